@@ -1,0 +1,23 @@
+# libtierfold, shared and static, from one set of objects. Each folder adds its own sources.
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+
+add_library(tierfold_objects OBJECT)
+target_include_directories(tierfold_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(tierfold_objects PUBLIC -fno-fast-math -ffp-contract=off)
+target_compile_definitions(tierfold_objects PUBLIC _GNU_SOURCE TIER_STRICT_FLOAT_FLAGS
+                           TIER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tierfold_objects PRIVATE OpenMP::OpenMP_C)
+
+add_subdirectory(core)
+
+add_library(tierfold SHARED $<TARGET_OBJECTS:tierfold_objects>)
+add_library(tierfold_static STATIC $<TARGET_OBJECTS:tierfold_objects>)
+set_target_properties(tierfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
+foreach(library tierfold tierfold_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+  add_library(tierfold::${library} ALIAS ${library})
+endforeach()

@@ -1,0 +1,1 @@
+target_sources(tierfold_objects PRIVATE error.c names.c)
