@@ -1,0 +1,31 @@
+# The test suite: one folder per part of the product, all run by ctest.
+find_package(cmocka CONFIG REQUIRED)
+
+# tierfold_test_program(NAME SOURCES file... [LIBRARIES library...])
+# Builds the cmocka program bin/NAME against libtierfold.
+function(tierfold_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
+  target_compile_definitions(${name} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} tierfold ${CMOCKA_LIBRARIES} m)
+endfunction()
+
+# tierfold_test_run(NAME COMMAND word... [ENVIRONMENT NAME=value...] [LABELS label...])
+# Registers one run. A program that cannot run here prints why and exits with 77.
+function(tierfold_test_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT;LABELS")
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+                       ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}")
+endfunction()
+
+# tierfold_test(NAME SOURCES file... [LIBRARIES ...] [ENVIRONMENT ...] [LABELS ...])
+# Both of the above, for a program that runs once.
+function(tierfold_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT;LABELS")
+  tierfold_test_program(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES})
+  tierfold_test_run(${name} COMMAND ${name} ENVIRONMENT ${arg_ENVIRONMENT} LABELS ${arg_LABELS})
+endfunction()
+
+add_subdirectory(support)
