@@ -1,0 +1,2 @@
+# The programs that ship with the library.
+add_subdirectory(tierfold)
