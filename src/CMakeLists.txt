@@ -10,6 +10,7 @@ target_compile_definitions(tierfold_objects PUBLIC _GNU_SOURCE TIER_STRICT_FLOAT
 target_link_libraries(tierfold_objects PRIVATE OpenMP::OpenMP_C)
 
 add_subdirectory(core)
+add_subdirectory(lockstep)
 
 add_library(tierfold SHARED $<TARGET_OBJECTS:tierfold_objects>)
 add_library(tierfold_static STATIC $<TARGET_OBJECTS:tierfold_objects>)

@@ -29,3 +29,4 @@ function(tierfold_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(lanes)

@@ -1,0 +1,65 @@
+/* simt.h on CUDA. */
+#ifndef TIERFOLD_DETAIL_SIMT_CUDA_H
+#define TIERFOLD_DETAIL_SIMT_CUDA_H
+
+#define TIER_PLATFORM_CUDA 1
+#define TIER_WAVE_LEVELS 5
+typedef uint32_t tier_mask;
+
+#include "simt_gpu.h"
+
+/* __grid_constant__ lets a kernel index its argument without copying it to local memory. */
+#define TIER_KERNEL(name, type, args, max_threads)                                                                     \
+  TIER_GPU_KERNEL(name, type, args, __launch_bounds__(max_threads), __grid_constant__)
+#define TIER_KERNEL_RESIDENT(name, type, args, max_threads, blocks)                                                    \
+  TIER_GPU_KERNEL(name, type, args, __launch_bounds__(max_threads, blocks), __grid_constant__)
+
+TIER_DEVICE int tier_wave_size(void) { return 32; }
+
+TIER_DEVICE int tier_lane(void) {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  __builtin_assume(lane < 32);
+  return (int)lane;
+}
+
+TIER_DEVICE int tier_count_lanes(tier_mask lanes) { return __popc(lanes); }
+TIER_DEVICE int tier_highest_lane(tier_mask lanes) { return 31 - __clz((int)lanes); }
+TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __ffs((int)lanes) - 1; }
+
+TIER_DEVICE void tier_wave_barrier_at(tier_site, tier_mask members) { __syncwarp(members); }
+
+TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane) {
+  return __shfl_sync(members, word, lane);
+}
+
+TIER_DEVICE tier_mask tier_ballot_at(tier_site, int, tier_mask members, bool vote) {
+  return __ballot_sync(members, vote) & members;
+}
+
+TIER_DEVICE uint64_t tier_load_relaxed(const uint64_t *address) {
+  uint64_t value;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
+  return value;
+}
+
+TIER_DEVICE void tier_store_relaxed(uint64_t *address, uint64_t value) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(value) : "memory");
+}
+
+/* Since Volta every thread makes progress by itself, and sleeping would only add latency. */
+TIER_DEVICE void tier_pause(void) { asm volatile("" : : : "memory"); }
+
+template <class T>
+using tier_atomic_word =
+    std::conditional_t<sizeof(T) == 4, T, std::conditional_t<std::is_signed<T>::value, long long, unsigned long long>>;
+
+template <class T> TIER_DEVICE T tier_fetch_min(T *address, T value) {
+  return atomicMin((tier_atomic_word<T> *)address, (tier_atomic_word<T>)value);
+}
+
+template <class T> TIER_DEVICE T tier_fetch_max(T *address, T value) {
+  return atomicMax((tier_atomic_word<T> *)address, (tier_atomic_word<T>)value);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* The part of simt.h that CUDA and HIP spell alike. The platform's header supplies tier_shuffle_word(). */
+#ifndef TIERFOLD_DETAIL_SIMT_GPU_H
+#define TIERFOLD_DETAIL_SIMT_GPU_H
+
+#include <type_traits>
+
+#define TIER_DEVICE static __device__ __forceinline__ __attribute__((unused))
+#define TIER_SHARED(type, name, count) __shared__ type name[count]
+
+#define TIER_GPU_KERNEL(name, type, args, bounds, qualifier)                                                           \
+  TIER_DEVICE void TIER_JOIN(name, _body)(const type *args);                                                           \
+  static __global__ void bounds name(const qualifier type tier_args) { TIER_JOIN(name, _body)(&tier_args); }           \
+  TIER_DEVICE void TIER_JOIN(name, _body)(const type *args)
+
+/* Only the executor has a use for source lines, checks and notes. */
+typedef const char *tier_site;
+#define TIER_HERE nullptr
+#define tier_require(site, holds, message) ((void)0)
+#define tier_note(label, number) ((void)0)
+#define tier_note_at(site, label, value, active) ((void)0)
+
+#define TIER_ALONG(axis, vector) (int)((axis) == TIER_X ? (vector).x : (axis) == TIER_Y ? (vector).y : (vector).z)
+TIER_DEVICE int tier_thread_index(tier_axis axis) { return TIER_ALONG(axis, threadIdx); }
+TIER_DEVICE int tier_block_size(tier_axis axis) { return TIER_ALONG(axis, blockDim); }
+TIER_DEVICE int tier_block_index(tier_axis axis) { return TIER_ALONG(axis, blockIdx); }
+TIER_DEVICE int tier_grid_size(tier_axis axis) { return TIER_ALONG(axis, gridDim); }
+#undef TIER_ALONG
+
+TIER_DEVICE void tier_block_barrier_at(tier_site, int) { __syncthreads(); }
+TIER_DEVICE void tier_device_fence(void) { __threadfence(); }
+
+TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane);
+
+/* A lane that does not want a value may name any source, and must not use what it gets. */
+template <class T> TIER_DEVICE T tier_shuffle_at(tier_site, int, tier_mask members, T value, int lane, bool) {
+  constexpr int count = (sizeof(T) + 3) / 4;
+  uint32_t words[count] = {};
+  __builtin_memcpy(words, &value, sizeof value);
+  TIER_UNROLL
+  for (int i = 0; i < count; i++) words[i] = tier_shuffle_word(members, words[i], lane);
+  __builtin_memcpy(&value, words, sizeof value);
+  return value;
+}
+
+/* The runtimes' atomics take `long long`, where int64_t may be `long`. */
+template <class T> TIER_DEVICE auto tier_unsigned_word(T *address) {
+  return (std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long> *)address;
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* The state of one launch, shared by the executor's files:
+ *
+ *   launch.c    checks the config, and sets up and frees all this
+ *   schedule.c  decides which thread runs next, starts blocks, and notices when nothing can go on
+ *   meet.c      shuffles, votes and barriers
+ *   report.c    says what went wrong
+ *
+ * A thread runs until it has to wait, and then switches straight to the next. The host's stack is resumed
+ * only when the launch is over. */
+#ifndef TIERFOLD_LOCKSTEP_EXECUTOR_H
+#define TIERFOLD_LOCKSTEP_EXECUTOR_H
+
+#include <tierfold/detail/lockstep_calls.h>
+#include <tierfold/lockstep.h>
+
+#include "lockstep/fiber.h"
+
+typedef enum { CALL_SHUFFLE, CALL_BALLOT, CALL_WAVE_BARRIER, CALL_BLOCK_BARRIER } call_kind;
+
+/* The call that a thread waits in, or last waited in. */
+typedef struct {
+  call_kind kind;
+  int count;
+  const char *site;
+  uint64_t members;
+  const void *in;
+  void *out;
+  size_t size;
+  int source;
+  tier_type type;
+} lane_call;
+
+typedef struct lane_state {
+  lane_call call;
+  tier_fiber *fiber;
+  struct wave_state *wave;
+  const char *pause_site; /* set once a deadlock is suspected */
+  unsigned polls;         /* atomic accesses that changed nothing */
+  bool in_kernel;
+  tier_lockstep_thread ids;
+} lane_state;
+
+/* Each lane that is `present` is `ready`, in a `meeting` of lanes, at the block's barrier, or has returned. */
+typedef struct wave_state {
+  uint64_t present, ready, meeting, at_barrier;
+  bool paused; /* since the last quiet round */
+  lane_state *lanes;
+  struct block_state *block;
+} wave_state;
+
+typedef struct shared_memory {
+  const void *key;
+  void *bytes;
+  size_t size;
+  struct shared_memory *next;
+} shared_memory;
+
+/* A place for one resident block, which later blocks take over. */
+typedef struct block_state {
+  int running, at_barrier; /* threads */
+  lane_state *lanes;
+  wave_state *waves;
+  shared_memory *shared;
+} block_state;
+
+typedef struct {
+  void (*kernel)(const void *args);
+  const void *args;
+  tier_lockstep_config config; /* with the defaults filled in */
+  int block_threads, block_waves, resident;
+  block_state *blocks;
+  wave_state *waves;
+  lane_state *lanes;
+
+  int64_t grid_blocks, started;
+  int64_t next_block, block_stride; /* the stride is coprime to the count, so each block comes once */
+  uint64_t random;
+  lane_state *current;
+  uint64_t turn;   /* the lanes of the current wave that have yet to run in this turn */
+  bool descending; /* the order in which they do */
+  bool leave_wave; /* whether another wave should have the next turn */
+  int quiet_rounds;
+
+  tier_fiber host;
+  tier_status status;
+} launch_state;
+
+extern _Thread_local launch_state *tier_running_launch;
+
+static inline uint64_t lane_bit(int lane) { return (uint64_t)1 << lane; }
+
+/* `lane` takes the index of each set bit, from the lowest. */
+#define FOR_EACH_LANE(lane, mask)                                                                                      \
+  for (uint64_t lane##_rest = (mask), (lane); lane##_rest && ((lane) = __builtin_ctzll(lane##_rest), true);            \
+       lane##_rest &= lane##_rest - 1)
+
+/* schedule.c */
+void tier_run_threads(void);
+void tier_run_grid(launch_state *launch);
+void tier_yield(launch_state *launch);
+__attribute__((noreturn)) void tier_stop_launch(launch_state *launch, tier_status status);
+
+/* launch.c */
+void tier_poison_shared(const shared_memory *memory);
+
+/* meet.c */
+bool tier_same_call(const lane_call *a, const lane_call *b);
+
+/* report.c: each sets the error and stops the launch. */
+__attribute__((noreturn)) void tier_report_members(launch_state *launch, const lane_state *lane);
+__attribute__((noreturn)) void tier_report_source(launch_state *launch, const lane_state *lane);
+__attribute__((noreturn)) void tier_report_absent(launch_state *launch, const lane_state *lane);
+__attribute__((noreturn)) void tier_report_stall(launch_state *launch, const block_state *block);
+__attribute__((noreturn)) void tier_report_deadlock(launch_state *launch);
+
+#endif

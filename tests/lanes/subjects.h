@@ -1,0 +1,105 @@
+/* The operators that the order is tested with. */
+#ifndef TIERFOLD_TESTS_LANES_SUBJECTS_H
+#define TIERFOLD_TESTS_LANES_SUBJECTS_H
+
+#include "subject.h"
+
+#define NAME_OF_(name) #name
+#define NAME_OF(name) NAME_OF_(name)
+
+/* Intervals: only touching ones may merge. Any other call is counted, even if its result is thrown away.
+ * The item also has a shape, which comes out right only if the whole tree is the same. */
+typedef struct {
+  uint16_t begin, end;
+  uint32_t shape;
+  int *bad_calls;
+} interval;
+
+static int *bad_calls;
+
+TIER_INLINE interval join_intervals(interval a, interval b) {
+  if (a.end != b.begin || a.begin == a.end || b.begin == b.end) ++*a.bad_calls;
+  interval joined = {a.begin, b.end, (uint32_t)mix((uint64_t)a.shape << 32 | b.shape), a.bad_calls};
+  return joined;
+}
+
+static void make_interval(void *item, int index, bool padding, uint64_t random) {
+  interval made = {(uint16_t)(index + 1), (uint16_t)(index + 1 + !padding), (uint32_t)random, bad_calls};
+  memcpy(item, &made, sizeof made);
+}
+
+static void finish_interval(void *result, const void *prefix) {
+  memset(result, 0, sizeof(interval));
+  if (prefix) memcpy(result, prefix, sizeof(interval));
+}
+
+#define TIER_NAME interval
+#define TIER_TYPE interval
+#define TIER_COMBINE join_intervals
+#include <tierfold/collectives.h>
+
+#define SUBJECT interval
+#define ITEM interval
+#define COMBINE join_intervals
+#define MAKE make_interval
+#define FINISH finish_interval
+#include "subject_kernels.h"
+
+/* Shapes, in an item that is no whole number of words, and too large for the block's shortcuts. */
+typedef struct {
+  uint8_t bytes[18];
+} __attribute__((aligned(2))) shape;
+
+TIER_INLINE shape join_shapes(shape a, shape b) {
+  uint64_t left[3] = {0}, right[3] = {0};
+  __builtin_memcpy(left, &a, sizeof a);
+  __builtin_memcpy(right, &b, sizeof b);
+  for (int i = 0; i < 3; i++) left[i] = (left[i] * 3 + right[i] * 5) ^ left[(i + 1) % 3] >> 9;
+  __builtin_memcpy(&a, left, sizeof a);
+  return a;
+}
+
+TIER_INLINE shape no_shape(void) {
+  shape none = {{1, 2, 3}};
+  return none;
+}
+
+static void make_shape(void *item, __attribute__((unused)) int index, __attribute__((unused)) bool padding,
+                       uint64_t random) {
+  uint64_t words[3] = {random, mix(random), ~random};
+  memcpy(item, words, sizeof(shape));
+}
+
+static void finish_shape(void *result, const void *prefix) {
+  *(shape *)result = prefix ? *(const shape *)prefix : no_shape();
+}
+
+#define TIER_NAME shape
+#define TIER_TYPE shape
+#define TIER_COMBINE join_shapes
+#define TIER_ABSENT no_shape()
+#include <tierfold/collectives.h>
+
+#define SUBJECT shape
+#define ITEM shape
+#define COMBINE join_shapes
+#define MAKE make_shape
+#define FINISH finish_shape
+#include "subject_kernels.h"
+
+/* A built-in, whose code differs by its identity. Sizes vary widely, so that grouping shows. */
+static void make_f32(void *item, __attribute__((unused)) int index, bool padding, uint64_t random) {
+  uint32_t bits = ((uint32_t)random & 0x83ffffff) | 0x3c000000;
+  *(float *)item = tier_from_bits_f32(padding ? 0xffffffff : bits);
+}
+
+static void finish_f32(void *result, const void *prefix) { *(float *)result = prefix ? *(const float *)prefix : 0.0F; }
+
+#define SUBJECT sum_f32
+#define ITEM float
+#define COMBINE tier_sum_f32
+#define MAKE make_f32
+#define FINISH finish_f32
+#include "subject_kernels.h"
+
+#endif
