@@ -46,6 +46,8 @@ elseif(TIERFOLD_CUDA)
   message(STATUS "nvcc was not found: building without the CUDA back end")
 endif()
 
+include(cmake/hip.cmake)
+
 add_subdirectory(src)
 if(TIERFOLD_COMMAND AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
   add_subdirectory(tools) # defines tierfold_command

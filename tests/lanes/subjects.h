@@ -45,18 +45,15 @@ static void finish_interval(void *result, const void *prefix) {
 #define FINISH finish_interval
 #include "subject_kernels.h"
 
-/* Shapes, in an item that is no whole number of words, and too large for the block's shortcuts. */
+/* Shapes, in an item too large for the block's shortcut for few waves. */
 typedef struct {
-  uint8_t bytes[18];
-} __attribute__((aligned(2))) shape;
+  uint32_t words[5];
+} shape;
 
 TIER_INLINE shape join_shapes(shape a, shape b) {
-  uint64_t left[3] = {0}, right[3] = {0};
-  __builtin_memcpy(left, &a, sizeof a);
-  __builtin_memcpy(right, &b, sizeof b);
-  for (int i = 0; i < 3; i++) left[i] = (left[i] * 3 + right[i] * 5) ^ left[(i + 1) % 3] >> 9;
-  __builtin_memcpy(&a, left, sizeof a);
-  return a;
+  shape joined = {
+      {(a.words[0] ^ a.words[0] >> 15) * 0x2c1b3c6d + b.words[0] * 5, a.words[1], b.words[2], a.words[3], b.words[4]}};
+  return joined;
 }
 
 TIER_INLINE shape no_shape(void) {

@@ -14,6 +14,10 @@ typedef uint32_t tier_mask;
 #define TIER_KERNEL_RESIDENT(name, type, args, max_threads, blocks)                                                    \
   TIER_GPU_KERNEL(name, type, args, __launch_bounds__(max_threads, blocks), __grid_constant__)
 
+TIER_DEVICE int tier_thread_index(tier_axis axis) { return tier_along(axis, threadIdx); }
+TIER_DEVICE int tier_block_size(tier_axis axis) { return tier_along(axis, blockDim); }
+TIER_DEVICE int tier_block_index(tier_axis axis) { return tier_along(axis, blockIdx); }
+TIER_DEVICE int tier_grid_size(tier_axis axis) { return tier_along(axis, gridDim); }
 TIER_DEVICE int tier_wave_size(void) { return 32; }
 
 TIER_DEVICE int tier_lane(void) {
@@ -27,6 +31,8 @@ TIER_DEVICE int tier_count_lanes(tier_mask lanes) { return __popc(lanes); }
 TIER_DEVICE int tier_highest_lane(tier_mask lanes) { return 31 - __clz((int)lanes); }
 TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __ffs((int)lanes) - 1; }
 
+TIER_DEVICE void tier_device_fence(void) { __threadfence(); }
+TIER_DEVICE void tier_block_barrier_at(tier_site, int) { __syncthreads(); }
 TIER_DEVICE void tier_wave_barrier_at(tier_site, tier_mask members) { __syncwarp(members); }
 
 TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane) {

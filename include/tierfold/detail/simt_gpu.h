@@ -19,15 +19,9 @@ typedef const char *tier_site;
 #define tier_note(label, number) ((void)0)
 #define tier_note_at(site, label, value, active) ((void)0)
 
-#define TIER_ALONG(axis, vector) (int)((axis) == TIER_X ? (vector).x : (axis) == TIER_Y ? (vector).y : (vector).z)
-TIER_DEVICE int tier_thread_index(tier_axis axis) { return TIER_ALONG(axis, threadIdx); }
-TIER_DEVICE int tier_block_size(tier_axis axis) { return TIER_ALONG(axis, blockDim); }
-TIER_DEVICE int tier_block_index(tier_axis axis) { return TIER_ALONG(axis, blockIdx); }
-TIER_DEVICE int tier_grid_size(tier_axis axis) { return TIER_ALONG(axis, gridDim); }
-#undef TIER_ALONG
-
-TIER_DEVICE void tier_block_barrier_at(tier_site, int) { __syncthreads(); }
-TIER_DEVICE void tier_device_fence(void) { __threadfence(); }
+TIER_DEVICE int tier_along(tier_axis axis, dim3 all) {
+  return (int)(axis == TIER_X ? all.x : axis == TIER_Y ? all.y : all.z);
+}
 
 TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane);
 

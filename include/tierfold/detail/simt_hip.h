@@ -1,4 +1,5 @@
-/* simt.h on HIP. An AMD wave has one program counter, so the members of a call are already together. */
+/* simt.h on HIP. An AMD wave has one program counter, so the members of a call are already together.
+ * It uses the compiler's builtins rather than ROCm's device libraries, so that plain clang can link a kernel. */
 #ifndef TIERFOLD_DETAIL_SIMT_HIP_H
 #define TIERFOLD_DETAIL_SIMT_HIP_H
 
@@ -12,12 +13,31 @@ typedef uint64_t tier_mask;
 #define TIER_KERNEL(name, type, args, max_threads) TIER_GPU_KERNEL(name, type, args, __launch_bounds__(max_threads), )
 #define TIER_KERNEL_RESIDENT(name, type, args, max_threads, blocks) TIER_KERNEL(name, type, args, max_threads)
 
+#define TIER_XYZ(name) dim3(__builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), __builtin_amdgcn_##name##_z())
+TIER_DEVICE int tier_thread_index(tier_axis axis) { return tier_along(axis, TIER_XYZ(workitem_id)); }
+TIER_DEVICE int tier_block_size(tier_axis axis) { return tier_along(axis, TIER_XYZ(workgroup_size)); }
+TIER_DEVICE int tier_block_index(tier_axis axis) { return tier_along(axis, TIER_XYZ(workgroup_id)); }
+
+/* The hardware counts a grid in threads. */
+TIER_DEVICE int tier_grid_size(tier_axis axis) {
+  return (int)((unsigned)tier_along(axis, TIER_XYZ(grid_size)) / (unsigned)tier_block_size(axis));
+}
+#undef TIER_XYZ
+
 TIER_DEVICE int tier_wave_size(void) { return warpSize; }
 TIER_DEVICE int tier_lane(void) { return (int)__lane_id(); }
 
 TIER_DEVICE int tier_count_lanes(tier_mask lanes) { return __builtin_popcountll(lanes); }
 TIER_DEVICE int tier_highest_lane(tier_mask lanes) { return 63 - __builtin_clzll(lanes); }
 TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes); }
+
+TIER_DEVICE void tier_device_fence(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+
+TIER_DEVICE void tier_block_barrier_at(tier_site, int) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
 
 TIER_DEVICE void tier_wave_barrier_at(tier_site, tier_mask) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
