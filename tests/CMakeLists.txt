@@ -30,3 +30,6 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(lanes)
+if(TARGET tierfold_test_support)
+  add_subdirectory(arrays)
+endif()

@@ -1,0 +1,56 @@
+# tier_reduce, tier_scan and streams, held to the model on every back end.
+if(CMAKE_CROSSCOMPILING)
+  add_executable(test_cross cross.c)
+  target_link_libraries(test_cross PRIVATE tierfold_test_support)
+  tierfold_test_run(cross_neon COMMAND test_cross)
+  return()
+endif()
+
+# array_test_program(NAME DEFAULT_DEVICE file...)
+function(array_test_program name device)
+  tierfold_test_program(${name} SOURCES main.c ${ARGN} LIBRARIES tierfold_test_support)
+  target_compile_definitions(${name} PRIVATE DEFAULT_DEVICE="${device}")
+endfunction()
+
+array_test_program(test_reference cpu reference.c)
+tierfold_test_run(reference COMMAND test_reference)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+array_test_program(test_arrays cpu callers.c cases.c chunks.c exact.c logaddexp.c refusals.c saved.c segments.c
+                   streams.c vectors.c)
+target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
+if(EXISTS ${PROJECT_SOURCE_DIR}/include/tierfold/operator.h)
+target_sources(test_arrays PRIVATE custom.c inlined.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  set(instruction_sets baseline avx2 avx512)
+else()
+  set(instruction_sets neon)
+endif()
+foreach(isa ${instruction_sets})
+  tierfold_test_run(arrays_${isa} COMMAND test_arrays ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu TIERFOLD_ISA=${isa})
+endforeach()
+foreach(wave 32 64)
+  tierfold_test_run(arrays_lockstep${wave} COMMAND test_arrays
+                    ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep:${wave} TIERFOLD_LOCKSTEP_SEED=${wave})
+endforeach()
+tierfold_test_run(arrays_cuda COMMAND test_arrays ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
+
+array_test_program(test_large cpu large.c)
+tierfold_test_run(large_cpu COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu LABELS large)
+tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
+
+# It replaces malloc, and so does AddressSanitizer.
+if(NOT TIERFOLD_SANITIZE)
+  array_test_program(test_allocation cpu allocation.c)
+  target_link_libraries(test_allocation PRIVATE ${CMAKE_DL_LIBS})
+  tierfold_test_run(allocation COMMAND test_allocation ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu)
+endif()
+
+if(TIERFOLD_HAVE_CUDA)
+  array_test_program(test_cuda cuda cuda.c)
+  tierfold_test_run(cuda COMMAND test_cuda ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
+  # These read how much memory the whole GPU has free.
+  set_tests_properties(cuda PROPERTIES RUN_SERIAL ON)
+endif()

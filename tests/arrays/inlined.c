@@ -1,0 +1,41 @@
+/* The test operators through <tierfold/operator.h>. inlined.cu compiles this same file with nvcc. */
+#include "operators.h"
+
+#define TIER_NAME interval
+#define TIER_TYPE interval
+#define TIER_COMBINE join_intervals
+#include <tierfold/operator.h>
+
+#define TIER_NAME shape
+#define TIER_TYPE uint64_t
+#define TIER_COMBINE hash_shapes
+#include <tierfold/operator.h>
+
+#define TIER_NAME keep_last
+#define TIER_TYPE int32_t
+#define TIER_COMBINE keep_last
+#include <tierfold/operator.h>
+
+#define TIER_NAME matrix
+#define TIER_TYPE struct matrix
+#define TIER_COMBINE multiply_matrices
+#include <tierfold/operator.h>
+
+#define TIER_NAME odd_sized
+#define TIER_TYPE odd_sized
+#define TIER_COMBINE mix_odd_sized
+#include <tierfold/operator.h>
+
+#ifdef __CUDACC__
+tier_operator inlined_for_cuda(operator_kind kind) {
+#else
+tier_operator inlined_for_cpu(operator_kind kind) {
+#endif
+  switch (kind) {
+  case INTERVAL: return tier_operator_interval();
+  case SHAPE: return tier_operator_shape();
+  case KEEP_LAST: return tier_operator_keep_last();
+  case MATRIX: return tier_operator_matrix();
+  default: return tier_operator_odd_sized();
+  }
+}

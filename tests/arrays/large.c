@@ -1,0 +1,133 @@
+/* Sizes at which 32-bit indices overflow, and at which a GPU needs all its levels of tiles. */
+#include "suite.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "support/definition.h"
+
+/* On the CPU the first 2^32 bytes are one window of memory, mapped again and again; the tail is its own. */
+enum { WINDOW = 1 << 22, TAIL = 100003 };
+static const int64_t head = (int64_t)1 << 32;
+static const int64_t length = ((int64_t)1 << 32) + TAIL;
+
+static uint8_t *bytes_of(int value) {
+  if (tested.is_cuda) {
+    uint8_t *bytes = gpu_allocate((size_t)length);
+    gpu_fill(bytes, value, (size_t)length);
+    return bytes;
+  }
+  const int access = PROT_READ | PROT_WRITE;
+  uint8_t *bytes = mmap(NULL, (size_t)length, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  int window = memfd_create("window", 0);
+  assert_true(bytes != MAP_FAILED && window >= 0 && ftruncate(window, WINDOW) == 0);
+  for (int64_t at = 0; at < head; at += WINDOW)
+    assert_true(mmap(bytes + at, WINDOW, access, MAP_SHARED | MAP_FIXED | MAP_POPULATE, window, 0) != MAP_FAILED);
+  close(window);
+  memset(bytes + head - WINDOW, value, WINDOW + TAIL);
+  return bytes;
+}
+
+static void release(uint8_t *bytes) {
+  if (tested.is_cuda)
+    gpu_free(bytes);
+  else
+    munmap(bytes, (size_t)length);
+}
+
+static void copy(void *to, const void *from, size_t size) {
+  if (tested.is_cuda)
+    gpu_copy(to, from, size);
+  else
+    memcpy(to, from, size);
+}
+
+static void run(call c) { assert_true(succeeded(run_plainly(tested.handle, &c, NULL))); }
+
+TEST(reduces_of_more_than_2_to_the_32_items) {
+  uint8_t *in = bytes_of(1);
+  copy(in + head + 5, &(uint8_t){200}, 1);
+  uint64_t sums[2] = {0};
+  int64_t index = 0;
+  run((call){REDUCE, TIER_SUM, tier_vector(in, length), tier_vector(sums, 1), {0}});
+  assert_int_equal(sums[0], length + 199);
+  run((call){REDUCE, TIER_ARGMAX, tier_vector(in, length), tier_vector(&index, 1), {0}});
+  assert_int_equal(index, head + 5);
+  int64_t offsets[] = {head - 7, head + 3, length};
+  run((call){REDUCE, TIER_SUM, tier_vector(in, length), tier_vector(sums, 2), {.offsets = tier_vector(offsets, 3)}});
+  assert_int_equal(sums[0], 10);
+  assert_int_equal(sums[1], TAIL - 3 + 199);
+  release(in);
+}
+
+/* The sums wrap every 256 items, so all views of the window get the same bytes. */
+TEST(a_scan_of_more_than_2_to_the_32_items) {
+  static uint8_t expected[WINDOW];
+  static uint8_t got[WINDOW];
+  for (int i = 0; i < WINDOW; i++) expected[i] = (uint8_t)(i + 1);
+  uint8_t *in = bytes_of(1);
+  uint8_t *out = bytes_of(0);
+  copy(in + head, &(uint8_t){8}, 1);
+  run((call){SCAN, TIER_SUM, tier_vector(in, length), tier_vector(out, length), {0}});
+  for (int64_t at = tested.is_cuda ? 0 : head - WINDOW; at < head; at += WINDOW) {
+    copy(got, out + at, WINDOW);
+    assert_true(memcmp(got, expected, WINDOW) == 0);
+  }
+  copy(got, out + head, TAIL);
+  assert_true(memcmp(got, expected + 7, TAIL) == 0);
+  release(in);
+  release(out);
+}
+
+TEST(two_to_the_25_segments_of_one_item) {
+  enum { COUNT = 1 << 25 };
+  uint8_t *in = allocate(COUNT);
+  uint8_t *out = allocate(COUNT);
+  int32_t *offsets = allocate((COUNT + 1) * sizeof *offsets);
+  for (int i = 0; i < COUNT; i++) in[i] = (uint8_t)(random_bits(r) | 1), offsets[i + 1] = i + 1;
+  const tier_options ways[] = {{.segment_length = 1}, {.offsets = tier_vector(offsets, COUNT + 1)}};
+  for (int way = 0; way < COUNT_OF(ways); way++) {
+    memset(out, 0, COUNT);
+    run((call){REDUCE, TIER_SUM, tier_vector(in, COUNT), tier_vector(out, COUNT), ways[way]});
+    assert_true(memcmp(in, out, COUNT) == 0);
+  }
+  free(in);
+  free(out);
+  free(offsets);
+}
+
+TEST(every_kind_of_call_past_1024_tiles) {
+  for (split kind = WHOLE; kind < SPLITS; kind++) {
+    recipe wanted = {.op = TIER_SUM, .in_type = TIER_F64, .split = kind, .length = 4300000 + random_below(r, 99999)};
+    assert_true(scenario_agrees(wanted, r));
+  }
+}
+
+static void add_doubles(void *result, const void *left, const void *right, void *context) {
+  (void)context;
+  *(double *)result = *(const double *)left + *(const double *)right;
+}
+
+TEST(a_float_scan_past_32768_tiles) {
+  if (tested.is_cpu) skip_because("only a GPU does anything new at this size");
+  const int64_t count = ((int64_t)1 << 27) + 300001;
+  double *items = allocate((size_t)count * sizeof *items);
+  rng replay = *r;
+  for (int64_t i = 0; i < count; i++) items[i] = random_f64(r);
+  double *on_device = tested.is_cuda ? gpu_allocate((size_t)count * sizeof *items) : items;
+  if (tested.is_cuda) gpu_copy(on_device, items, (size_t)count * sizeof *items);
+  double sum = 0;
+  run((call){REDUCE, TIER_SUM, tier_vector(on_device, count), tier_vector(&sum, 1), {0}});
+  run((call){SCAN, TIER_SUM, tier_vector(on_device, count), tier_vector(on_device, count), {0}});
+  if (tested.is_cuda) gpu_copy(items, on_device, (size_t)count * sizeof *items);
+
+  static definition state;
+  definition_start(&state, sizeof(double), add_doubles, NULL, NULL);
+  for (int64_t i = 0; i < count; i++) {
+    definition_push(&state, &(double){random_f64(&replay)});
+    if (items[i] != *(const double *)definition_prefix(&state)) fail_msg("item %ld differs", (long)i);
+  }
+  assert_true(sum == items[count - 1]);
+  if (tested.is_cuda) gpu_free(on_device);
+  free(items);
+}

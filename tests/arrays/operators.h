@@ -1,0 +1,76 @@
+/* Users' operators for the tests, as functions of two values that C and CUDA can both inline. */
+#ifndef TIERFOLD_TESTS_OPERATORS_H
+#define TIERFOLD_TESTS_OPERATORS_H
+
+#include <tierfold/detail/compiler.h>
+#include <tierfold/tierfold.h>
+
+typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, ODD_SIZED, OPERATOR_KINDS } operator_kind;
+
+/* Item i is [i, i + 1), and only touching intervals may meet: this catches a swapped, repeated, dropped
+ * or invented operand, even where its result is thrown away. */
+typedef struct interval {
+  uint32_t first, end;
+} interval;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How often two intervals have met that should not have, in host code and on the GPU. */
+extern int host_strangers;
+int gpu_strangers(void);
+
+/* The operator as <tierfold/operator.h> makes it, compiled as C and by nvcc. */
+tier_operator inlined_for_cpu(operator_kind kind);
+tier_operator inlined_for_cuda(operator_kind kind);
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef __CUDACC__
+static __device__ int device_strangers;
+#endif
+
+TIER_INLINE interval join_intervals(interval left, interval right) {
+  if (left.end != right.first || left.first >= left.end || right.first >= right.end) {
+#ifdef __CUDA_ARCH__
+    atomicAdd(&device_strangers, 1);
+#else
+    __atomic_fetch_add(&host_strangers, 1, __ATOMIC_RELAXED);
+#endif
+  }
+  interval joined = {left.first, right.end};
+  return joined;
+}
+
+/* Neither commutative nor associative, so it matches the definition only if the whole tree is the same. */
+TIER_INLINE uint64_t hash_shapes(uint64_t left, uint64_t right) {
+  uint64_t z = left * 0x9E3779B97F4A7C15 + right + 1;
+  return (z ^ z >> 29) * 0xBF58476D1CE4E5B9;
+}
+
+TIER_INLINE int32_t keep_last(int32_t left, int32_t right) { return right ? right : left; }
+
+typedef struct matrix {
+  uint32_t a, b, c, d;
+} matrix;
+
+TIER_INLINE matrix multiply_matrices(matrix x, matrix y) {
+  matrix product = {x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c, x.c * y.b + x.d * y.d};
+  return product;
+}
+
+/* A hash like the shapes', on an item that fills no whole word and has no alignment. */
+typedef struct odd_sized {
+  uint8_t bytes[7];
+} odd_sized;
+
+TIER_INLINE odd_sized mix_odd_sized(odd_sized left, odd_sized right) {
+  odd_sized mixed;
+  for (int i = 0; i < 7; i++) mixed.bytes[i] = (uint8_t)(left.bytes[(i + 1) % 7] * 5 + right.bytes[i] * 3 + i);
+  return mixed;
+}
+
+#endif

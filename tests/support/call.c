@@ -1,0 +1,164 @@
+/* Index arithmetic on a call, in the slowest and plainest way: one division per item and axis. */
+#include "call.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "numbers.h"
+
+const char *const call_array_names[CALL_ARRAYS] = {"in",   "out",      "offsets",   "heads",
+                                                   "keys", "out_keys", "out_count", "factors"};
+
+void *allocate(size_t bytes) {
+  void *memory = calloc(bytes + 1, 1);
+  if (!memory) {
+    fprintf(stderr, "the test ran out of memory\n");
+    abort();
+  }
+  return memory;
+}
+
+tier_status call_library(tier_device *device, const call *c) {
+  return (c->verb == SCAN ? tier_scan : tier_reduce)(device, c->op, c->in, c->out, &c->options);
+}
+
+tier_array *call_array(call *c, int which) {
+  tier_options *o = &c->options;
+  tier_array *arrays[] = {&c->in, &c->out, &o->offsets, &o->heads, &o->keys, &o->out_keys, &o->out_count, &o->factors};
+  return arrays[which];
+}
+
+int64_t item_size(const call *c, const tier_array *array) {
+  return array->type == TIER_OPAQUE ? (int64_t)c->options.custom->item_size : size_of(array->type);
+}
+
+int64_t item_count(const tier_array *array) {
+  if (!array->shape) return array->length;
+  int64_t count = 1;
+  for (int axis = 0; axis < array->rank; axis++) count *= array->shape[axis];
+  return count;
+}
+
+void *item_at(const call *c, const tier_array *array, int64_t index) {
+  int64_t offset = index;
+  if (array->shape && array->strides) {
+    offset = 0;
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+      offset += index % array->shape[axis] * array->strides[axis];
+      index /= array->shape[axis];
+    }
+  }
+  return (char *)array->data + offset * item_size(c, array);
+}
+
+/* How many items the axes of one direction reach from `data`. */
+static int64_t reach(const tier_array *array, int direction) {
+  if (item_count(array) == 0) return 0;
+  if (!array->shape || !array->strides) return direction > 0 ? item_count(array) - 1 : 0;
+  int64_t items = 0;
+  for (int axis = 0; axis < array->rank; axis++)
+    if (array->strides[axis] * direction > 0) items += (array->shape[axis] - 1) * array->strides[axis] * direction;
+  return items;
+}
+
+size_t extent_below(const call *c, const tier_array *array) { return (size_t)(reach(array, -1) * item_size(c, array)); }
+
+size_t extent_size(const call *c, const tier_array *array) {
+  return item_count(array) ? (size_t)((reach(array, -1) + 1 + reach(array, 1)) * item_size(c, array)) : 0;
+}
+
+extent extent_of(const call *c, const tier_array *array) {
+  return (extent){(char *)array->data - extent_below(c, array), extent_size(c, array)};
+}
+
+static int64_t axis_size(const tier_array *array, int axis) {
+  return array->shape ? array->shape[axis] : array->length;
+}
+
+static int rank_of(const tier_array *array) { return array->shape ? array->rank : 1; }
+
+static int64_t product_of_axes(const tier_array *array, uint64_t axes) {
+  int64_t product = 1;
+  for (int axis = 0; axis < rank_of(array); axis++)
+    if (axes >> axis & 1) product *= axis_size(array, axis);
+  return product;
+}
+
+static uint64_t bits_at(const call *c, const tier_array *array, int64_t index) {
+  return load_bits(array->type, item_at(c, array, index));
+}
+
+static bool starts_segment(const call *c, int64_t index) {
+  const tier_options *o = &c->options;
+  if (index == 0) return true;
+  if (o->heads.type) return bits_at(c, &o->heads, index) != 0;
+  if (o->keys.type) return bits_at(c, &o->keys, index) != bits_at(c, &o->keys, index - 1);
+  return index % o->segment_length == 0;
+}
+
+segments segments_of(const call *c) {
+  const tier_options *o = &c->options;
+  if (o->axes) return (segments){product_of_axes(&c->in, ~o->axes), NULL};
+
+  int64_t items = item_count(&c->in);
+  segments all = {0};
+  if (o->offsets.type) {
+    all.count = item_count(&o->offsets) - 1;
+    all.bounds = allocate((size_t)(all.count + 1) * sizeof(int64_t));
+    for (int64_t s = 0; s <= all.count; s++) all.bounds[s] = (int64_t)bits_at(c, &o->offsets, s);
+    return all;
+  }
+  if (o->heads.type || o->keys.type || o->segment_length) {
+    all.bounds = allocate((size_t)(items + 1) * sizeof(int64_t));
+    for (int64_t i = 0; i < items; i++)
+      if (starts_segment(c, i)) all.bounds[all.count++] = i;
+  } else {
+    all.bounds = allocate(2 * sizeof(int64_t));
+    all.count = 1;
+  }
+  all.bounds[all.count] = items;
+  return all;
+}
+
+int64_t segment_size(const call *c, const segments *all, int64_t segment) {
+  return all->bounds ? all->bounds[segment + 1] - all->bounds[segment] : product_of_axes(&c->in, c->options.axes);
+}
+
+int64_t segment_item(const call *c, const segments *all, int64_t segment, int64_t position) {
+  if (all->bounds) return all->bounds[segment] + position;
+  /* The chosen axes take their digits from the position, and the others from the segment's number. */
+  int64_t index = 0;
+  int64_t weight = 1;
+  for (int axis = rank_of(&c->in) - 1; axis >= 0; axis--) {
+    int64_t *digits = c->options.axes >> axis & 1 ? &position : &segment;
+    int64_t size = axis_size(&c->in, axis);
+    index += *digits % size * weight;
+    *digits /= size;
+    weight *= size;
+  }
+  return index;
+}
+
+static void print_list(FILE *to, const char *before, const int64_t *values, int count) {
+  for (int i = 0; values && i < count; i++) fprintf(to, "%s%" PRId64, i ? "," : before, values[i]);
+}
+
+void call_print(FILE *to, const call *c) {
+  const tier_options *o = &c->options;
+  fprintf(to, "%s %s%s%s%s%s", c->verb == SCAN ? "scan" : "reduce", tier_op_name(c->op),
+          o->exclusive ? " exclusive" : "", o->reverse ? " reverse" : "", o->init ? " init" : "",
+          c->in.data == c->out.data ? " in-place" : "");
+  if (o->custom) fprintf(to, " %s of %zu bytes", o->custom->kernels ? "template" : "callback", o->custom->item_size);
+  if (o->axes) fprintf(to, " axes=0x%" PRIx64, o->axes);
+  if (o->segment_length) fprintf(to, " segment_length=%" PRId64, o->segment_length);
+  call copy = *c;
+  for (int which = 0; which < CALL_ARRAYS; which++) {
+    const tier_array *array = call_array(&copy, which);
+    if (!array->type) continue;
+    fprintf(to, " %s=%s[%" PRId64, call_array_names[which], tier_type_name(array->type), item_count(array));
+    print_list(to, " shape ", array->shape, array->rank);
+    print_list(to, " strides ", array->strides, array->rank);
+    fprintf(to, "]");
+  }
+  fprintf(to, "\n");
+}

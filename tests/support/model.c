@@ -1,0 +1,214 @@
+/* The model: each operator as a plain function of two operands, folded by the sequential definition.
+ * Only logaddexp comes from the library, since its bits are defined by its code. */
+#include "model.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <tierfold/kernels/logaddexp.h>
+
+#include "definition.h"
+#include "numbers.h"
+
+/* Integers are kept in 64 bits: cutting them at the end is the same as wrapping on the way. */
+typedef struct operand {
+  double real;
+  double factor;
+  uint64_t integer;
+  int64_t index;
+} operand;
+
+static bool is_arg(tier_op op) { return op == TIER_ARGMIN || op == TIER_ARGMAX; }
+static bool works_on_reals(const call *c) { return is_float(c->in.type) || c->op == TIER_MEAN; }
+
+static double add(const call *c, double a, double b) { return c->out.type == TIER_F64 ? a + b : (float)a + (float)b; }
+
+static double multiply(const call *c, double a, double b) {
+  return c->out.type == TIER_F64 ? a * b : (float)a * (float)b;
+}
+
+static bool real_less(double a, double b) { return a < b || (a == b && signbit(a) && !signbit(b)); }
+
+static bool integer_less(const call *c, uint64_t a, uint64_t b) {
+  return is_signed(c->in.type) ? (int64_t)a < (int64_t)b : a < b;
+}
+
+static double combine_reals(const call *c, double a, double b) {
+  switch (c->op) {
+  case TIER_PROD: return multiply(c, a, b);
+  case TIER_MIN: return isnan(a) || isnan(b) ? NAN : real_less(b, a) ? b : a;
+  case TIER_MAX: return isnan(a) || isnan(b) ? NAN : real_less(a, b) ? b : a;
+  case TIER_NANMIN: return isnan(a) || real_less(b, a) ? b : a;
+  case TIER_NANMAX: return isnan(a) || real_less(a, b) ? b : a;
+  case TIER_LOGADDEXP:
+    return c->out.type == TIER_F64 ? tier_logaddexp_f64(a, b) : tier_logaddexp_f32((float)a, (float)b);
+  default: return add(c, a, b);
+  }
+}
+
+static uint64_t combine_integers(const call *c, uint64_t a, uint64_t b) {
+  switch (c->op) {
+  case TIER_PROD: return a * b;
+  case TIER_MIN:
+  case TIER_NANMIN: return integer_less(c, b, a) ? b : a;
+  case TIER_MAX:
+  case TIER_NANMAX: return integer_less(c, a, b) ? b : a;
+  case TIER_AND: return a & b;
+  case TIER_OR: return a | b;
+  case TIER_XOR: return a ^ b;
+  default: return a + b;
+  }
+}
+
+static bool right_one_wins(const call *c, const operand *left, const operand *right) {
+  if (isnan(left->real) || isnan(right->real)) return !isnan(left->real);
+  const operand *low = c->op == TIER_ARGMIN ? right : left;
+  const operand *high = c->op == TIER_ARGMIN ? left : right;
+  return is_float(c->in.type) ? low->real < high->real : integer_less(c, low->integer, high->integer);
+}
+
+/* `earlier` and `later` are in the order of counting, which a reverse scan mirrors. */
+static void combine(void *result, const void *earlier, const void *later, void *context) {
+  const call *c = context;
+  bool mirrored = c->options.reverse && c->op != TIER_AFFINE;
+  const void *left = mirrored ? later : earlier;
+  const void *right = mirrored ? earlier : later;
+  if (c->op == TIER_CUSTOM) {
+    c->options.custom->combine(result, left, right, c->options.custom->context);
+    return;
+  }
+
+  const operand *a = left;
+  const operand *b = right;
+  operand *r = result;
+  if (is_arg(c->op))
+    *r = right_one_wins(c, a, b) ? *b : *a;
+  else if (c->op == TIER_AFFINE)
+    *r = (operand){.factor = multiply(c, b->factor, a->factor),
+                   .real = add(c, multiply(c, b->factor, a->real), b->real)};
+  else if (works_on_reals(c))
+    *r = (operand){.real = combine_reals(c, a->real, b->real)};
+  else
+    *r = (operand){.integer = combine_integers(c, a->integer, b->integer)};
+}
+
+static operand load_operand(const call *c, tier_type type, const void *from) {
+  operand x = {.real = load_real(type, from), .factor = 1, .integer = load_bits(type, from)};
+  if (c->op == TIER_NANSUM && isnan(x.real)) x.real = 0;
+  return x;
+}
+
+static double absent_real(tier_op op) {
+  switch (op) {
+  case TIER_PROD: return 1;
+  case TIER_MIN: return INFINITY;
+  case TIER_MAX:
+  case TIER_LOGADDEXP: return -INFINITY;
+  case TIER_NANMIN:
+  case TIER_NANMAX:
+  case TIER_MEAN: return NAN;
+  default: return 0;
+  }
+}
+
+static uint64_t absent_integer(tier_op op, tier_type type) {
+  switch (op) {
+  case TIER_PROD: return 1;
+  case TIER_MIN:
+  case TIER_NANMIN: return largest_integer(type);
+  case TIER_MAX:
+  case TIER_NANMAX: return smallest_integer(type);
+  case TIER_AND:
+  case TIER_ARGMIN:
+  case TIER_ARGMAX: return UINT64_MAX;
+  default: return 0;
+  }
+}
+
+static void store_prefix(const call *c, const definition *state, int64_t out_index) {
+  void *to = item_at(c, &c->out, out_index);
+  tier_type type = c->out.type;
+  if (c->op == TIER_CUSTOM) {
+    const void *item = definition_prefix(state) ? definition_prefix(state) : c->options.custom->absent;
+    if (item)
+      memcpy(to, item, state->item_size);
+    else
+      memset(to, 0, state->item_size);
+    return;
+  }
+
+  const operand *x = definition_prefix(state);
+  if (!is_float(type)) {
+    store_bits(type, to, !x ? absent_integer(c->op, type) : is_arg(c->op) ? (uint64_t)x->index : x->integer);
+  } else if (x && c->op == TIER_MEAN) {
+    double mean = x->real / (double)state->count;
+    store_real(type, to, type == TIER_F64 ? mean : (float)mean);
+  } else {
+    store_real(type, to, x ? x->real : absent_real(c->op));
+  }
+}
+
+static void push_item(const call *c, definition *state, int64_t index, int64_t position) {
+  const void *item = item_at(c, &c->in, index);
+  if (c->op == TIER_CUSTOM) {
+    definition_push(state, item);
+    return;
+  }
+  operand x = load_operand(c, c->in.type, item);
+  x.index = position;
+  if (c->op == TIER_AFFINE) x.factor = load_real(c->in.type, item_at(c, &c->options.factors, index));
+  definition_push(state, &x);
+}
+
+static void fold_segment(const call *c, const segments *all, int64_t segment) {
+  const tier_options *o = &c->options;
+  definition state;
+  if (c->op == TIER_CUSTOM) {
+    definition_start(&state, o->custom->item_size, combine, (void *)c, o->init);
+  } else {
+    operand init = o->init ? load_operand(c, c->out.type, o->init) : (operand){0};
+    definition_start(&state, sizeof init, combine, (void *)c, o->init ? &init : NULL);
+  }
+
+  /* An exclusive output is written one step late, when its own item has been read: the call may be in place. */
+  _Alignas(32) char waiting[TIER_MAX_ITEM_SIZE];
+  call into_waiting = *c;
+  into_waiting.out = tier_typed_vector(c->out.type, waiting, 1);
+
+  int64_t size = segment_size(c, all, segment);
+  for (int64_t step = 0; step < size; step++) {
+    int64_t position = o->reverse ? size - 1 - step : step;
+    int64_t index = segment_item(c, all, segment, position);
+    if (o->exclusive) store_prefix(&into_waiting, &state, 0);
+    push_item(c, &state, index, position);
+    if (o->exclusive)
+      memcpy(item_at(c, &c->out, index), waiting, (size_t)item_size(c, &c->out));
+    else if (c->verb == SCAN)
+      store_prefix(c, &state, index);
+  }
+  if (c->verb == REDUCE) store_prefix(c, &state, segment);
+}
+
+static void sum_segment_exactly(const call *c, const segments *all, int64_t segment) {
+  int64_t count = segment_size(c, all, segment);
+  double *values = allocate((size_t)(count + 1) * sizeof(double));
+  for (int64_t k = 0; k < count; k++)
+    values[k] = load_real(c->in.type, item_at(c, &c->in, segment_item(c, all, segment, k)));
+  if (c->options.init) values[count++] = load_real(c->out.type, c->options.init);
+  store_real(c->out.type, item_at(c, &c->out, segment), model_exact_sum(values, count, c->out.type));
+  free(values);
+}
+
+void model_run(const call *c) {
+  const tier_options *o = &c->options;
+  segments all = segments_of(c);
+  for (int64_t segment = 0; segment < all.count; segment++) {
+    (c->op == TIER_EXACT ? sum_segment_exactly : fold_segment)(c, &all, segment);
+    if (o->out_keys.type)
+      memcpy(item_at(c, &o->out_keys, segment), item_at(c, &o->keys, segment_item(c, &all, segment, 0)),
+             (size_t)size_of(o->keys.type));
+  }
+  if (o->out_count.type) store_bits(TIER_I64, o->out_count.data, (uint64_t)all.count);
+  free(all.bounds);
+}
