@@ -10,6 +10,21 @@ function(tierfold_bench name)
   add_dependencies(bench_programs bench_${name})
 endfunction()
 
+add_library(tierfold_bench_report STATIC report.c)
+target_include_directories(tierfold_bench_report PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tierfold_bench_report PUBLIC tierfold m)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+tierfold_bench(cpu cpu.c cpu_peers.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
+target_link_libraries(bench_cpu PRIVATE tierfold_bench_report OpenMP::OpenMP_C)
+# clang 14 warns that it cannot vectorise an OpenMP scan.
+set_source_files_properties(cpu_peers.c PROPERTIES COMPILE_OPTIONS "-O3;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
+
+if(TIERFOLD_HAVE_CUDA)
+  tierfold_bench(cuda cuda.cu)
+  target_link_libraries(bench_cuda PRIVATE tierfold_bench_report)
+  configure_file(torch_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_torch COPYONLY)
+endif()
 
 add_custom_target(bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} USES_TERMINAL)
 add_dependencies(bench bench_programs)
