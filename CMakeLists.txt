@@ -49,8 +49,8 @@ endif()
 include(cmake/hip.cmake)
 
 add_subdirectory(src)
-if(TIERFOLD_COMMAND AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
-  add_subdirectory(tools) # defines tierfold_command
+if(TIERFOLD_COMMAND)
+  add_subdirectory(tools)
 endif()
 
 # All that gets installed, without the tests and examples.

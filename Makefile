@@ -24,7 +24,9 @@ demo: configure
 	cmake --build $(BUILD) -j $(JOBS) --target tierfold_product
 	@scripts/demo.sh $(BUILD)/bin/tierfold
 
-test: all
+test:
+	@scripts/setup.sh build test
+	@$(MAKE) --no-print-directory all
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 bench: configure
