@@ -59,12 +59,12 @@ double load_real(tier_type type, const void *from) {
   if (type == TIER_F64) return *(const double *)from;
   if (type == TIER_F32) return *(const float *)from;
   uint64_t bits = load_bits(type, from);
-  if (is_float(type)) return from_half((unsigned)bits, fraction_bits(type));
+  if (type == TIER_F16 || type == TIER_BF16) return from_half((unsigned)bits, fraction_bits(type));
   return is_signed(type) ? (double)(int64_t)bits : (double)bits;
 }
 
 void store_real(tier_type type, void *to, double value) {
-  if (size_of(type) == 2)
+  if (type == TIER_F16 || type == TIER_BF16)
     store_bits(type, to, to_half(value, fraction_bits(type)));
   else if (isnan(value))
     store_bits(type, to, type == TIER_F32 ? 0x7fc00000 : 0x7ff8000000000000);

@@ -68,7 +68,7 @@ static void shuffle(int *order, int count, rng *r) {
 
 static shape random_shape(int64_t length, rng *r) {
   shape form = {.rank = one_in(r, 8) ? TIER_MAX_RANK - (int)random_length(r, 27) : 1 + (int)random_below(r, 4)};
-  int order[TIER_MAX_RANK];
+  int order[TIER_MAX_RANK] = {0};
   shuffle(order, form.rank, r);
   int64_t left = length ? length : 12;
   for (int i = 0; i < form.rank; i++) {
@@ -84,7 +84,7 @@ typedef enum layout { PACKED, SCATTERED, SCATTERED_OR_REPEATED } layout;
 
 /* Axes in any order and direction, with gaps. An axis of size 1 has a stride that must not matter. */
 static void random_strides(int64_t *strides, const shape *form, layout kind, rng *r) {
-  int order[TIER_MAX_RANK];
+  int order[TIER_MAX_RANK] = {0};
   shuffle(order, form->rank, r);
   bool row_major = one_in(r, 3);
   int64_t step = one_in(r, 4) ? 2 + random_below(r, 2) : 1;
