@@ -51,5 +51,5 @@ static void check_pairs(tier_type type, const char *pinned, rng *r) {
   assert_string_equal(digest, pinned);
 }
 
-TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "PIN32", r); }
-TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "PIN64", r); }
+TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "82b5cfb8da84bbc5", r); }
+TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "ca03874dbc7e81df", r); }

@@ -65,7 +65,7 @@ TEST(the_states_of_every_operator_keep_their_bytes) {
   char digest[17];
   digest_of(all, size, digest);
   free(all);
-  assert_string_equal(digest, "PINSTATES");
+  assert_string_equal(digest, "407c4f028892742f");
 }
 
 /* Loads from guarded memory, which shows a read past the end. */
