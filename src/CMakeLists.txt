@@ -2,18 +2,23 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-add_library(tierfold_objects OBJECT)
-target_include_directories(tierfold_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(tierfold_objects PUBLIC -fno-fast-math -ffp-contract=off)
-target_compile_definitions(tierfold_objects PUBLIC _GNU_SOURCE TIER_STRICT_FLOAT_FLAGS
+add_library(tierfold_flags INTERFACE)
+target_include_directories(tierfold_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(tierfold_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off>")
+target_compile_definitions(tierfold_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE> TIER_STRICT_FLOAT_FLAGS
                            TIER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tierfold_objects PRIVATE OpenMP::OpenMP_C)
+
+add_library(tierfold_objects OBJECT)
+target_link_libraries(tierfold_objects PUBLIC tierfold_flags PRIVATE OpenMP::OpenMP_C)
+set(TIERFOLD_OBJECTS $<TARGET_OBJECTS:tierfold_objects>)
 
 add_subdirectory(core)
+add_subdirectory(cpu)
+add_subdirectory(gpu)
 add_subdirectory(lockstep)
 
-add_library(tierfold SHARED $<TARGET_OBJECTS:tierfold_objects>)
-add_library(tierfold_static STATIC $<TARGET_OBJECTS:tierfold_objects>)
+add_library(tierfold SHARED ${TIERFOLD_OBJECTS})
+add_library(tierfold_static STATIC ${TIERFOLD_OBJECTS})
 set_target_properties(tierfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
 foreach(library tierfold tierfold_static)

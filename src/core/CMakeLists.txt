@@ -1,1 +1,2 @@
-target_sources(tierfold_objects PRIVATE error.c names.c)
+target_sources(tierfold_objects PRIVATE
+  device.c error.c layout.c names.c plan_arrays.c plan_operator.c stream.c stream_format.c verbs.c)

@@ -13,11 +13,13 @@
 #include <hip/hip_runtime.h>
 #endif
 
-/* A small function for both host and device code. */
+/* Functions for both host and device code: a small one, and one that must stay a call. */
 #if defined(__CUDACC__) || defined(__HIP__)
 #define TIER_INLINE static __host__ __device__ __forceinline__ __attribute__((unused))
+#define TIER_OUTLINE static __host__ __device__ __noinline__ __attribute__((unused))
 #else
 #define TIER_INLINE static inline __attribute__((always_inline, unused))
+#define TIER_OUTLINE static __attribute__((noinline, unused))
 #endif
 
 /* Before a loop of constant length whose arrays must stay in registers. */

@@ -1,0 +1,58 @@
+/* The state between two items of a segment: the binary counter of docs/order.md.
+ *
+ * It is a count and an array of slots. Each set bit of the count has a finished block, and the
+ * prefix that ends with that block:
+ *
+ *   slot 0          the initial value
+ *   slot 2l + 1     the block of 2^l items
+ *   slot 2l + 2     the prefix after it
+ *
+ * A carry that starts after item 0 has no prefixes. It keeps in slot 2l + 2 the block of 2^l items
+ * whose left sibling it has not seen. */
+#ifndef TIERFOLD_KERNELS_CARRY_H
+#define TIERFOLD_KERNELS_CARRY_H
+
+#include "../detail/compiler.h"
+
+enum { TIER_LEVELS = 63, TIER_CARRY_SLOTS = 2 * TIER_LEVELS + 1 };
+
+typedef struct tier_carry {
+  void *slots;
+  int64_t start;
+  int64_t count; /* the position of the next item */
+  bool has_init;
+} tier_carry;
+
+/* The positions of the lowest and the highest set bit of a positive number. */
+TIER_INLINE int tier_low_bit(int64_t x) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(x) - 1;
+#else
+  return __builtin_ctzll((uint64_t)x);
+#endif
+}
+
+TIER_INLINE int tier_high_bit(int64_t x) {
+#ifdef __CUDA_ARCH__
+  return 63 - __clzll(x);
+#else
+  return 63 - __builtin_clzll((uint64_t)x);
+#endif
+}
+
+TIER_INLINE int tier_block_slot(int level) { return 2 * level + 1; }
+
+/* The slot of the prefix of `count` items. */
+TIER_INLINE int tier_prefix_slot(int64_t count) { return count ? 2 * tier_low_bit(count) + 2 : 0; }
+
+/* Whether the left sibling of the block of 2^level items around `position` began before `start`. */
+TIER_INLINE bool tier_sibling_is_unseen(int64_t start, int64_t position, int level) {
+  return (position >> level ^ 1) << level < start;
+}
+
+/* The level of the largest aligned block that starts at `position` and fits in `available` items. */
+TIER_INLINE int tier_block_level(int64_t position, int64_t available) {
+  return tier_low_bit(position | (int64_t)1 << tier_high_bit(available));
+}
+
+#endif

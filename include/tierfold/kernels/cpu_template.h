@@ -1,0 +1,181 @@
+/* The CPU kernels of one operator. Follows item_template.h, and defines the
+ * table TIER_OWN(cpu). The library's own operators may also define:
+ *
+ *   TIER_NEUTRAL     a value that changes no bit of its other operand
+ *   TIER_VECTORS     a header that gives TIER_OWN(vector_total) and TIER_OWN(vector_scan),
+ *                    for operators that have TIER_NEUTRAL */
+
+TIER_INLINE TIER_TYPE TIER_OWN(total2)(const TIER_TYPE *x) { return TIER_COMBINE(x[0], x[1]); }
+
+TIER_INLINE TIER_TYPE TIER_OWN(total4)(const TIER_TYPE *x) {
+  return TIER_COMBINE(TIER_OWN(total2)(x), TIER_OWN(total2)(x + 2));
+}
+
+TIER_INLINE TIER_TYPE TIER_OWN(total8)(const TIER_TYPE *x) {
+  return TIER_COMBINE(TIER_OWN(total4)(x), TIER_OWN(total4)(x + 4));
+}
+
+/* These three give the exclusive prefixes of a block's items, and return its total. */
+TIER_INLINE TIER_TYPE TIER_OWN(scan2)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *prefixes) {
+  prefixes[0] = prefix;
+  prefixes[1] = TIER_COMBINE(prefix, x[0]);
+  return TIER_OWN(total2)(x);
+}
+
+TIER_INLINE TIER_TYPE TIER_OWN(scan4)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *prefixes) {
+  TIER_TYPE left = TIER_OWN(scan2)(prefix, x, prefixes);
+  return TIER_COMBINE(left, TIER_OWN(scan2)(TIER_COMBINE(prefix, left), x + 2, prefixes + 2));
+}
+
+TIER_INLINE TIER_TYPE TIER_OWN(scan8)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *prefixes) {
+  TIER_TYPE left = TIER_OWN(scan4)(prefix, x, prefixes);
+  return TIER_COMBINE(left, TIER_OWN(scan4)(TIER_COMBINE(prefix, left), x + 4, prefixes + 4));
+}
+
+/* Scans one aligned block of 1, 2, 4 or 8 items, each the total of 2^unit items of the carry. */
+TIER_INLINE void TIER_OWN(scan_block)(tier_carry *carry, int unit, int level, const TIER_TYPE *x, TIER_TYPE *y,
+                                      bool exclusive) {
+  const TIER_TYPE *slots = (const TIER_TYPE *)carry->slots;
+  TIER_TYPE prefixes[8];
+  prefixes[0] = slots[tier_prefix_slot(carry->count)];
+  TIER_OWN(push)
+  (carry, unit + level,
+   level == 3   ? TIER_OWN(scan8)(prefixes[0], x, prefixes)
+   : level == 2 ? TIER_OWN(scan4)(prefixes[0], x, prefixes)
+   : level == 1 ? TIER_OWN(scan2)(prefixes[0], x, prefixes)
+                : x[0]);
+  int last = (1 << level) - 1;
+  TIER_TYPE *inner = y + exclusive;
+  TIER_UNROLL
+  for (int i = 0; i < last; i++) inner[i] = TIER_OWN(output)(prefixes[i + 1]);
+  y[exclusive ? 0 : last] = TIER_OWN(output)(exclusive ? prefixes[0] : slots[tier_prefix_slot(carry->count)]);
+}
+
+/* Scans without vectors, from a carry that has a prefix. */
+static void TIER_OWN(scalar_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                  bool exclusive) {
+  tier_carry local = {carry->slots, 0, carry->count, carry->has_init};
+  for (int64_t i = 0; i < count;) {
+    int level = tier_block_level(local.count >> unit | 8, count - i);
+    switch (level) {
+    case 0: TIER_OWN(scan_block)(&local, unit, 0, x + i, y + i, exclusive); break;
+    case 1: TIER_OWN(scan_block)(&local, unit, 1, x + i, y + i, exclusive); break;
+    case 2: TIER_OWN(scan_block)(&local, unit, 2, x + i, y + i, exclusive); break;
+    default: TIER_OWN(scan_block)(&local, unit, 3, x + i, y + i, exclusive);
+    }
+    i += 1 << level;
+  }
+  carry->count = local.count;
+}
+
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+#include TIER_VECTORS
+#endif
+
+/* The total of a block of 2^level items. */
+static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) { // NOLINT(misc-no-recursion): at most 62 deep
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+  if (level >= TIER_VECTOR_LEVEL) return TIER_OWN(vector_total)(x, level);
+#endif
+  switch (level) {
+  case 0: return x[0];
+  case 1: return TIER_OWN(total2)(x);
+  case 2: return TIER_OWN(total4)(x);
+  case 3: return TIER_OWN(total8)(x);
+  case 4: return TIER_COMBINE(TIER_OWN(total8)(x), TIER_OWN(total8)(x + 8));
+  default: break;
+  }
+  TIER_TYPE left = TIER_OWN(total)(x, level - 1);
+  return TIER_COMBINE(left, TIER_OWN(total)(x + ((int64_t)1 << (level - 1)), level - 1));
+}
+
+static void TIER_OWN(combine)(const tier_cpu_kernel *kernel, const void *left, const void *right, void *out,
+                              int64_t count) {
+  (void)kernel;
+  for (int64_t i = 0; i < count; i++)
+    ((TIER_TYPE *)out)[i] = TIER_COMBINE(((const TIER_TYPE *)left)[i], ((const TIER_TYPE *)right)[i]);
+}
+
+static void TIER_OWN(reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count) {
+  (void)kernel;
+  for (int64_t i = 0; i < count;) {
+    int level = tier_block_level(carry->count, count - i);
+    TIER_OWN(push)(carry, level, TIER_OWN(total)((const TIER_TYPE *)in + i, level));
+    i += (int64_t)1 << level;
+  }
+}
+
+static void TIER_OWN(scan)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, void *out, int64_t count,
+                           tier_scan_mode mode) {
+  (void)kernel;
+  const TIER_TYPE *x = (const TIER_TYPE *)in;
+  TIER_TYPE *y = (TIER_TYPE *)out;
+  if (count && !carry->count && !carry->has_init) {
+#ifdef TIER_NEUTRAL
+    *(TIER_TYPE *)carry->slots = TIER_NEUTRAL;
+#else
+    TIER_OWN(push)(carry, 0, *x);
+    *y++ = TIER_OWN(output)(*x++);
+    count--;
+#endif
+  }
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+  TIER_OWN(vector_scan)(carry, 0, x, y, count, mode);
+#else
+  TIER_OWN(scalar_scan)(carry, 0, x, y, count, mode.exclusive);
+#endif
+}
+
+/* Adds the blocks of `count` items to `prefix`, largest first. */
+TIER_INLINE TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count) {
+  while (count >= 8) {
+    int level = tier_high_bit(count);
+    prefix = TIER_COMBINE(prefix, TIER_OWN(total)(x, level));
+    x += (int64_t)1 << level;
+    count -= (int64_t)1 << level;
+  }
+  if (count & 4) prefix = TIER_COMBINE(prefix, TIER_OWN(total4)(x));
+  if (count & 2) prefix = TIER_COMBINE(prefix, TIER_OWN(total2)(x + (count & 4)));
+  if (count & 1) prefix = TIER_COMBINE(prefix, x[count & 6]);
+  return prefix;
+}
+
+static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void *out) {
+  const TIER_TYPE *x = (const TIER_TYPE *)in;
+  TIER_TYPE *y = (TIER_TYPE *)out;
+  const TIER_TYPE *init = (const TIER_TYPE *)batch->init;
+  const int64_t *bounds = batch->bounds;
+  for (int64_t s = 0, segments = batch->count; s < segments; s++) {
+    int64_t count = bounds[s + 1] - bounds[s];
+    if (!count) {
+      y[s] = TIER_OWN(output)(init ? *init : *(const TIER_TYPE *)batch->absent);
+      continue;
+    }
+#ifdef TIER_NEUTRAL
+    int64_t done = 0;
+    TIER_TYPE prefix = init ? *init : TIER_NEUTRAL;
+#else
+    int64_t done = init ? 0 : (int64_t)1 << tier_high_bit(count);
+    TIER_TYPE prefix = init ? *init : TIER_OWN(total)(x, tier_high_bit(count));
+#endif
+    y[s] = TIER_OWN(output)(TIER_OWN(fold)(prefix, x + done, count - done));
+    x += count;
+  }
+}
+
+static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive) {
+  TIER_TYPE slots[TIER_CARRY_SLOTS];
+  if (batch->init) slots[0] = *(const TIER_TYPE *)batch->init;
+  tier_scan_mode mode = {exclusive, false, 0};
+  for (int64_t s = 0; s < batch->count; s++) {
+    int64_t begin = batch->bounds[s] - batch->bounds[0];
+    int64_t count = batch->bounds[s + 1] - batch->bounds[s];
+    TIER_TYPE *y = (TIER_TYPE *)out + begin;
+    tier_carry carry = {slots, 0, 0, batch->init != NULL};
+    TIER_OWN(scan)(NULL, &carry, (const TIER_TYPE *)in + begin, y, count, mode);
+    if (count && exclusive && !batch->init) *y = TIER_OWN(output)(*(const TIER_TYPE *)batch->absent);
+  }
+}
+
+static const tier_cpu_kernel TIER_OWN(cpu) = {TIER_OWN(combine), TIER_OWN(reduce), TIER_OWN(scan),
+                                              TIER_OWN(reduce_batch), TIER_OWN(scan_batch)};

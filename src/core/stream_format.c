@@ -1,0 +1,202 @@
+/* Saving and loading a stream's state. docs/arrays.md gives the format, which every later release
+ * must go on reading: a change takes a new version, and keeps the reader of the old one. */
+#include "core/convert.h"
+#include "core/device.h"
+#include "core/error.h"
+#include "core/float_mode.h"
+#include "core/stream.h"
+
+static const char magic[8] = {'t', 'i', 'e', 'r', 'f', 'o', 'l', 'd'};
+
+enum { VERSION = 1, HAS_INIT = 1, IS_REVERSE = 2 };
+
+/* Where the fields of the header lie. */
+enum {
+  AT_VERSION = 8,
+  AT_OP = 10,
+  AT_IN_TYPE = 11,
+  AT_OUT_TYPE = 12,
+  AT_FLAGS = 13,
+  AT_ITEM_SIZE = 14,
+  AT_START = 16,
+  AT_END = 24,
+  HEADER_SIZE = 32
+};
+
+enum { CHECKSUM_SIZE = 4, EXACT_SIZE = 8 * (TIER_EXACT_LIMBS + 1) };
+
+static void put(unsigned char *at, int size, uint64_t value) {
+  for (int i = 0; i < size; i++) at[i] = (unsigned char)(value >> 8 * i);
+}
+
+static uint64_t get(const unsigned char *at, int size) {
+  uint64_t value = 0;
+  for (int i = 0; i < size; i++) value |= (uint64_t)at[i] << 8 * i;
+  return value;
+}
+
+/* The CRC-32 of zlib and PNG. */
+static uint32_t checksum(const unsigned char *bytes, size_t size) {
+  uint32_t crc = UINT32_MAX;
+  for (size_t i = 0; i < size; i++) {
+    crc ^= bytes[i];
+    for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+  }
+  return ~crc;
+}
+
+/* An item is one or two words. The bytes of a custom item are kept as they are. */
+static int word_size(const tier_plan *plan) {
+  return plan->custom ? 1 : (int)tier_type_size(plan->job.form.number_type);
+}
+
+static unsigned char *put_item(unsigned char *at, const tier_stream *stream, int slot) {
+  const tier_form *form = &stream->plan.job.form;
+  int size = word_size(&stream->plan);
+  for (int i = 0; i < stream->plan.item_size; i += size) {
+    uint64_t word = tier_read_bits(tier_stream_slot(stream, slot) + i, size);
+    /* Devices differ in the NaNs that they make, and equal streams should save equal bytes. */
+    if (form->lift == TIER_LIFT_FLOAT || form->lift == TIER_LIFT_SKIP_NAN)
+      word =
+          size == 8 ? tier_lower64(form, TIER_LIFT_FLOAT, word) : tier_lower32(form, TIER_LIFT_FLOAT, (uint32_t)word);
+    put(at + i, size, word);
+  }
+  return at + stream->plan.item_size;
+}
+
+static const unsigned char *get_item(const unsigned char *at, const tier_plan *plan, unsigned char *item) {
+  int size = word_size(plan);
+  for (int i = 0; i < plan->item_size; i += size) tier_write_bits(item + i, size, get(at + i, size));
+  return at + plan->item_size;
+}
+
+static size_t saved_size(const tier_stream *stream, int64_t end) {
+  if (stream->op == TIER_EXACT) return HEADER_SIZE + EXACT_SIZE + CHECKSUM_SIZE;
+  size_t items = stream->carry.has_init;
+  for (int64_t at = stream->carry.start; at < end; at += (int64_t)1 << tier_block_level(at, end - at)) items++;
+  return HEADER_SIZE + items * (size_t)stream->plan.item_size + CHECKSUM_SIZE;
+}
+
+static void put_body(unsigned char *at, const tier_stream *stream) {
+  if (stream->op == TIER_EXACT) {
+    tier_exact sum = stream->exact;
+    tier_exact_normalise(&sum, false);
+    for (int j = 0; j < TIER_EXACT_LIMBS; j++, at += 8) put(at, 8, (uint64_t)sum.limbs[j]);
+    put(at, 8, sum.saw);
+    return;
+  }
+  if (stream->carry.has_init) at = put_item(at, stream, 0);
+  for (int64_t position = stream->carry.start; position < stream->carry.count;) {
+    int slot;
+    position += (int64_t)1 << tier_stream_block(stream, position, &slot);
+    at = put_item(at, stream, slot);
+  }
+}
+
+tier_status tier_stream_save(const tier_stream *stream, void *buffer, size_t capacity, size_t *size) {
+  if (!stream || !size) return TIER_REFUSE("%s is null", stream ? "size" : "stream");
+  size_t needed = saved_size(stream, stream->carry.count);
+  if (buffer && capacity < needed)
+    return TIER_REFUSE("capacity is %zu bytes, but the state needs %zu", capacity, needed);
+  *size = needed;
+  if (!buffer) return TIER_OK;
+
+  unsigned char *bytes = buffer;
+  memcpy(bytes, magic, sizeof magic);
+  put(bytes + AT_VERSION, 2, VERSION);
+  bytes[AT_OP] = (unsigned char)stream->op;
+  bytes[AT_IN_TYPE] = (unsigned char)stream->in_type;
+  bytes[AT_OUT_TYPE] = (unsigned char)stream->out_type;
+  bytes[AT_FLAGS] = (stream->carry.has_init ? HAS_INIT : 0) | (stream->plan.job.reverse ? IS_REVERSE : 0);
+  put(bytes + AT_ITEM_SIZE, 2, (uint64_t)stream->plan.item_size);
+  put(bytes + AT_START, 8, (uint64_t)stream->carry.start);
+  put(bytes + AT_END, 8, (uint64_t)stream->carry.count);
+  tier_float_mode mode = tier_enter_float_mode();
+  put_body(bytes + HEADER_SIZE, stream);
+  tier_leave_float_mode(mode);
+  put(bytes + needed - CHECKSUM_SIZE, CHECKSUM_SIZE, checksum(bytes, needed - CHECKSUM_SIZE));
+  return TIER_OK;
+}
+
+static tier_status damaged(const char *how) {
+  return TIER_FAIL(TIER_ERROR_FORMAT, "the saved stream is damaged: %s", how);
+}
+
+static tier_status check_envelope(const unsigned char *bytes, size_t size) {
+  enum { LARGEST = HEADER_SIZE + TIER_CARRY_SLOTS * TIER_MAX_ITEM_SIZE + CHECKSUM_SIZE };
+  if (size >= sizeof magic && memcmp(bytes, magic, sizeof magic) != 0)
+    return TIER_FAIL(TIER_ERROR_FORMAT,
+                     "buffer is not a saved stream, or is damaged: it does not start with \"tierfold\"");
+  if (size < HEADER_SIZE + CHECKSUM_SIZE) return damaged("it is truncated");
+  unsigned version = (unsigned)get(bytes + AT_VERSION, 2);
+  if (version > VERSION)
+    return TIER_FAIL(TIER_ERROR_FORMAT, "the saved stream has format version %u, newer than this release's %d", version,
+                     VERSION);
+  if (size > LARGEST) return damaged("it is longer than any state");
+  size -= CHECKSUM_SIZE;
+  if (get(bytes + size, CHECKSUM_SIZE) != checksum(bytes, size))
+    return damaged("its checksum is wrong, or it is truncated");
+  if (bytes[AT_OP] > TIER_CUSTOM || bytes[AT_IN_TYPE] > TIER_OPAQUE || bytes[AT_OUT_TYPE] > TIER_OPAQUE)
+    return TIER_FAIL(TIER_ERROR_FORMAT, "the saved stream has an operator or a type from a newer release");
+  return version && bytes[AT_FLAGS] <= (HAS_INIT | IS_REVERSE) ? TIER_OK : damaged("its header is impossible");
+}
+
+static tier_status get_exact(tier_exact *sum, const unsigned char *at) {
+  for (int j = 0; j < TIER_EXACT_LIMBS; j++, at += 8) {
+    sum->limbs[j] = (int64_t)get(at, 8);
+    if (sum->limbs[j] > UINT32_MAX || sum->limbs[j] < (j + 1 < TIER_EXACT_LIMBS ? 0 : INT32_MIN))
+      return damaged("a digit is out of range");
+  }
+  sum->saw = get(at, 8);
+  return sum->saw <= TIER_SAW_ALL ? TIER_OK : damaged("its flags are impossible");
+}
+
+static tier_status get_body(tier_stream *stream, const unsigned char *bytes, size_t size) {
+  tier_carry *carry = &stream->carry;
+  int64_t end = (int64_t)get(bytes + AT_END, 8);
+  carry->has_init = bytes[AT_FLAGS] & HAS_INIT;
+  if (end < carry->start || end > TIER_MAX_COUNT || (carry->has_init && carry->start) ||
+      get(bytes + AT_ITEM_SIZE, 2) != (uint64_t)stream->plan.item_size || size != saved_size(stream, end))
+    return damaged("its header does not match its length");
+
+  const unsigned char *at = bytes + HEADER_SIZE;
+  if (stream->op == TIER_EXACT) {
+    carry->count = end;
+    return get_exact(&stream->exact, at);
+  }
+  if (carry->has_init) at = get_item(at, &stream->plan, stream->slots);
+  while (carry->count < end) {
+    tier_item block;
+    at = get_item(at, &stream->plan, block.bytes);
+    tier_cpu_push(&stream->plan, carry, tier_block_level(carry->count, end - carry->count), block.bytes);
+  }
+  return TIER_OK;
+}
+
+tier_status tier_stream_load(const void *buffer, size_t size, const tier_options *options, tier_stream **stream) {
+  if (!buffer || !stream) return TIER_REFUSE("%s is null", buffer ? "stream" : "buffer");
+  TIER_TRY(tier_check_options(&options));
+  const unsigned char *bytes = buffer;
+  TIER_TRY(check_envelope(bytes, size));
+  tier_options own = {.reverse = bytes[AT_FLAGS] & IS_REVERSE};
+  if (bytes[AT_OP] == TIER_CUSTOM) {
+    own.custom = options->custom;
+    size_t item_size = get(bytes + AT_ITEM_SIZE, 2);
+    if (!own.custom || own.custom->item_size != item_size)
+      return TIER_REFUSE("the saved stream needs options.custom, with an item_size of %zu", item_size);
+  }
+
+  tier_stream *loaded = NULL;
+  tier_status status = tier_stream_create(bytes[AT_OP], bytes[AT_IN_TYPE], bytes[AT_OUT_TYPE],
+                                          (int64_t)get(bytes + AT_START, 8), &own, &loaded);
+  if (status == TIER_ERROR_ARGUMENT && !own.custom) return damaged("its header is impossible");
+  TIER_TRY(status);
+  tier_float_mode mode = tier_enter_float_mode();
+  status = get_body(loaded, bytes, size);
+  tier_leave_float_mode(mode);
+  if (status == TIER_OK)
+    *stream = loaded;
+  else
+    tier_stream_destroy(loaded);
+  return status;
+}

@@ -1,0 +1,51 @@
+/* Chooses the instruction set, once. */
+#include "cpu/isa.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "core/error.h"
+
+extern const tier_isa tier_isa_baseline, tier_isa_avx2, tier_isa_avx512, tier_isa_neon;
+
+typedef enum cap { CAP_BASELINE, CAP_NEON, CAP_AVX2, CAP_AVX512, CAP_COUNT } cap;
+
+const tier_isa *tier_baseline_isa(void) {
+#ifdef __x86_64__
+  return &tier_isa_baseline;
+#else
+  return &tier_isa_neon;
+#endif
+}
+
+static const tier_isa *best_within(cap most) {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  if (avx512 && most >= CAP_AVX512) return &tier_isa_avx512;
+  if (avx2 && most >= CAP_AVX2) return &tier_isa_avx2;
+#endif
+  (void)most;
+  return tier_baseline_isa();
+}
+
+const tier_isa *tier_choose_isa(void) {
+  static const tier_isa *_Atomic chosen;
+  const tier_isa *isa = atomic_load_explicit(&chosen, memory_order_relaxed);
+  if (isa) return isa;
+
+  static const char *const names[CAP_COUNT] = {"baseline", "neon", "avx2", "avx512"};
+  const char *name = getenv("TIERFOLD_ISA");
+  cap most = name && *name ? CAP_BASELINE : CAP_AVX512;
+  while (name && *name && most < CAP_COUNT && strcasecmp(name, names[most]) != 0) most++;
+  if (most == CAP_COUNT) {
+    tier_set_error("TIERFOLD_ISA is \"%.40s\", but must be baseline, avx2, avx512 or neon", name);
+    return NULL;
+  }
+  isa = best_within(most);
+  atomic_store_explicit(&chosen, isa, memory_order_relaxed);
+  return isa;
+}

@@ -1,0 +1,39 @@
+/* Threads: when to start them, and how they share out tasks. */
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/float_mode.h"
+#include "cpu/run.h"
+
+/* Waking a thread costs some microseconds, in which one core gets through about this much. */
+enum { BYTES_PER_THREAD = 512 * 1024 };
+
+/* OpenMP's threads do not survive a fork, and GCC's runtime would wait for them for ever. */
+static bool forked;
+
+static void note_fork(void) { forked = true; }
+
+__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+int tier_team_size(const tier_cpu_run *run, int most, int64_t items) {
+  int64_t worthwhile = items / (BYTES_PER_THREAD / (run->size < 8 ? 4 : 8));
+  if (worthwhile < 2 || most == 1 || forked || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  if (!most) most = omp_get_max_threads();
+  return worthwhile < most ? (int)worthwhile : most;
+}
+
+void tier_team_run(int threads, int64_t tasks, void (*task)(void *context, int64_t index), void *context) {
+  if (threads == 1) {
+    for (int64_t index = 0; index < tasks; index++) task(context, index);
+    return;
+  }
+  _Atomic int64_t next = 0;
+#pragma omp parallel num_threads(threads)
+  {
+    tier_float_mode mode = tier_enter_float_mode();
+    for (int64_t index; (index = atomic_fetch_add_explicit(&next, 1, memory_order_relaxed)) < tasks;)
+      task(context, index);
+    tier_leave_float_mode(mode);
+  }
+}

@@ -1,0 +1,1 @@
+target_sources(tierfold_objects PRIVATE device.c)
