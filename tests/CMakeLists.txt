@@ -30,6 +30,4 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(lanes)
-if(TARGET tierfold_test_support)
-  add_subdirectory(arrays)
-endif()
+add_subdirectory(arrays)

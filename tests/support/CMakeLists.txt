@@ -2,9 +2,6 @@
 add_library(tierfold_definition STATIC definition.c)
 target_include_directories(tierfold_definition PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/cpu/CMakeLists.txt)
-  return()
-endif()
 add_library(tierfold_test_support STATIC
             call.c check.c golden.c memory.c model.c model_exact.c numbers.c scenario.c values.c)
 target_compile_options(tierfold_test_support PUBLIC $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off>)
