@@ -1,5 +1,4 @@
 # The test suite: one folder per part of the product, all run by ctest.
-find_package(cmocka CONFIG REQUIRED)
 
 # tierfold_test_program(NAME SOURCES file... [LIBRARIES library...])
 # Builds the cmocka program bin/NAME against libtierfold.
@@ -29,5 +28,16 @@ function(tierfold_test name)
 endfunction()
 
 add_subdirectory(support)
+
+# A cross build has no cmocka. It runs one program of its own, and the examples.
+if(CMAKE_CROSSCOMPILING)
+  add_executable(test_cross arrays/cross.c)
+  target_link_libraries(test_cross PRIVATE tierfold_test_support)
+  tierfold_test_run(cross_neon COMMAND test_cross 1500 ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu)
+  tierfold_test_run(cross_lockstep COMMAND test_cross 40 ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep)
+  return()
+endif()
+
+find_package(cmocka CONFIG REQUIRED)
 add_subdirectory(lanes)
 add_subdirectory(arrays)

@@ -1,10 +1,4 @@
 # tier_reduce, tier_scan and streams, held to the model on every back end.
-if(CMAKE_CROSSCOMPILING)
-  add_executable(test_cross cross.c)
-  target_link_libraries(test_cross PRIVATE tierfold_test_support)
-  tierfold_test_run(cross_neon COMMAND test_cross)
-  return()
-endif()
 
 # array_test_program(NAME DEFAULT_DEVICE file...)
 function(array_test_program name device)

@@ -1,20 +1,22 @@
-/* The golden values and random calls of every kind, with no test framework, for a cross build under qemu. */
+/* The golden values and random calls of every kind, with no test framework, for a cross build under qemu.
+ * Usage: test_cross [CALLS] */
 #include <stdlib.h>
 
 #include "support/check.h"
 #include "support/golden.h"
 #include "support/scenario.h"
 
-int main(void) {
+int main(int argc, char **argv) {
+  long calls = argc > 1 ? strtol(argv[1], NULL, 10) : 100;
   open_tested_device();
   int checks = 0;
   int failed = 0;
   static const int threads[] = {1, 3};
-  for (int i = 0; i < COUNT_OF(threads); i++, checks++)
+  for (int i = 0; tested.is_cpu && i < COUNT_OF(threads); i++, checks++)
     failed += !succeeded(tier_device_set_threads(tested.handle, threads[i])) || !gives_golden_values(golden_by_library);
 
   rng r = rng_for("cross");
-  for (; checks < 1500 && failed == 0; checks++) {
+  for (; checks < calls && failed == 0; checks++) {
     recipe wanted = {.length = random_length(&r, 20000), .strided = one_in(&r, 8)};
     if (one_in(&r, 2)) wanted.split = random_below(&r, SPLITS);
     failed += !scenario_agrees(wanted, &r);
