@@ -7,7 +7,10 @@ if(NOT LIBCSV_INCLUDE_DIR OR NOT LIBCSV_LIBRARY)
 endif()
 
 add_executable(tierfold_command
-               main.c allocate.c message.c names.c number_format.c number_parse.c output_file.c progress.c)
+               main.c allocate.c message.c names.c number_format.c number_parse.c output_file.c progress.c
+               info.c fold_command.c request.c job.c fold_memory.c fold_stream.c results.c
+               input.c rows.c npy.c npy_header.c matrix_market.c
+               text.c records.c sample.c layout.c columns.c keys.c)
 target_compile_definitions(tierfold_command PRIVATE _GNU_SOURCE)
 target_compile_options(tierfold_command PRIVATE -fno-fast-math)
 target_include_directories(tierfold_command SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})

@@ -16,6 +16,9 @@ static const struct verb {
   int (*run)(int argc, char **argv);
   const char *summary; /* NULL: not listed */
 } verbs[] = {
+    {"reduce", fold_command, "combine the numbers in a file into one result"},
+    {"scan", fold_command, "print the running result at each number in a file"},
+    {"info", info_command, "show the version and the devices"},
     {"help", help_command, NULL},
     {"--help", help_command, NULL},
     {"-h", help_command, NULL},

@@ -36,6 +36,7 @@ static bool scan_decimal(const char *text, char mark, decimal *result) {
   bool any_digit = false, after_mark = false, full = false;
   for (; is_digit(*text) || (*text == mark && !after_mark); text++) {
     if (*text == mark) {
+      if (mark == ',' && !is_digit(text[1])) return false; /* "1," is an item of a list */
       after_mark = true;
       continue;
     }

@@ -29,7 +29,7 @@ void output_file_discard(void) {
 
 static void discard_and_die(int signal_number) {
   output_file_discard();
-  progress_clear();
+  progress_clear(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it only calls write()
   signal(signal_number, SIG_DFL);
   raise(signal_number);
 }

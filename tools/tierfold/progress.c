@@ -1,6 +1,7 @@
 /* A progress line on standard error. */
 #include "progress.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -10,6 +11,7 @@
 static const double QUIET_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
 
 static volatile sig_atomic_t visible;
+static double next_draw;
 
 static double seconds(void) {
   struct timespec now;
@@ -18,7 +20,6 @@ static double seconds(void) {
 }
 
 void progress_show(const char *activity, int64_t done_bytes, int64_t total_bytes) {
-  static double next_draw;
   double now = seconds();
   if (next_draw == 0) next_draw = now + QUIET_SECONDS;
   if (now < next_draw) return;
@@ -37,4 +38,9 @@ void progress_show(const char *activity, int64_t done_bytes, int64_t total_bytes
 void progress_clear(void) {
   static const char erase[] = "\r\033[K";
   if (visible && write(STDERR_FILENO, erase, sizeof erase - 1) > 0) visible = 0;
+}
+
+void progress_stop(void) {
+  progress_clear();
+  next_draw = INFINITY;
 }

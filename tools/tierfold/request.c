@@ -1,0 +1,159 @@
+/* Parses the command line of reduce and scan, and prints their help. */
+#include "request.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "allocate.h"
+#include "message.h"
+#include "number.h"
+
+static void print_help(bool scan) {
+  printf("Usage: tierfold %s FILE [OPTIONS]\n%s\n", scan ? "scan" : "reduce",
+         scan ? "Print the running result at each number in FILE." : "Combine the numbers in FILE into one result.");
+  puts("FILE is .npy, CSV, TSV, plain numbers or Matrix Market; - is standard input.\n"
+       "\n"
+       "  --op OP          sum (default), prod, min, max, nansum, nanmin, nanmax,\n"
+       "                   argmin, argmax, and, or, xor, logaddexp, affine");
+  if (!scan) puts("                   mean, exact (the real sum, rounded once)");
+  puts("  --column NAME    a column, by name or by number from 1; several as a,b\n"
+       "                   (default: each column of numbers)\n"
+       "  --by NAME        treat the rows with each value of this column on their own\n"
+       "  --axis N         0: down columns, 1: along rows, -1: the last axis\n"
+       "  --type T         read text as i8, i16, i32, i64, u8, u16, u32, u64,\n"
+       "                   f16, bf16, f32 or f64 (default)\n"
+       "  --out-type T     compute in a wider type of the same kind\n"
+       "  --init V         start from this value");
+  if (scan)
+    puts("  --exclusive      leave each number out of its own result\n"
+         "  --reverse        count from the last number");
+  puts("  -o, --output OUT write to OUT: .npy, .tsv, or else CSV\n"
+       "  --device D       cpu (default), cuda[:N], hip[:N], lockstep[:32|:64]\n"
+       "  --threads N      use at most N CPU threads\n"
+       "\n"
+       "--op affine solves h[i] = a[i]*h[i-1] + b[i]. It takes two columns, a then b.\n"
+       "\n"
+       "Where a text file's layout is not found correctly:\n"
+       "  --delimiter C    one character, 'tab' or 'space'\n"
+       "  --decimal C      the decimal mark, . or ,\n"
+       "  --skip N         ignore the first N lines\n"
+       "  --header         the first row names the columns\n"
+       "  --no-header      the first row is data");
+}
+
+static int parse_int(const char *option, const char *text, int least, int most) {
+  int32_t value;
+  if (number_parse(text, '.', TIER_I32, &value) != NUMBER_OK || value < least || value > most)
+    fail_usage("%s takes a whole number from %d to %d, not '%s'", option, least, most, text);
+  return value;
+}
+
+static char parse_delimiter(const char *text) {
+  if (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0) return '\t';
+  if (strcmp(text, "space") == 0) return ' ';
+  if (strlen(text) != 1 || strchr("\"\r\n", text[0]))
+    fail_usage("--delimiter takes one character other than a quote or a line end, 'tab' or 'space', not '%s'", text);
+  return text[0];
+}
+
+static char parse_decimal_mark(const char *text) {
+  if (strcmp(text, ".") != 0 && strcmp(text, ",") != 0) fail_usage("--decimal takes . or , but not '%s'", text);
+  return text[0];
+}
+
+static void check_combination(const request *asked, const char *verb) {
+  if (!asked->path) fail_usage("%s needs a FILE, or - for standard input; try 'tierfold %s --help'", verb, verb);
+  if (!asked->scan && (asked->exclusive || asked->reverse))
+    fail_usage("%s applies to scan, not to reduce", asked->exclusive ? "--exclusive" : "--reverse");
+  if (asked->scan && (asked->op == TIER_MEAN || asked->op == TIER_EXACT))
+    fail_usage("--op %s applies to reduce, not to scan", tier_op_name(asked->op));
+  if (asked->by && asked->axis != 0)
+    fail_usage("--by works down the columns, so it cannot take --axis %d", asked->axis);
+  if (asked->output && !asked->output[0]) fail_usage("-o needs a file name");
+}
+
+enum option_code {
+  OPERAND = 1, /* what getopt returns for an argument that is no option */
+  OP = 256,
+  COLUMN,
+  BY,
+  AXIS,
+  TYPE,
+  OUT_TYPE,
+  INIT,
+  EXCLUSIVE,
+  REVERSE,
+  DEVICE,
+  THREADS,
+  DELIMITER,
+  DECIMAL,
+  SKIP,
+  HEADER,
+  NO_HEADER
+};
+
+static const struct option options[] = {
+    {"op", required_argument, NULL, OP},
+    {"column", required_argument, NULL, COLUMN},
+    {"by", required_argument, NULL, BY},
+    {"axis", required_argument, NULL, AXIS},
+    {"type", required_argument, NULL, TYPE},
+    {"out-type", required_argument, NULL, OUT_TYPE},
+    {"init", required_argument, NULL, INIT},
+    {"exclusive", no_argument, NULL, EXCLUSIVE},
+    {"reverse", no_argument, NULL, REVERSE},
+    {"output", required_argument, NULL, 'o'},
+    {"device", required_argument, NULL, DEVICE},
+    {"threads", required_argument, NULL, THREADS},
+    {"delimiter", required_argument, NULL, DELIMITER},
+    {"decimal", required_argument, NULL, DECIMAL},
+    {"skip", required_argument, NULL, SKIP},
+    {"header", no_argument, NULL, HEADER},
+    {"no-header", no_argument, NULL, NO_HEADER},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
+};
+
+static void take_path(request *asked, const char *path) {
+  if (asked->path) fail_usage("one FILE is read at a time, but got '%s' and '%s'", asked->path, path);
+  asked->path = path;
+}
+
+bool request_parse(request *result, int argc, char **argv) {
+  *result = (request){
+      .scan = strcmp(argv[0], "scan") == 0, .op = TIER_SUM, .device = "cpu", .columns = allocate(argc, sizeof(char *))};
+  for (;;) {
+    const char *word = argv[optind];
+    int code = getopt_long(argc, argv, "-:o:h", options, NULL);
+    if (code == -1) break;
+    switch (code) {
+    case OPERAND: take_path(result, optarg); break;
+    case OP: result->op = op_named(optarg); break;
+    case COLUMN: result->columns[result->column_count++] = optarg; break;
+    case BY: result->by = optarg; break;
+    case AXIS:
+      result->axis = parse_int("--axis", optarg, INT32_MIN, INT32_MAX);
+      result->has_axis = true;
+      break;
+    case TYPE: result->type = type_named("--type", optarg); break;
+    case OUT_TYPE: result->out_type = type_named("--out-type", optarg); break;
+    case INIT: result->init = optarg; break;
+    case EXCLUSIVE: result->exclusive = true; break;
+    case REVERSE: result->reverse = true; break;
+    case 'o': result->output = optarg; break;
+    case DEVICE: result->device = optarg; break;
+    case THREADS: result->threads = parse_int("--threads", optarg, 1, 1024); break;
+    case DELIMITER: result->delimiter = parse_delimiter(optarg); break;
+    case DECIMAL: result->decimal_mark = parse_decimal_mark(optarg); break;
+    case SKIP: result->skip = parse_int("--skip", optarg, 0, INT32_MAX); break;
+    case HEADER: result->header = HEADER_PRESENT; break;
+    case NO_HEADER: result->header = HEADER_ABSENT; break;
+    case 'h': print_help(result->scan); return false;
+    case ':': fail_usage("%s needs a value", word);
+    default: fail_usage("unknown option '%s'; try 'tierfold %s --help'", word, argv[0]);
+    }
+  }
+  while (optind < argc) take_path(result, argv[optind++]); /* after "--" */
+  check_combination(result, argv[0]);
+  return true;
+}
