@@ -19,8 +19,8 @@ show "The mean of each column, by season" reduce $sample --by season --op mean -
 show "The running total, whose last line has the bits of the sum" scan $sample --column rain_mm |
   awk 'NR <= 7 { print } { last = $0 } END { print "..."; print last }'
 
-printf '\n# The f32 sum of a million numbers, and the SHA-256 of their scan, on each device\n'
-awk 'BEGIN { for (i = 1; i <= 1000000; i++) printf "%.6f\n", sin(i) + 0.1 }' >"$scratch/numbers.txt"
+printf '\n# The f32 sum of 300,000 numbers, and the SHA-256 of their scan, on each device\n'
+awk 'BEGIN { for (i = 1; i <= 300000; i++) printf "%.6f\n", sin(i) + 0.1 }' >"$scratch/numbers.txt"
 reference=""
 
 # Takes a label, a cap on the instruction set or "", and options. A device that is missing is passed over.

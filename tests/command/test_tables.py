@@ -56,6 +56,10 @@ def test_a_name_that_could_be_a_number_gets_a_warning():
     assert lines("reduce", "-", stdin="about 1.5\n2\n3\n", warning="taken as the column's name") == ["5"]
 
 
+def test_a_column_of_text_with_a_few_numbers_is_left_out_with_a_warning():
+    assert lines("reduce", written("n,film\n1,Up\n2,1917\n3,Jaws\n"), warning="'film' is mostly text") == ["6"]
+
+
 def test_a_row_of_totals():
     assert lines("reduce", written(CLEAN + "Total,7.75,25,\n"), warning="line 5: this row holds the totals") == SUMS
     assert lines("reduce", written(CLEAN + "total,1,1,\n"), "--column", "rain", warning="read as data") == ["8.75"]

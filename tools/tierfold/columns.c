@@ -112,7 +112,7 @@ static void choose_numeric(columns *picked, const layout *found, const input *in
       choose(picked, &capacity, column);
     } else {
       if (first_text == NO_COLUMN) first_text = column;
-      if (seen.numbers && seen.first_word)
+      if (seen.numbers && seen.first_word && picked->width > 1)
         warning_at(in, seen.first_word->line, "column '%.60s' is mostly text such as '%.60s', and is left out",
                    picked->names[column], sample_cell(seen.first_word, column));
     }

@@ -48,8 +48,8 @@ void job_set_input_type(job *run, tier_type type) {
   tier_options options = job_options(run);
   if (asked->op == TIER_AFFINE) options.factors = tier_typed_vector(type, &in, 1);
   if (call(run, NULL, tier_typed_vector(type, &in, 1), tier_typed_vector(run->out_type, &out, 1), &options) != TIER_OK)
-    fail_usage("--op %s from %s into %s: %s", tier_op_name(asked->op), tier_type_name(type),
-               tier_type_name(run->out_type), tier_last_error());
+    fail_usage("--op %s from %s into %s: %s%s", tier_op_name(asked->op), tier_type_name(type),
+               tier_type_name(run->out_type), tier_last_error(), asked->init ? "" : "; see --type and --out-type");
 
   number_status status = asked->init ? number_parse(asked->init, '.', run->out_type, &run->init) : NUMBER_OK;
   if (status != NUMBER_OK) fail_usage("--init '%s' %s", asked->init, number_problem(status, run->out_type));

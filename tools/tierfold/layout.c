@@ -155,6 +155,7 @@ static void weigh(mark_evidence *evidence, char mark, const char *cell, int64_t 
 char layout_decimal_mark(const layout *found, const input *in, const request *asked, const int64_t *columns,
                          int64_t count) {
   if (asked->decimal_mark) return asked->decimal_mark;
+  if (!found->data) return '.';
   mark_evidence points = {0}, commas = {0};
   for (const sample_row *row = found->data; row < found->data + found->data_count; row++)
     for (int64_t i = 0; i < (columns ? count : row->count); i++) {

@@ -98,10 +98,10 @@ static void check_width(const text_rows *text) {
 }
 
 static bool is_labelled_total(const records *reader) {
-  static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum"};
+  static const char *const labels[] = {"total", "totals", "total:", "grand total"};
   for (int64_t i = 0; i < reader->count; i++) {
     const char *cell = records_cell(reader, i);
-    if (!*cell || !strchr("TtGgSs", *cell)) continue;
+    if (!*cell || !strchr("TtGg", *cell)) continue;
     for (size_t k = 0; k < sizeof labels / sizeof *labels; k++)
       if (strcasecmp(cell, labels[k]) == 0) return true;
   }
@@ -118,6 +118,8 @@ static bool is_row_of_totals(text_rows *text) {
     double total;
     if (number_parse(cell, text->decimal_mark, TIER_F64, &total) == NUMBER_OK)
       adds_up &= fabs(total - text->sums[i]) <= TOTAL_TOLERANCE * fabs(total);
+    else
+      adds_up &= !*cell;
   }
   if (adds_up) warning_at(reader->in, reader->line, "this row holds the totals of those above it, and is left out");
   if (!adds_up && !text->warned_of_total)
