@@ -45,7 +45,8 @@ echo "FetchContent"
 consume fetched -DFETCH_FROM="$here/../.." -DTIERFOLD_CUDA=OFF -DTIERFOLD_HIP=OFF
 
 echo "exported symbols, dependencies and size"
-declared=$(find "$prefix/include" -name '*.h' -exec cat {} + | tr '\n' ' ' | grep -oP 'TIER_API [^;(#]*?\K\w+(?=[(;])' | sort -u)
+declared=$(find "$prefix/include" -name '*.h' -exec cat {} + | tr '\n' ' ' |
+  grep -oP 'TIER_API [^;#]*?\K\btier_\w+(?=[(;])' | sort -u)
 exported=$(nm --dynamic --defined-only --format=just-symbols "$library" | sort -u)
 diff <(echo "$declared") <(echo "$exported") || fail "the headers (<) and the library's exports (>) differ"
 needed=$(readelf --dynamic "$library" | grep NEEDED)
