@@ -51,7 +51,7 @@ exported=$(nm --dynamic --defined-only --format=just-symbols "$library" | sort -
 diff <(echo "$declared") <(echo "$exported") || fail "the headers (<) and the library's exports (>) differ"
 needed=$(readelf --dynamic "$library" | grep NEEDED)
 if grep -iE 'cuda|hip|mpi|stdc\+\+' <<<"$needed"; then fail "libtierfold must link no GPU, MPI or C++ library"; fi
-foreign=$(nm --extern-only --defined-only --format=just-symbols "$libdir/libtierfold.a" | grep -vE '^(tier_|\.gomp_|$)|:$' || true)
+foreign=$(nm --extern-only --defined-only --format=just-symbols "$libdir/libtierfold.a" | grep -viE '^(tier_|\.gomp_|$)|:$' || true)
 [[ -z $foreign ]] || fail "names in libtierfold.a that could clash with a user's: $foreign"
 size=$(stat --dereference --format=%s "$library")
 ((size < 5 * 1024 * 1024)) || fail "libtierfold.so has $size bytes, and must stay under 5 MiB"
