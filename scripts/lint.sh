@@ -3,13 +3,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scratch=$1
+failed=0
 
-# Runs a command on the files that match a list of patterns, if there are any.
+# Runs a command on the files that match a list of patterns. A failure is noted, so that one run shows all.
 on_files() {
   local patterns
   read -ra patterns <<<"$1"
   shift
-  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 --no-run-if-empty "$@"
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 --no-run-if-empty "$@" ||
+    failed=1
 }
 
 echo "clang-format"
@@ -33,5 +35,6 @@ echo "clang-tidy"
 cmake -S . -B "$scratch" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang -DTIERFOLD_CUDA=OFF
 if ! run-clang-tidy -quiet -p "$scratch" '\.c$' >"$scratch/clang-tidy.log" 2>&1; then
   grep -vE 'warnings? generated|clang-tidy.* -p=' "$scratch/clang-tidy.log"
-  exit 1
+  failed=1
 fi
+exit $failed
