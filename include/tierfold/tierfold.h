@@ -123,7 +123,8 @@ typedef struct tier_options {
   const void *init; /* one value of the output's type, in host memory; it starts every segment */
 
   /* At most one of these five. With none, all of `in` is one segment. Except with `axes`, items
-   * count in row-major index order. A reduce gives one result per segment. */
+   * count in row-major index order. A reduce gives one result per segment. The arrays among
+   * them, and out_keys, must be contiguous. */
   uint64_t axes;          /* TIER_AXIS(k), or several joined by | */
   int64_t segment_length; /* the last segment may be shorter */
   tier_array offsets;     /* 32- or 64-bit integers; segment s is [offsets[s], offsets[s + 1]) */
@@ -203,7 +204,8 @@ TIER_API tier_status tier_device_wait(tier_device *device);
  * such a call returns when it is done. A scan writes the chunk's part of the whole scan. A reduce
  * writes the result so far, or nothing if `out` is all zeros: (tier_array){0}.
  *
- * `position` is the index of its first item in the whole vector. A stream that starts after 0 has
+ * `position` is the index of its first item in the whole vector, which has at most 2^61.
+ * A stream that starts after 0 has
  * no results until it is merged into one that starts at 0. Of `options`, which may be NULL, `init`,
  * `custom` and `reverse` are taken here and hold for every chunk; only a stream at 0 takes `init`.
  * A reverse stream is fed from the last chunk to the first. One thread uses a stream at a time. */

@@ -11,13 +11,14 @@
 #include "core/half.h"
 #include "core/items.h"
 
-/* Values of tier_form.lift. */
+/* Values of tier_form.lift and tier_form.lower. */
 enum {
   TIER_LIFT_INTEGER,  /* inverts form.flip */
   TIER_LIFT_FLOAT,    /* nothing on the way in */
   TIER_LIFT_SKIP_NAN, /* a NaN becomes +0 */
   TIER_LIFT_KEY,      /* a float becomes its key, with form.flip inverted; a NaN becomes form.nan_key */
-  TIER_LIFT_RANK      /* the same, but the two zeros get one key */
+  TIER_LIFT_RANK,     /* the same, but the two zeros get one key */
+  TIER_LIFT_NONE      /* as form.lower: the word is an index */
 };
 
 TIER_INLINE bool tier_is_float(int type) { return type >= TIER_F16 && type <= TIER_F64; }

@@ -2,7 +2,7 @@
 #define TIER_WORDS(name) TIER_JOIN(tier_##name, TIER_WORD_BITS)
 #define TIER_FLOATS(name) TIER_JOIN(tier_##name##_f, TIER_WORD_BITS)
 
-/* `lift` repeats form->lift, so that a loop can have it as a constant. */
+/* `lift` repeats form->lift or form->lower, so that a loop can have it as a constant. */
 TIER_INLINE TIER_WORD TIER_WORDS(lift)(const tier_form *form, int lift, TIER_WORD number) {
   if (lift == TIER_LIFT_INTEGER) return number ^ (TIER_WORD)form->flip;
   if (lift == TIER_LIFT_FLOAT) return number;
@@ -16,6 +16,7 @@ TIER_INLINE TIER_WORD TIER_WORDS(lift)(const tier_form *form, int lift, TIER_WOR
 
 TIER_INLINE TIER_WORD TIER_WORDS(lower)(const tier_form *form, int lift, TIER_WORD word) {
   if (lift == TIER_LIFT_INTEGER) return word ^ (TIER_WORD)form->flip;
+  if (lift == TIER_LIFT_NONE) return word;
   /* Both values of nan_key are the keys of NaNs. */
   TIER_NUMBER x = lift == TIER_LIFT_KEY ? TIER_FLOATS(from_key)((TIER_SIGNED_WORD)(word ^ (TIER_WORD)form->flip))
                                         : TIER_FLOATS(from_bits)(word);

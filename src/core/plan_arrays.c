@@ -91,6 +91,7 @@ static tier_status plan_segments(tier_job *job, call_arrays *arrays, const tier_
     segments->cut = TIER_CUT_FIXED;
     segments->count = job->count ? (job->count - 1) / length + 1 : 0;
     segments->length = length < job->count ? length : job->count;
+    if (job->reverse) segments->shortfall = segments->count * segments->length - job->count;
   } else if (ways && !options->axes) {
     TIER_TRY(given(&options->offsets) ? plan_offsets(segments, &arrays->marks, &options->offsets)
                                       : plan_runs(job, arrays, options));

@@ -115,6 +115,8 @@ static tier_status plan_built_in(tier_plan *plan, tier_op op, tier_type in, tier
   if (op == TIER_AND) form->flip = UINT64_MAX;
   if (op != TIER_EXACT && narrow_kernel(op, floats) == TIER_KERNEL_max_i32) choose_keys(form, op, wide);
 
+  form->lower = finds_place(op) ? TIER_LIFT_NONE : form->lift;
+
   bool plain = plan->item_size == (wide ? 8 : 4) && !form->flip && form->lift < TIER_LIFT_KEY;
   form->dense_in = plain && in == number && form->lift != TIER_LIFT_SKIP_NAN;
   form->dense_out = plain && out == number && !form->averages;
@@ -149,7 +151,8 @@ static tier_status plan_custom(tier_plan *plan, tier_type in, tier_type out, con
   if (in != TIER_OPAQUE && tier_type_size(in) != size)
     return TIER_REFUSE("in has type %s, but options.custom->item_size is %zu", tier_type_name(in), size);
 
-  plan->job.form = (tier_form){.in_type = TIER_OPAQUE, .out_type = TIER_OPAQUE, .dense_in = true, .dense_out = true};
+  plan->job.form = (tier_form){
+      .in_type = TIER_OPAQUE, .number_type = TIER_OPAQUE, .out_type = TIER_OPAQUE, .dense_in = true, .dense_out = true};
   plan->kernel = TIER_KERNEL_CUSTOM;
   plan->item_size = (int)size;
   if (custom->absent)

@@ -45,7 +45,8 @@ TIER_INLINE void lift_loop(tier_form form, int lift, bool down, bool wide, const
 }
 
 TIER_INLINE void lift_words(const tier_form *form, bool down, bool wide, const void *from, void *to, int64_t count) {
-  switch (form->lift) {
+  switch (down ? form->lower : form->lift) {
+  case TIER_LIFT_NONE: lift_loop(*form, TIER_LIFT_NONE, true, wide, from, to, count); break;
   case TIER_LIFT_INTEGER: lift_loop(*form, TIER_LIFT_INTEGER, down, wide, from, to, count); break;
   case TIER_LIFT_FLOAT: lift_loop(*form, TIER_LIFT_FLOAT, down, wide, from, to, count); break;
   case TIER_LIFT_SKIP_NAN: lift_loop(*form, TIER_LIFT_SKIP_NAN, down, wide, from, to, count); break;

@@ -50,11 +50,10 @@ static tier_status survey_offsets(windows *all, int threads) {
 
 static void survey_fixed(windows *all) {
   const tier_job *job = all->run->job;
-  int64_t length = job->segments.length;
   for (int w = 0; w <= all->count; w++) {
     window *it = &all->at[w];
-    it->segment = w == all->count ? job->segments.count : w ? (it->begin + length - 1) / length : 0;
-    it->head = it->segment * length < job->count ? it->segment * length : job->count;
+    it->segment = w == all->count ? job->segments.count : tier_fixed_before(job, it->begin);
+    it->head = tier_fixed_offset(job, it->segment);
   }
 }
 
@@ -98,7 +97,9 @@ static void read_bounds(const tier_cpu_run *run, const window *it, int64_t segme
   if (by_runs(job))
     run->isa->marks->find_heads(job, bounds[0] + 1, it[1].begin, bounds + 1, count - ends_window);
   else
-    for (int64_t i = 1, length = job->segments.length; i <= count; i++) bounds[i] = bounds[i - 1] + length;
+    for (int64_t i = 1, length = job->segments.length, at = tier_fixed_offset(job, segment + 1); i <= count;
+         i++, at += length)
+      bounds[i] = at;
   if (ends_window) bounds[count] = it[1].head;
 }
 

@@ -88,7 +88,7 @@ void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t c
     run->isa->conversions->copy(words.items, run->size / 2, results, run->size, run->size / 2, count);
     results = words.items;
   }
-  if (run->plan->custom || run->plan->kernel == TIER_KERNEL_best) {
+  if (run->plan->custom) {
     transfer(run, out, index, count, results, true);
     return;
   }

@@ -127,7 +127,7 @@ static void TIER_OWN(scan)(const tier_cpu_kernel *kernel, tier_carry *carry, con
 }
 
 /* Adds the blocks of `count` items to `prefix`, largest first. */
-TIER_INLINE TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count) {
+static inline TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count) {
   while (count >= 8) {
     int level = tier_high_bit(count);
     prefix = TIER_COMBINE(prefix, TIER_OWN(total)(x, level));

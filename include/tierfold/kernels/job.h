@@ -8,15 +8,17 @@
 #include "../detail/compiler.h"
 #include "../tierfold.h"
 
+struct tier_dimension {
+  int64_t extent;
+  int64_t stride; /* in bytes */
+};
+
 /* Maps an item's number to its address. Dimensions that continue one another are merged. */
 typedef struct tier_view {
-  char *data;   /* item 0 */
-  int32_t size; /* bytes in an item */
-  int32_t rank; /* at least 1 */
-  struct tier_dimension {
-    int64_t extent;
-    int64_t stride;            /* in bytes */
-  } dimensions[TIER_MAX_RANK]; /* the fastest first */
+  char *data;                                      /* item 0 */
+  int32_t size;                                    /* bytes in an item */
+  int32_t rank;                                    /* at least 1 */
+  struct tier_dimension dimensions[TIER_MAX_RANK]; /* the fastest first */
 } tier_view;
 
 TIER_INLINE bool tier_view_is_dense(const tier_view *view) {
@@ -65,6 +67,7 @@ typedef struct tier_form {
   uint8_t number_type; /* the 32- or 64-bit type that inputs are widened to */
   uint8_t out_type;
   uint8_t lift;     /* what is done to a widened number: see src/core/convert.h */
+  uint8_t lower;    /* what is undone to a result */
   bool averages;    /* a result is divided by its segment's length */
   bool dense_in;    /* the input is an array of the kernel's items already */
   bool dense_out;   /* and so is the output */
@@ -88,6 +91,7 @@ typedef struct tier_segments {
   const char *marks; /* the offsets, head flags or keys */
   int64_t count;     /* of segments; for heads and keys, the most that the output holds */
   int64_t length;
+  int64_t shortfall; /* what the first segment lacks of `length`, where a reverse scan starts at a short one */
   int64_t columns;
   char *out_keys;     /* may be NULL */
   int64_t *out_count; /* may be NULL */
@@ -112,6 +116,16 @@ TIER_INLINE int64_t tier_given_offset(const tier_segments *segments, int64_t ind
   if (segments->mark_size == 8) return (int64_t)tier_read_bits(segments->marks + index * 8, 8);
   uint32_t bits = (uint32_t)tier_read_bits(segments->marks + index * 4, 4);
   return segments->marks_signed ? (int64_t)(int32_t)bits : (int64_t)bits;
+}
+
+/* For a job with a fixed length: where a segment starts, and how many start before an item. */
+TIER_INLINE int64_t tier_fixed_offset(const tier_job *job, int64_t segment) {
+  int64_t offset = segment * job->segments.length - job->segments.shortfall;
+  return offset < 0 ? 0 : offset < job->count ? offset : job->count;
+}
+
+TIER_INLINE int64_t tier_fixed_before(const tier_job *job, int64_t item) {
+  return item ? (int64_t)((uint64_t)(item - 1 + job->segments.shortfall) / (uint64_t)job->segments.length) + 1 : 0;
 }
 
 /* Where a segment starts, for a job with offsets. */

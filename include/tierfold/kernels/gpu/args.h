@@ -1,0 +1,81 @@
+/* What the launcher hands to a device kernel, and the scratch memory that they share. */
+#ifndef TIERFOLD_KERNELS_GPU_ARGS_H
+#define TIERFOLD_KERNELS_GPU_ARGS_H
+
+#include "../job.h"
+#include "../table.h"
+
+#ifndef TIER_GPU_THREADS
+#define TIER_GPU_THREADS 128
+#endif
+
+enum {
+  TIER_MAX_TILE_LEVEL = 13,
+  TIER_FAN_LEVEL = 5,       /* tiles' totals are gathered 32 at a time */
+  TIER_MAX_STRIP_LEVEL = 12 /* rows that one thread takes, along columns: see columns.h */
+};
+
+/* Why a kernel refused its call: a bad offset, or more segments than fit. */
+typedef struct tier_gpu_fault {
+  int64_t cut; /* the job's, or TIER_CUT_NONE for no fault */
+  int64_t index;
+  int64_t value;
+  int64_t limit;
+} tier_gpu_fault;
+
+/* What a survey found out about the call that follows it. */
+typedef struct tier_gpu_findings {
+  uint64_t bad;         /* ~index of the first bad offset, or the count of segments that do not fit */
+  uint64_t has_empties; /* some segment has no items */
+} tier_gpu_findings;
+
+/* Lives in device memory, and starts as zeros. Since the epoch is here and not in the arguments,
+ * a launch that a graph replays gets a new one. Each launch leaves it ready for the next. */
+typedef struct tier_gpu_control {
+  uint64_t ticket;               /* the epoch, then 32 bits that count the blocks that have started */
+  tier_gpu_findings findings[2]; /* for even and odd epochs */
+  tier_gpu_fault faults[2];      /* of queued calls, and of the call that the host is waiting for */
+} tier_gpu_control;
+
+/* The segments around the start of a tile. */
+typedef struct tier_tile_mark {
+  int64_t segments; /* that start before it */
+  int64_t previous; /* where the last of those starts */
+  int64_t next;     /* where the next one starts, or the end of the items */
+} tier_tile_mark;
+
+/* One pass over columns: see columns.h. */
+typedef struct tier_column_pass {
+  void *items;    /* a dense array in place of the job's input and output, or NULL */
+  void *totals;   /* one for each whole strip */
+  int64_t length; /* of the columns */
+  int64_t strips; /* that this pass works on, in each column */
+  int32_t strip_level;
+  bool upward;
+} tier_column_pass;
+
+typedef struct tier_gpu_args {
+  alignas(64) tier_gpu_control *control; /* NULL if no block waits for another, and nothing was surveyed */
+  tier_gpu_fault *fault;
+  uint64_t *totals;      /* words that carry an epoch's tag in their high half */
+  int64_t totals_length; /* a power of two */
+  tier_tile_mark *marks; /* tiles + 1 of them, for offsets, heads and keys */
+  void *sums;            /* for the exact sum */
+  int64_t begin, end;    /* the items to work on */
+  int64_t tiles;
+  int32_t tile_level;
+  int32_t tiles_ahead; /* how far to prefetch */
+  tier_carry carry;    /* a stream's, if it has slots: the items are then one aligned block */
+  tier_column_pass pass;
+  tier_job job;
+  /* The initial and the absent item follow. */
+} tier_gpu_args;
+
+/* Where the totals of 32^tier tiles start, counted in items. */
+TIER_INLINE int64_t tier_totals_before(int64_t tiles, int tier) {
+  int64_t before = 0;
+  for (int lower = 0; lower < tier; lower++) before += (tiles >> TIER_FAN_LEVEL * lower) + 1;
+  return before;
+}
+
+#endif

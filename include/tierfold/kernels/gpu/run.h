@@ -1,0 +1,58 @@
+/* Template: the tree over a run, the few items that one thread holds in registers.
+ * `length` is a constant power of two, and only the first `live` items are real. */
+
+/* Leaves at each position the aligned block that it closes. */
+TIER_DEVICE void TIER_OWN(run_up)(TIER_TYPE *x, int length, int live) {
+#ifdef TIER_NEUTRAL
+  live = length;
+#endif
+  TIER_UNROLL
+  for (int span = 1; span < TIER_RUN; span *= 2) {
+    TIER_UNROLL
+    for (int i = 2 * span - 1; i < TIER_RUN; i += 2 * span)
+      if (i < length && i < live) x[i] = TIER_COMBINE(x[i - span], x[i]);
+  }
+}
+
+/* Turns those blocks into inclusive prefixes, but for the last position: its block may have
+ * siblings outside the run, so its prefix comes from the tier above. */
+TIER_DEVICE void TIER_OWN(run_down)(TIER_TYPE *x, int length, int live, TIER_PREFIX before, TIER_TYPE after) {
+#ifdef TIER_NEUTRAL
+  live = length;
+#endif
+  TIER_UNROLL
+  for (int i = 0; i < TIER_RUN - 1; i++) {
+    int earlier = i & (i + 1); /* the items before the block that i closes */
+    if (i < length - 1 && i < live)
+      x[i] = earlier ? TIER_COMBINE(x[earlier - 1], x[i]) : TIER_OWN(append)(before, x[i]).value;
+  }
+  x[length - 1] = after;
+}
+
+/* From inclusive prefixes to exclusive ones. */
+TIER_DEVICE void TIER_OWN(run_shift)(TIER_TYPE *x, TIER_TYPE first) {
+  TIER_UNROLL
+  for (int i = TIER_RUN - 1; i > 0; i--) x[i] = x[i - 1];
+  x[0] = first;
+}
+
+/* Copies a run to or from its place in a row of shared memory. */
+TIER_DEVICE void TIER_OWN(copy_run)(TIER_TYPE *run, TIER_TYPE *in_row, bool to_row) {
+  if (TIER_OWN(per_chunk) != 0 && TIER_RUN >= TIER_OWN(per_chunk)) {
+    TIER_UNROLL
+    for (int i = 0; i < TIER_RUN; i += TIER_OWN(chunk_items)) {
+      tier_chunk chunk;
+      const size_t bytes = TIER_OWN(per_chunk) != 0 && TIER_RUN >= TIER_OWN(per_chunk) ? sizeof chunk : 0;
+      if (to_row) {
+        __builtin_memcpy(&chunk, run + i, bytes);
+        *(tier_chunk *)(in_row + i) = chunk;
+      } else {
+        chunk = *(const tier_chunk *)(in_row + i);
+        __builtin_memcpy(run + i, &chunk, bytes);
+      }
+    }
+  } else {
+    TIER_UNROLL
+    for (int i = 0; i < TIER_RUN; i++) *(to_row ? in_row + i : run + i) = *(to_row ? run + i : in_row + i);
+  }
+}

@@ -1,0 +1,191 @@
+/* The exact sum on a GPU. A wave adds values to limbs in shared memory, one limb at a time over the
+ * few that its values touch. A block shares out a piece among its waves, or gives each wave whole
+ * inner segments; the pieces of a long segment meet in global memory, and the last one rounds. */
+#ifndef TIERFOLD_GPU_EXACT_H
+#define TIERFOLD_GPU_EXACT_H
+
+#include "gpu/platform.h"
+#include "gpu/words.h"
+
+/* The limbs that some values touch, and what else they hold. */
+typedef struct tier_extent {
+  alignas(4) uint8_t low;
+  uint8_t high;
+  uint16_t saw;
+} tier_extent;
+
+TIER_INLINE tier_extent tier_join_extents(tier_extent a, tier_extent b) {
+  tier_extent both = {a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high, (uint16_t)(a.saw | b.saw)};
+  return both;
+}
+
+#define TIER_NAME extents
+#define TIER_TYPE tier_extent
+#define TIER_COMBINE tier_join_extents
+#define TIER_COMMUTATIVE
+#include <tierfold/collectives.h>
+
+#define TIER_NAME digits
+#define TIER_TYPE int64_t
+#define TIER_COMBINE tier_sum_i64
+#define TIER_COMMUTATIVE
+#include <tierfold/collectives.h>
+
+enum { TIER_MOST_WAVES = TIER_GPU_THREADS / 32 };
+
+typedef struct tier_exact_args {
+  tier_gpu_args common;
+  uint64_t init;
+} tier_exact_args;
+
+typedef struct tier_exact_shared {
+  tier_exact sums[TIER_MOST_WAVES];
+  tier_tails tails;
+  tier_tile tile;
+  bool is_last;
+} tier_exact_shared;
+
+TIER_DEVICE void tier_add_values(tier_exact *sum, const uint64_t *values, int live) {
+  tier_exact_term terms[TIER_WORDS_AT_ONCE];
+  tier_extent extent = {UINT8_MAX, 0, 0};
+  TIER_UNROLL
+  for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
+    terms[j] = tier_exact_term_of(j < live ? values[j] : 0);
+    uint8_t limb = (uint8_t)(terms[j].position / 32);
+    tier_extent own = {terms[j].mantissa ? limb : (uint8_t)UINT8_MAX, terms[j].mantissa ? limb : (uint8_t)0,
+                       (uint16_t)(j < live ? terms[j].saw : 0)};
+    extent = tier_join_extents(extent, own);
+  }
+  extent = tier_warp_reduce_extents(tier_wave(), extent);
+  if (tier_lane() == 0) sum->saw |= extent.saw;
+  TIER_NO_UNROLL
+  for (int limb = extent.low; limb <= extent.high + 2; limb++) {
+    int64_t total = 0;
+    TIER_UNROLL
+    for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
+      int digit = limb - terms[j].position / 32;
+      if (digit >= 0 && digit <= 2) total += tier_exact_digit(terms[j].mantissa, terms[j].position, digit);
+    }
+    total = tier_warp_reduce_digits(tier_wave(), total);
+    if (tier_lane() == 0) sum->limbs[limb] += total;
+  }
+}
+
+/* A wave sets `sum` to that of the items [begin, end), at most a tile of them. Its first lane has the result. */
+TIER_DEVICE_CALL void tier_sum_range(const tier_job *job, int64_t begin, int64_t end, tier_exact *sum) {
+  int wave = tier_wave_size();
+  tier_wave_barrier(tier_all_lanes());
+  for (int limb = tier_lane(); limb < TIER_EXACT_LIMBS; limb += wave) sum->limbs[limb] = 0;
+  if (tier_lane() == 0) sum->saw = 0;
+  tier_wave_barrier(tier_all_lanes());
+  const tier_view *in = &job->in;
+  for (; begin < end; begin += (int64_t)TIER_WORDS_AT_ONCE * wave) {
+    int64_t first = begin + tier_lane();
+    int live = (int)(end - first + wave - 1) / wave;
+    uint64_t values[TIER_WORDS_AT_ONCE];
+    if (in->rank == 1) {
+      int64_t stride = in->dimensions[0].stride;
+      tier_fetch_each64(values, job->form, in->data + tier_least(first, end - 1) * stride, stride * wave, in->size,
+                        live);
+    } else {
+      TIER_UNROLL
+      for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
+        values[j] = j < live ? tier_fetch64(&job->form, in, first + (int64_t)j * wave) : 0;
+    }
+    tier_add_values(sum, values, live);
+  }
+}
+
+/* One thread rounds a segment's sum and writes it. */
+TIER_DEVICE_CALL void tier_put_sum(const tier_exact_args *args, tier_exact *sum, int64_t segment, int64_t begin) {
+  const tier_job *job = &args->common.job;
+  if (!job->out.data) return;
+  if (job->has_init) tier_exact_add(sum, args->init);
+  tier_write_bits(tier_view_at(&job->out, segment), job->out.size, tier_exact_round(sum, job->out.size));
+  tier_put_key(job, segment, begin);
+}
+
+/* Adds the block's sum to its segment's. The last block to do so gets the whole in its place. */
+TIER_DEVICE bool tier_share_sum(tier_exact_shared *shared, tier_shared_sum *whole, uint64_t pieces) {
+  tier_exact *own = &shared->sums[0];
+  int limb = tier_thread();
+  /* One step of carrying leaves room for 2^30 pieces. The top limb keeps its sign. */
+  int64_t digit =
+      limb < TIER_EXACT_LIMBS ? (int64_t)(uint32_t)own->limbs[limb] + (limb ? own->limbs[limb - 1] >> 32 : 0) : 0;
+  if (limb == TIER_EXACT_LIMBS - 1) digit = own->limbs[limb] + (own->limbs[limb - 1] >> 32);
+  if (digit) tier_atomic_add_i64(&whole->sum.limbs[limb], digit);
+  if (limb == 0) tier_atomic_or_u64(&whole->sum.saw, own->saw);
+  tier_device_fence();
+  tier_block_barrier();
+  if (limb == 0) shared->is_last = tier_atomic_add_u64(&whole->pieces_done, 1) + 1 == pieces;
+  tier_block_barrier();
+  if (!shared->is_last) return false;
+  tier_device_fence();
+  if (limb < TIER_EXACT_LIMBS) own->limbs[limb] = (int64_t)tier_load_relaxed((const uint64_t *)&whole->sum.limbs[limb]);
+  if (limb == 0) own->saw = tier_load_relaxed(&whole->sum.saw);
+  tier_block_barrier();
+  return true;
+}
+
+TIER_DEVICE void tier_sum_piece(const tier_exact_args *args, tier_exact_shared *shared, tier_piece piece) {
+  const tier_gpu_args *common = &args->common;
+  int waves = tier_whole_waves(TIER_GPU_THREADS);
+  int wave = tier_whole_waves(tier_thread());
+  int64_t share = ((int64_t)1 << common->tile_level) / waves;
+  int64_t begin = piece.begin + ((int64_t)piece.index << common->tile_level) + wave * share;
+  tier_sum_range(&common->job, begin, tier_least(begin + share, piece.end), &shared->sums[wave]);
+  tier_block_barrier();
+  for (int other = 1; other < waves && tier_thread() < TIER_EXACT_LIMBS; other++) {
+    shared->sums[0].limbs[tier_thread()] += shared->sums[other].limbs[tier_thread()];
+    if (tier_thread() == 0) shared->sums[0].saw |= shared->sums[other].saw;
+  }
+  tier_block_barrier();
+
+  /* A whole array always goes through global memory, where a stream's state may be waiting. */
+  uint64_t pieces = (uint64_t)((piece.end - piece.begin - 1) >> common->tile_level) + 1;
+  tier_shared_sum *whole = (tier_shared_sum *)common->sums + (piece.begin >> common->tile_level);
+  bool alone = pieces == 1 && common->job.segments.cut != TIER_CUT_NONE;
+  if ((alone || tier_share_sum(shared, whole, pieces)) && tier_thread() == 0)
+    tier_put_sum(args, &shared->sums[0], piece.segment, piece.begin);
+  tier_block_barrier();
+}
+
+TIER_DEVICE void tier_sum_inner(const tier_exact_args *args, tier_exact_shared *shared, tier_inner inner) {
+  const tier_job *job = &args->common.job;
+  int wave = tier_whole_waves(tier_thread());
+  tier_find_tails(job, inner, &shared->tails);
+  for (int w = 0, turn = 0; 32 * w < inner.count; w++) {
+    for (uint32_t bits = shared->tails.words[w].bits; bits; bits &= bits - 1) {
+      if (turn++ % tier_whole_waves(TIER_GPU_THREADS) != wave) continue;
+      tier_piece whole = tier_inner_segment(job, &shared->tile, inner, &shared->tails, w, bits);
+      tier_sum_range(job, whole.begin, whole.end, &shared->sums[wave]);
+      if (tier_lane() == 0) tier_put_sum(args, &shared->sums[wave], whole.segment, whole.begin);
+    }
+  }
+}
+
+TIER_DEVICE_CALL void tier_put_empty_sums(const tier_exact_args *args) {
+  const tier_gpu_args *common = &args->common;
+  for (int64_t s = -1; (s = tier_next_empty(common, s)) >= 0;) {
+    tier_exact sum = {{0}, 0};
+    if (common->job.segments.cut == TIER_CUT_NONE) sum = ((const tier_shared_sum *)common->sums)->sum;
+    tier_put_sum(args, &sum, s, 0);
+  }
+}
+
+TIER_KERNEL(tier_exact_tiles, tier_exact_args, args, TIER_GPU_THREADS) {
+  TIER_SHARED(tier_exact_shared, shared, 1);
+  const tier_gpu_args *common = &args->common;
+  tier_take_tile(common, &shared->tile);
+  tier_inner inner;
+  int steps = tier_plan_tile(common, &shared->tile, &inner);
+  for (int step = 0; step < steps; step++) {
+    tier_piece piece;
+    if (tier_find_piece(common, &shared->tile, step, steps, &piece)) tier_sum_piece(args, shared, piece);
+  }
+  if (inner.count) tier_sum_inner(args, shared, inner);
+  if (tier_writes_empties(common, &shared->tile)) tier_put_empty_sums(args);
+  tier_leave_tile(common, &shared->tile);
+}
+
+#endif

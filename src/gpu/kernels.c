@@ -1,0 +1,15 @@
+/* The device kernels of the built-in operators. This file is compiled as C for the lockstep
+ * executor, as CUDA and as HIP. */
+#include "gpu/platform.h"
+#include "gpu/words.h"
+
+#define TIER_CONVERSIONS "gpu/conversions.h"
+#define TIER_TEMPLATE "tierfold/kernels/gpu/template.h"
+#include "core/instantiate.h"
+
+#define KERNEL(name) &tier_gpu_of_##name,
+
+const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id) {
+  static const tier_gpu_kernel *const kernels[] = {TIER_KERNELS(KERNEL)};
+  return kernels[id];
+}

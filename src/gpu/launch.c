@@ -1,0 +1,196 @@
+/* Turns a job into launches, in the same way for every platform. */
+#include <stdlib.h>
+
+#include "core/error.h"
+#include "gpu/device.h"
+
+enum {
+  /* Enough blocks to fill any GPU, where a kernel strides over its work. */
+  FULL_GRID = 2048,
+  /* A tile is prefetched to L2 this many tiles before its turn: far enough to hide the latency of
+   * memory, and near enough that it is still there. */
+  TILES_AHEAD = 128,
+  /* Strips of columns are made short enough to give about this many threads... */
+  COLUMN_THREADS_LEVEL = 18,
+  /* ...but long enough that their totals take under 2% of the input. */
+  INPUT_PER_SCRATCH = 64
+};
+
+static int64_t ceil_shift(int64_t count, int level) { return (count + ((int64_t)1 << level) - 1) >> level; }
+
+static int64_t at_most(int64_t count, int64_t most) { return count < most ? count : most; }
+
+static int64_t blocks_for(int64_t threads) { return (threads + TIER_GPU_THREADS - 1) / TIER_GPU_THREADS; }
+
+static const tier_gpu_kernel *kernel_of(const tier_gpu_call *call) {
+  const tier_plan *plan = call->plan;
+  if (plan->custom) return ((const tier_custom_kernels *)plan->custom->kernels)->gpu[plan->job.reverse];
+  return plan->kernel == TIER_KERNEL_EXACT ? NULL : call->gpu->platform->kernel(plan->kernel);
+}
+
+/* Launches one of an operator's kernels, or with no `own` table, a shared one. */
+static tier_status launch(tier_gpu_call *call, const tier_gpu_kernel *own, const void *kernel, int64_t blocks,
+                          int threads) {
+  const tier_gpu *gpu = call->gpu;
+  if (blocks > INT32_MAX) return TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
+  if (!blocks) return TIER_OK;
+  __auto_type start = own ? own->launch : gpu->platform->shared_kernels()->launch;
+  return tier_gpu_check(gpu, start(kernel, (uint32_t)blocks, (uint32_t)threads, &call->args, gpu->queue));
+}
+
+static tier_status reserve_plain(tier_gpu_call *call, size_t size, char **address) {
+  TIER_TRY(tier_reserve(call->gpu, &call->scratch->plain, size, false));
+  *address = call->scratch->plain->address;
+  return TIER_OK;
+}
+
+/* Gives the kernel tickets, and room for the totals of all its tiers. */
+static tier_status use_control(tier_gpu_call *call) {
+  tier_gpu_args *args = &call->args.common;
+  tier_scratch *scratch = call->scratch;
+  int64_t words = tier_totals_before(args->tiles, 32 / TIER_FAN_LEVEL + 1) * ((call->plan->item_size + 3) / 4);
+  TIER_TRY(tier_reserve(call->gpu, &scratch->totals, (size_t)words * sizeof(uint64_t), true));
+  args->control = scratch->control->address;
+  args->fault = &args->control->faults[call->waits];
+  args->totals = scratch->totals->address;
+  args->totals_length = (int64_t)(scratch->totals->size / sizeof(uint64_t));
+  return TIER_OK;
+}
+
+static tier_status survey(tier_gpu_call *call) {
+  const tier_gpu_args *args = &call->args.common;
+  const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
+  if (args->job.segments.cut == TIER_CUT_OFFSETS) {
+    int64_t blocks = blocks_for(args->tiles + 1) + blocks_for(args->job.segments.count + 1);
+    return launch(call, NULL, shared->survey_offsets, at_most(blocks, FULL_GRID), TIER_GPU_THREADS);
+  }
+  TIER_TRY(launch(call, NULL, shared->survey_runs, args->tiles, TIER_GPU_THREADS));
+  return launch(call, NULL, shared->join_runs, 1, TIER_JOIN_THREADS);
+}
+
+static void set_range(tier_gpu_args *args, int64_t begin, int64_t end) {
+  args->begin = begin;
+  args->end = end;
+  args->tiles = ceil_shift(end - begin, args->tile_level);
+}
+
+/* Runs the tile kernel, or the exact sum's, on the range that `args` gives. */
+static tier_status launch_tiles(tier_gpu_call *call, const tier_gpu_kernel *own) {
+  tier_gpu_args *args = &call->args.common;
+  const tier_job *job = &args->job;
+  const tier_segments *segments = &job->segments;
+  int64_t longest = segments->cut == TIER_CUT_FIXED ? segments->length : args->end - args->begin;
+  args->control = NULL;
+  if (args->marks || (own && longest > (int64_t)1 << args->tile_level)) TIER_TRY(use_control(call));
+  if (args->marks) TIER_TRY(survey(call));
+
+  /* Empty segments have no items to bring them to a tile, so any number of them may need blocks. */
+  int64_t blocks = args->tiles;
+  if (!job->scan && (segments->cut == TIER_CUT_OFFSETS || !job->count)) {
+    int64_t for_empties = at_most(ceil_shift(segments->count, args->tile_level), FULL_GRID);
+    if (blocks < for_empties) blocks = for_empties;
+  }
+  if (args->marks && !blocks) blocks = 1; /* to report what the survey found */
+  return launch(call, own, own ? own->tiles : call->gpu->platform->shared_kernels()->exact, blocks, TIER_GPU_THREADS);
+}
+
+static tier_status copy(const tier_gpu_call *call, void *to, const void *from, size_t size) {
+  return tier_gpu_check(call->gpu, call->gpu->platform->copy(to, from, size, call->gpu->queue));
+}
+
+static tier_status fetch_state(const tier_gpu_call *call, void *to, const void *from, size_t size) {
+  TIER_TRY(copy(call, to, from, size));
+  return tier_gpu_check(call->gpu, call->gpu->platform->wait(call->gpu->queue));
+}
+
+/* A chunk of a stream goes as aligned blocks, one launch each, which pass the carry on in device memory. */
+static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own) {
+  tier_gpu_args *args = &call->args.common;
+  tier_carry *carry = call->plan->carry;
+  size_t size = TIER_CARRY_SLOTS * (size_t)call->plan->item_size;
+  char *slots;
+  TIER_TRY(reserve_plain(call, size, &slots));
+  TIER_TRY(copy(call, slots, carry->slots, size));
+  args->carry = *carry;
+  args->carry.slots = slots;
+  int64_t count = args->job.count;
+  if (!count) return launch_tiles(call, own);
+  for (int64_t done = 0; done < count; done = args->end) {
+    args->carry.count = carry->count + done;
+    set_range(args, done, done + ((int64_t)1 << tier_block_level(args->carry.count, count - done)));
+    TIER_TRY(launch_tiles(call, own));
+  }
+  return fetch_state(call, carry->slots, slots, size);
+}
+
+static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size_t size) {
+  tier_exact *state = call->plan->exact;
+  call->args.common.sums = sums;
+  TIER_TRY(tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->gpu->queue)));
+  if (state) TIER_TRY(copy(call, &sums->sum, state, sizeof *state));
+  TIER_TRY(launch_tiles(call, NULL));
+  if (!state) return TIER_OK;
+  TIER_TRY(fetch_state(call, state, &sums->sum, sizeof *state));
+  tier_exact_normalise(state, false);
+  return TIER_OK;
+}
+
+static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) {
+  tier_gpu_args *args = &call->args.common;
+  tier_cut cut = args->job.segments.cut;
+  args->tile_level = own ? own->tile_level : TIER_MAX_TILE_LEVEL;
+  args->tiles_ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : TILES_AHEAD;
+  set_range(args, 0, args->job.count);
+  if (call->plan->carry) return launch_chunk(call, own);
+
+  size_t marks = cut >= TIER_CUT_OFFSETS ? ((size_t)args->tiles + 1) * sizeof(tier_tile_mark) : 0;
+  size_t sums = own ? 0 : (cut == TIER_CUT_NONE ? 1 : (size_t)args->tiles + 1) * sizeof(tier_shared_sum);
+  char *plain = NULL;
+  if (marks + sums) TIER_TRY(reserve_plain(call, marks + sums, &plain));
+  if (marks) args->marks = (tier_tile_mark *)plain;
+  return own ? launch_tiles(call, own) : launch_exact(call, (tier_shared_sum *)(plain + marks), sums);
+}
+
+/* The strips for columns of `length` rows, whose items take `size` bytes. One longer than that is the only one. */
+static int strip_level(const tier_gpu_call *call, int64_t length, int size) {
+  int level = tier_high_bit(length) + tier_high_bit(call->args.common.job.segments.count) + 1 - COLUMN_THREADS_LEVEL;
+  int shortest = tier_high_bit(((int64_t)INPUT_PER_SCRATCH * call->plan->item_size - 1) / size) + 1;
+  return (int)at_most(level > shortest ? level : shortest, TIER_MAX_STRIP_LEVEL);
+}
+
+/* Up through ever shorter arrays of totals, and down again: see kernels/gpu/columns.h. */
+static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *own) {
+  enum { MOST_TIERS = 12 };
+  tier_gpu_args *args = &call->args.common;
+  const tier_job *job = &args->job;
+  int size = call->plan->item_size;
+  tier_column_pass passes[MOST_TIERS];
+  size_t offsets[MOST_TIERS + 1] = {0};
+  int tiers = 0;
+  for (int64_t length = job->segments.length; length; tiers++) {
+    int level = strip_level(call, length, tiers ? size : job->in.size);
+    passes[tiers] = (tier_column_pass){.length = length, .strips = length >> level, .strip_level = level};
+    length >>= level;
+    offsets[tiers + 1] = offsets[tiers] + (size_t)(length * job->segments.count) * (size_t)size;
+  }
+  char *totals;
+  TIER_TRY(reserve_plain(call, offsets[tiers], &totals));
+
+  for (int step = 0; step < 2 * tiers; step++) {
+    int tier = step < tiers ? step : 2 * tiers - 1 - step;
+    tier_column_pass *pass = &args->pass;
+    *pass = passes[tier];
+    pass->items = tier ? totals + offsets[tier - 1] : NULL;
+    pass->totals = totals + offsets[tier];
+    pass->upward = step < tiers;
+    if (!pass->upward) pass->strips = job->scan ? ceil_shift(pass->length, pass->strip_level) : 1;
+    TIER_TRY(launch(call, own, own->columns, blocks_for(job->segments.count * pass->strips), TIER_GPU_THREADS));
+  }
+  return TIER_OK;
+}
+
+tier_status tier_launch_job(tier_gpu_call *call) {
+  const tier_gpu_kernel *own = kernel_of(call);
+  return own && call->args.common.job.segments.cut == TIER_CUT_COLUMNS ? launch_columns(call, own)
+                                                                       : launch_rows(call, own);
+}

@@ -1,0 +1,61 @@
+/* What the launcher needs of CUDA, HIP or the lockstep executor. CUDA and HIP are modules, loaded
+ * on request, that export one such table. Functions return NULL, or the text of an error. */
+#ifndef TIERFOLD_GPU_PLATFORM_H
+#define TIERFOLD_GPU_PLATFORM_H
+
+#include <tierfold/kernels/gpu/args.h>
+
+#include "core/exact.h"
+#include "core/items.h"
+
+enum { TIER_JOIN_THREADS = 256 }; /* in the one block of join_runs */
+
+/* The exact sum of a segment that spans tiles, kept at the tile where it starts. */
+typedef struct tier_shared_sum {
+  tier_exact sum;
+  uint64_t pieces_done;
+} tier_shared_sum;
+
+typedef enum tier_residence { TIER_ON_HOST, TIER_ON_THIS_GPU, TIER_ON_OTHER_GPU } tier_residence;
+
+/* The kernels that serve every operator. Each takes a tier_gpu_args, and the exact sum an initial value too. */
+typedef struct tier_shared_kernels {
+  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
+  const void *survey_offsets;
+  const void *survey_runs;
+  const void *join_runs;
+  const void *exact;
+} tier_shared_kernels;
+
+typedef struct tier_platform {
+  const char *version; /* of the library that it was built with */
+  const tier_gpu_kernel *(*kernel)(tier_kernel_id id);
+  const tier_shared_kernels *(*shared_kernels)(void);
+
+  /* Checks that GPU `number` can run the kernels, and describes it. */
+  const char *(*probe)(int number, char *description, size_t size);
+  /* Makes a GPU this thread's current one, and sets *number to the one that was. */
+  const char *(*swap_gpu)(int *number);
+  tier_residence (*locate)(const void *address, int number);
+  bool (*is_capturing)(void *queue);
+
+  /* These two neither use nor wait for any of the caller's queues, so they work during a capture. */
+  const char *(*allocate)(void **address, size_t size, bool zeroed);
+  void (*release)(void *address);
+
+  const char *(*copy)(void *to, const void *from, size_t size, void *queue);
+  const char *(*clear)(void *address, size_t size, void *queue);
+  const char *(*wait)(void *queue);
+} tier_platform;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* Each platform's build of kernels.c and shared_kernels.c defines these. */
+const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id);
+const tier_shared_kernels *tier_the_shared_kernels(void);
+#ifdef __cplusplus
+}
+#endif
+
+#endif
