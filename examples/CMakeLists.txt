@@ -8,3 +8,4 @@ function(tierfold_example name source)
   set_tests_properties(example_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+add_subdirectory(arrays)

@@ -10,12 +10,9 @@ array_test_program(test_reference cpu reference.c)
 tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-array_test_program(test_arrays cpu callers.c cases.c chunks.c exact.c logaddexp.c refusals.c saved.c segments.c
-                   streams.c vectors.c)
+array_test_program(test_arrays cpu callers.c cases.c chunks.c custom.c exact.c inlined.c logaddexp.c refusals.c saved.c
+                   segments.c streams.c vectors.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
-if(EXISTS ${PROJECT_SOURCE_DIR}/include/tierfold/operator.h)
-target_sources(test_arrays PRIVATE custom.c inlined.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
-endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   set(instruction_sets baseline avx2 avx512)
