@@ -18,7 +18,7 @@ void skip_because(const char *reason) {
 int trials(int on_cpu) {
   const char *effort = getenv("TIERFOLD_TEST_EFFORT");
   long percent = effort ? strtol(effort, NULL, 10) : 100;
-  long count = on_cpu * percent / (tested.is_lockstep ? 800 : tested.is_cpu ? 100 : 200);
+  long count = on_cpu * percent / (tested.is_lockstep ? 300 : tested.is_cpu ? 100 : 200);
   return count > 0 || on_cpu == 0 ? (int)count : 1;
 }
 

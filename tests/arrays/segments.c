@@ -21,7 +21,7 @@ TEST(every_kind_of_segment_on_nothing_and_on_one_item) {
 /* The shapes that a back end is likely to have a path of its own for, on the operator that it tunes. */
 TEST(rows_and_columns_of_float_sums) {
   static const int64_t sizes[] = {2, 3, 4, 8, 16, 17, 32, 64, 100, 128, 256, 1000, 1024, 4096, 8192, 16384, 20000};
-  int64_t items = tested.is_lockstep ? 1 << 15 : 1 << 17;
+  const int64_t items = tested.is_lockstep ? 1 << 16 : 1 << 17;
   float *in = allocate((size_t)items * sizeof *in);
   float *out = allocate((size_t)items * sizeof *out);
   for (int64_t i = 0; i < items; i++) in[i] = random_f32(r);
@@ -30,10 +30,10 @@ TEST(rows_and_columns_of_float_sums) {
       int64_t shape[] = {items / sizes[i], sizes[i]};
       call c = {SCAN, TIER_SUM, tier_strided(in, 2, shape, NULL), tier_strided(out, 2, shape, NULL), {0}};
       c.options.axes = TIER_AXIS(axis);
-      if (!tested.is_lockstep || one_in(r, 2)) assert_true(agrees(&c, r));
+      assert_true(agrees(&c, r));
       c.verb = REDUCE;
       c.out = tier_vector(out, shape[1 - axis]);
-      if (!tested.is_lockstep || one_in(r, 2)) assert_true(agrees(&c, r));
+      assert_true(agrees(&c, r));
     }
   free(in);
   free(out);

@@ -28,7 +28,7 @@ TEST(every_operator_on_nothing) {
   for (tier_op op = TIER_SUM; op <= TIER_EXACT; op++)
     for (tier_type in = TIER_I8; in <= TIER_F64; in++)
       for (tier_type out = TIER_I8; out <= TIER_F64; out++) {
-        if (!types_allowed(op, in, out) || (tested.is_lockstep && !one_in(r, 4))) continue;
+        if (!types_allowed(op, in, out)) continue;
         uint64_t nothing = 0;
         uint64_t result = 0x5555555555555555;
         call c = {REDUCE, op, tier_typed_vector(in, &nothing, 0), tier_typed_vector(out, &result, 1), {0}};
@@ -38,14 +38,14 @@ TEST(every_operator_on_nothing) {
 }
 
 TEST(every_short_length) {
-  for (int64_t length = 0; length <= (tested.is_lockstep ? 40 : 300); length++) {
+  for (int64_t length = 0; length <= 300; length++) {
     assert_true(scenario_agrees((recipe){.op = TIER_SUM, .in_type = TIER_F32, .length = length}, r));
     assert_true(scenario_agrees((recipe){.length = length}, r));
   }
 }
 
 TEST(lengths_around_every_power_of_two) {
-  int last = tested.is_lockstep ? 15 : 20;
+  int last = tested.is_lockstep ? 18 : 20;
   for (int power = 1; power <= last; power++)
     for (int64_t length = (1L << power) - 1; length <= (1L << power) + 1; length++) {
       vary_threads(r);
@@ -58,8 +58,7 @@ TEST(lengths_around_every_power_of_two) {
 TEST(random_vectors) { check_recipe((recipe){0}, 500, 12, r); }
 
 TEST(long_vectors_of_every_operator) {
-  for (tier_op op = TIER_SUM; op <= TIER_EXACT; op++)
-    if (!tested.is_lockstep || op == TIER_ARGMAX || op == TIER_AFFINE) check_recipe((recipe){.op = op}, 0, 1, r);
+  for (tier_op op = TIER_SUM; op <= TIER_EXACT; op++) check_recipe((recipe){.op = op}, 0, 1, r);
 }
 
 /* Each 16-bit pattern on its own, so that none hides behind a NaN; then in pairs, which must round. */
