@@ -26,5 +26,7 @@ if(TIERFOLD_HAVE_CUDA)
   configure_file(torch_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_torch COPYONLY)
 endif()
 
+add_subdirectory(lanes)
+
 add_custom_target(bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} USES_TERMINAL)
 add_dependencies(bench bench_programs)

@@ -9,3 +9,4 @@ function(tierfold_example name source)
 endfunction()
 
 add_subdirectory(arrays)
+add_subdirectory(lanes)

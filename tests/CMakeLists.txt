@@ -39,6 +39,6 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 find_package(cmocka CONFIG REQUIRED)
-add_subdirectory(lanes)
 add_subdirectory(arrays)
 add_subdirectory(command)
+add_subdirectory(lanes)

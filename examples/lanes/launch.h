@@ -31,6 +31,16 @@ HOST_FUNCTION int launch_start(int argc, char **argv) {
   return launch_config.wave_size;
 }
 
+/* Later launches are recorded, and launch_print_trace() prints the last. A GPU has no trace to print. */
+HOST_FUNCTION void launch_record(void) {
+  require(tier_recording_create(&launch_config.recording) == TIER_OK, "out of memory");
+}
+
+HOST_FUNCTION void launch_print_trace(void) {
+  tier_status status = tier_recording_draw(launch_config.recording, TIER_DRAW_TABLE, NULL, stdout);
+  require(status == TIER_OK, tier_last_error());
+}
+
 /* Zeroed memory that both the host and kernels can use. */
 HOST_FUNCTION void *launch_allocate(size_t size) {
   void *memory = calloc(1, size);
@@ -77,6 +87,9 @@ HOST_FUNCTION void *launch_allocate(size_t size) {
   require_gpu(GPU_HOST_ALLOCATE(&memory, size));
   return memset(memory, 0, size);
 }
+
+HOST_FUNCTION void launch_record(void) {}
+HOST_FUNCTION void launch_print_trace(void) {}
 
 HOST_FUNCTION void launch_free(void *memory) { require_gpu(GPU_HOST_FREE(memory)); }
 

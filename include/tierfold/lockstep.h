@@ -3,6 +3,8 @@
 #ifndef TIERFOLD_LOCKSTEP_H
 #define TIERFOLD_LOCKSTEP_H
 
+#include <stdio.h>
+
 #include "tierfold.h"
 
 #ifdef __cplusplus
@@ -29,6 +31,28 @@ typedef struct tier_lockstep_config {
  * A kernel that misuses a collective, or deadlocks, is stopped with TIER_ERROR_DEVICE, and tier_last_error()
  * names the block, the lanes and the source line. */
 TIER_API tier_status tier_lockstep_launch(const void *kernel, const void *args, const tier_lockstep_config *config);
+
+/* ---- Recordings ---- */
+
+/* A recording holds the shuffles, ballots, block barriers and notes of block 0, up to 256 for each thread.
+ * One launch uses it at a time. After a fault it holds the steps that led there. */
+TIER_API tier_status tier_recording_create(tier_recording **recording);
+
+/* NULL is allowed. */
+TIER_API void tier_recording_destroy(tier_recording *recording);
+
+enum { TIER_VALUE_TEXT_SIZE = 64 };
+
+/* Writes a recorded value as a string of less than TIER_VALUE_TEXT_SIZE bytes. A struct has the type TIER_OPAQUE,
+ * and at most its first 64 bytes are kept. */
+typedef void tier_value_formatter(char *text, tier_type type, const void *value, size_t size);
+
+typedef enum tier_drawing { TIER_DRAW_TABLE = 1, TIER_DRAW_SVG = 2 } tier_drawing;
+
+/* Draws the threads as columns and the steps as rows. Without a `formatter`, floats get six digits and structs
+ * show their first bytes. As with fprintf(), a failed write is left for the caller to find on `stream`. */
+TIER_API tier_status tier_recording_draw(const tier_recording *recording, tier_drawing drawing,
+                                         tier_value_formatter *formatter, FILE *stream);
 
 #ifdef __cplusplus
 }

@@ -21,7 +21,8 @@
  *   tier_device_fence()                  orders this thread's accesses, as the whole device sees them
  *   tier_pause()                         belongs in every loop that waits for another thread
  *
- *   tier_note(label, number)             shows a value in the executor's recording; nothing on a GPU */
+ *   tier_note(label, value)              shows a value in the executor's recording; on a GPU it is not evaluated
+ *   tier_note_if(active, label, value)   the same, but shows the thread as idle unless `active` */
 #ifndef TIERFOLD_SIMT_H
 #define TIERFOLD_SIMT_H
 
@@ -46,8 +47,11 @@ enum { TIER_MAX_BLOCK = 1024 };
 
 #define tier_block_barrier() tier_block_barrier_at(TIER_HERE, TIER_NO_COUNT)
 #define tier_wave_barrier(members) tier_wave_barrier_at(TIER_HERE, members)
-#define tier_shuffle(members, value, lane) tier_shuffle_at(TIER_HERE, TIER_NO_COUNT, members, value, lane, true)
+#define tier_shuffle(members, value, lane)                                                                             \
+  tier_shuffle_at(TIER_HERE, TIER_NO_COUNT, members, value, lane, true, TIER_MAX_WAVE)
 #define tier_ballot(members, vote) tier_ballot_at(TIER_HERE, TIER_NO_COUNT, members, (vote) != 0)
+#define tier_note(label, value) tier_note_at(TIER_HERE, label, value, true)
+#define tier_note_if(active, label, value) tier_note_at(TIER_HERE, label, value, active)
 
 /* The forms ending in _at also tell the executor the caller's line, and a count that all must agree on. */
 enum { TIER_NO_COUNT = -1 };

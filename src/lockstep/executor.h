@@ -4,6 +4,7 @@
  *   schedule.c  decides which thread runs next, starts blocks, and notices when nothing can go on
  *   meet.c      shuffles, votes and barriers
  *   report.c    says what went wrong
+ *   record.c    keeps the steps of one block, for drawing.h
  *
  * A thread runs until it has to wait, and then switches straight to the next. The host's stack is resumed
  * only when the launch is over. */
@@ -105,6 +106,10 @@ void tier_poison_shared(const shared_memory *memory);
 
 /* meet.c */
 bool tier_same_call(const lane_call *a, const lane_call *b);
+
+/* record.c */
+tier_status tier_record_start(const launch_state *launch);
+void tier_record_call(launch_state *launch, const lane_state *lane, const void *value);
 
 /* report.c: each sets the error and stops the launch. */
 __attribute__((noreturn)) void tier_report_members(launch_state *launch, const lane_state *lane);

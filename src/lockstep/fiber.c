@@ -40,13 +40,6 @@ ASM_FUNCTION("tier_switch_stacks", "push %rbp; push %rbx; push %r12; push %r13; 
 ASM_FUNCTION("tier_fiber_boot", ".cfi_startproc; .cfi_undefined rip\n"
                                 "mov %rax, %rdi; mov %rbx, %rsi; call *%r12; ud2\n"
                                 ".cfi_endproc\n");
-
-const uint64_t TIER_DEFAULT_FLOAT_MODE = 0x1f80;
-uint64_t tier_swap_float_mode(uint64_t mode) {
-  uint64_t old = __builtin_ia32_stmxcsr();
-  __builtin_ia32_ldmxcsr((unsigned)mode);
-  return old;
-}
 #elif defined(__aarch64__)
 enum { FRAME_WORDS = 20, FUNCTION_SLOT = 0, FIBER_SLOT = 1, RETURN_SLOT = 11 };
 ASM_FUNCTION("tier_switch_stacks", "sub sp, sp, #160\n"
@@ -63,13 +56,6 @@ ASM_FUNCTION("tier_switch_stacks", "sub sp, sp, #160\n"
 ASM_FUNCTION("tier_fiber_boot", ".cfi_startproc; .cfi_undefined x30\n"
                                 "mov x1, x20; blr x19; brk #0\n"
                                 ".cfi_endproc\n");
-
-const uint64_t TIER_DEFAULT_FLOAT_MODE = 0;
-uint64_t tier_swap_float_mode(uint64_t mode) {
-  uint64_t old;
-  __asm__ volatile("mrs %0, fpcr; msr fpcr, %1" : "=&r"(old) : "r"(mode));
-  return old;
-}
 #else
 #error "the lockstep executor has a context switch for x86-64 and aarch64 only"
 #endif

@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* All zeros stands for the host thread's own stack. */
 typedef struct tier_fiber {
@@ -23,9 +22,5 @@ tier_fiber *tier_fiber_take(void (*entry)(void));
 void tier_fiber_give_back(tier_fiber *fiber, bool restart);
 
 void tier_fiber_switch(tier_fiber *from, tier_fiber *to);
-
-/* Fibers share the host thread's float mode. Returns the old one. */
-uint64_t tier_swap_float_mode(uint64_t mode);
-extern const uint64_t TIER_DEFAULT_FLOAT_MODE;
 
 #endif

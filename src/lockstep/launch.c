@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/float_mode.h"
 
 enum {
   MAX_BLOCK_THREADS = 1024,
@@ -111,7 +112,7 @@ static tier_status build(launch_state *launch) {
   if (!launch->blocks || !launch->waves || !launch->lanes)
     return TIER_FAIL(TIER_ERROR_MEMORY, "lockstep: no room for the threads' state");
   for (int slot = 0; slot < launch->resident; slot++) TIER_TRY(build_block(launch, slot));
-  return TIER_OK;
+  return launch->config.recording ? tier_record_start(launch) : TIER_OK;
 }
 
 static void release(launch_state *launch) {
@@ -137,11 +138,11 @@ tier_status tier_lockstep_launch(const void *kernel, const void *args, const tie
   TIER_TRY(take_config(&launch));
   launch.status = build(&launch);
   if (launch.status == TIER_OK) {
-    uint64_t float_mode = tier_swap_float_mode(TIER_DEFAULT_FLOAT_MODE);
+    tier_float_mode float_mode = tier_enter_float_mode();
     tier_running_launch = &launch;
     tier_run_grid(&launch);
     tier_running_launch = NULL;
-    tier_swap_float_mode(float_mode);
+    tier_leave_float_mode(float_mode);
   }
   release(&launch);
   return launch.status;

@@ -61,14 +61,22 @@ void tier_lockstep_shuffle(const char *site, int count, uint64_t members, int la
   self->call = (lane_call){CALL_SHUFFLE, count, site, members, in, out, size, lane, type};
   if (out && (lane < 0 || lane >= 64 || !(members & lane_bit(lane)))) tier_report_source(launch, self);
   meet(launch, self);
+  if (self->ids.recorded) tier_record_call(launch, self, out);
 }
 
 uint64_t tier_lockstep_ballot(const char *site, int count, uint64_t members, bool vote) {
   launch_state *launch = tier_running_launch;
   uint64_t votes = 0;
-  launch->current->call =
-      (lane_call){.kind = CALL_BALLOT, .count = count, .site = site, .members = members, .in = &vote, .out = &votes};
+  launch->current->call = (lane_call){.kind = CALL_BALLOT,
+                                      .count = count,
+                                      .site = site,
+                                      .members = members,
+                                      .in = &vote,
+                                      .out = &votes,
+                                      .size = sizeof vote,
+                                      .type = TIER_U8};
   meet(launch, launch->current);
+  if (launch->current->ids.recorded) tier_record_call(launch, launch->current, &vote);
   return votes; // NOLINT(clang-analyzer-core.StackAddressEscape): the call is over, and its pointers are not read again
 }
 
@@ -97,6 +105,7 @@ void tier_lockstep_block_barrier(const char *site, int count) {
   lane_state *lane = launch->current;
   wave_state *wave = lane->wave;
   lane->call = (lane_call){.kind = CALL_BLOCK_BARRIER, .count = count, .site = site};
+  if (lane->ids.recorded) tier_record_call(launch, lane, NULL);
   wave->ready &= ~lane_bit(lane->ids.lane);
   wave->at_barrier |= lane_bit(lane->ids.lane);
   if (++wave->block->at_barrier == launch->block_threads) {
@@ -104,8 +113,4 @@ void tier_lockstep_block_barrier(const char *site, int count) {
     launch->leave_wave = true;
   }
   tier_yield(launch);
-}
-
-void tier_lockstep_note(const char *site, const char *label, const void *value, size_t size, tier_type type) {
-  (void)site, (void)label, (void)value, (void)size, (void)type;
 }

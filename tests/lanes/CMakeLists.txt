@@ -1,5 +1,32 @@
 # The warp and block calls, and the lockstep executor.
-tierfold_test_program(lanes_order SOURCES order.c LIBRARIES tierfold_definition)
-foreach(wave_size 32 64)
-  tierfold_test_run(lanes_order_${wave_size} COMMAND lanes_order ${wave_size})
+include(${PROJECT_SOURCE_DIR}/examples/lanes/kernel_program.cmake)
+
+# One source each for the executor at both wave sizes, for CUDA and for HIP.
+foreach(name order builtins cases)
+  tierfold_test_program(lanes_${name} SOURCES ${name}.c LIBRARIES tierfold_definition)
+  tierfold_gpu_programs(lanes_${name} ${name}.c tierfold_definition ${CMOCKA_LIBRARIES})
 endforeach()
+tierfold_test_program(lanes_faults SOURCES faults.c)
+foreach(name order builtins cases faults)
+  tierfold_test_run(lanes_${name}_32 COMMAND lanes_${name} 32 1)
+  tierfold_test_run(lanes_${name}_64 COMMAND lanes_${name} 64 2)
+endforeach()
+# As nvcc and hipcc do by default.
+target_compile_options(lanes_cases PRIVATE -ffp-contract=fast)
+# These two hold many instances of the templates, and spend their time in the executor.
+target_compile_options(lanes_order PRIVATE -O1)
+target_compile_options(lanes_builtins PRIVATE -O1)
+
+find_package(Threads REQUIRED)
+tierfold_test(lanes_executor SOURCES executor.c LIBRARIES Threads::Threads)
+tierfold_test(lanes_recording SOURCES recording.c)
+
+tierfold_cuda_program(lanes_beside_cub beside_cub.cu ${CMOCKA_LIBRARIES})
+
+# tests/command has found the interpreter, or has said why its tests are skipped.
+if(TARGET tierfold_command AND TIERFOLD_TEST_PYTHON)
+  tierfold_test_run(lanes_trace
+                    COMMAND ${TIERFOLD_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
+                            ${CMAKE_CURRENT_SOURCE_DIR}/test_trace.py
+                    ENVIRONMENT TIERFOLD=$<TARGET_FILE:tierfold_command>)
+endif()

@@ -17,6 +17,7 @@ typedef struct {
   uint64_t flags; /* by lane */
   bool has_init;
   bool diverge; /* every other group makes its calls in another branch, in the other order */
+  int turns;    /* always 2: a compiler that knew would make two copies of each call */
 } warp_case;
 
 enum { MAX_COUNT = 19, MAX_TILES = 5 };
@@ -47,6 +48,12 @@ typedef struct {
   void (*finish)(void *result, const void *prefix); /* `prefix` is NULL where it is absent */
   const void *warp_kernel, *block_kernel;
 } subject;
+
+#define NAME_OF_(name) #name
+#define NAME_OF(name) NAME_OF_(name)
+
+/* Where an operator counts the calls that it should never have had. */
+static int *bad_calls;
 
 TIER_DEVICE tier_group group_of_case(const warp_case *test) {
   tier_group group = tier_group_first(tier_warp_group(test->width), test->valid);

@@ -1,5 +1,6 @@
 /* Template: the kernels that run the cases on one operator, and its `subject`.
- * It takes SUBJECT (the suffix of its calls), ITEM, COMBINE(a, b), MAKE and FINISH. */
+ * It takes SUBJECT (the suffix of its calls), ITEM, COMBINE(a, b), MAKE and FINISH.
+ * With WARPS_ONLY defined it leaves the block out. */
 #define OF(stem) TIER_JOIN(stem##_, SUBJECT)
 
 TIER_DEVICE void OF(store)(ITEM *out, OF(tier_scan) scan, ITEM reduced) {
@@ -14,14 +15,23 @@ TIER_KERNEL(OF(warp_kernel), case_args, args, 1024) {
   ptrdiff_t at = tier_block_index(TIER_X) * tier_block_threads() + tier_thread_rank();
   ITEM item = ((const ITEM *)args->in)[at], reduced = item;
   tier_group group = group_of_case(test);
-  bool early = test->diverge && group.first % 3 == 0;
-  if (early) reduced = OF(tier_warp_reduce)(group, item);
-  OF(tier_scan)
-  scan = test->has_init ? OF(tier_warp_scan_from)(group, item, ((const ITEM *)args->init)[at])
-                        : OF(tier_warp_scan)(group, item);
-  if (!early) reduced = OF(tier_warp_reduce)(group, item);
+  OF(tier_scan) scan = {item, item, item};
+  int early = test->diverge && group.first % 3 == 0;
+  for (int turn = 0; turn < test->turns; turn++) {
+    if (turn != early)
+      reduced = OF(tier_warp_reduce)(group, item);
+    else if (test->has_init)
+      scan = OF(tier_warp_scan_from)(group, item, ((const ITEM *)args->init)[at]);
+    else
+      scan = OF(tier_warp_scan)(group, item);
+  }
   OF(store)((ITEM *)args->out + at * RESULTS, scan, reduced);
 }
+
+#ifdef WARPS_ONLY
+#define BLOCK_KERNEL NULL
+#else
+#define BLOCK_KERNEL TIER_KERNEL_ADDRESS(OF(block_kernel))
 
 TIER_KERNEL(OF(block_kernel), case_args, args, 1024) {
   TIER_SHARED(OF(tier_carry), carries, 2);
@@ -55,20 +65,17 @@ TIER_KERNEL(OF(block_kernel), case_args, args, 1024) {
     }
   }
 }
+#endif
 
 static void OF(combine)(void *result, const void *left, const void *right, __attribute__((unused)) void *context) {
   *(ITEM *)result = COMBINE(*(const ITEM *)left, *(const ITEM *)right);
 }
 
-static const subject OF(subject) = {NAME_OF(SUBJECT),
-                                    sizeof(ITEM),
-                                    MAKE,
-                                    OF(combine),
-                                    FINISH,
-                                    TIER_KERNEL_ADDRESS(OF(warp_kernel)),
-                                    TIER_KERNEL_ADDRESS(OF(block_kernel))};
+static const subject OF(subject) = {
+    NAME_OF(SUBJECT), sizeof(ITEM), MAKE, OF(combine), FINISH, TIER_KERNEL_ADDRESS(OF(warp_kernel)), BLOCK_KERNEL};
 
 #undef OF
+#undef BLOCK_KERNEL
 #undef SUBJECT
 #undef ITEM
 #undef COMBINE

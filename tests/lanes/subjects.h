@@ -4,8 +4,8 @@
 
 #include "subject.h"
 
-#define NAME_OF_(name) #name
-#define NAME_OF(name) NAME_OF_(name)
+/* Neither commutative nor associative. */
+TIER_INLINE uint32_t join_hashes(uint32_t a, uint32_t b) { return (a ^ a >> 15) * 0x2c1b3c6d + b * 5; }
 
 /* Intervals: only touching ones may merge. Any other call is counted, even if its result is thrown away.
  * The item also has a shape, which comes out right only if the whole tree is the same. */
@@ -15,11 +15,9 @@ typedef struct {
   int *bad_calls;
 } interval;
 
-static int *bad_calls;
-
 TIER_INLINE interval join_intervals(interval a, interval b) {
-  if (a.end != b.begin || a.begin == a.end || b.begin == b.end) ++*a.bad_calls;
-  interval joined = {a.begin, b.end, (uint32_t)mix((uint64_t)a.shape << 32 | b.shape), a.bad_calls};
+  if ((a.end != b.begin) | (a.begin == a.end) | (b.begin == b.end)) *a.bad_calls = 1;
+  interval joined = {a.begin, b.end, join_hashes(a.shape, b.shape), a.bad_calls};
   return joined;
 }
 
@@ -51,8 +49,7 @@ typedef struct {
 } shape;
 
 TIER_INLINE shape join_shapes(shape a, shape b) {
-  shape joined = {
-      {(a.words[0] ^ a.words[0] >> 15) * 0x2c1b3c6d + b.words[0] * 5, a.words[1], b.words[2], a.words[3], b.words[4]}};
+  shape joined = {{join_hashes(a.words[0], b.words[0]), a.words[1], b.words[2], a.words[3], b.words[4]}};
   return joined;
 }
 

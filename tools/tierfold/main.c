@@ -18,6 +18,7 @@ static const struct verb {
 } verbs[] = {
     {"reduce", fold_command, "combine the numbers in a file into one result"},
     {"scan", fold_command, "print the running result at each number in a file"},
+    {"trace", trace_command, "show how the lanes of a GPU reduce or scan a few numbers"},
     {"info", info_command, "show the version and the devices"},
     {"help", help_command, NULL},
     {"--help", help_command, NULL},

@@ -1,5 +1,7 @@
 /* Template: the calls of block.h for one operator. It follows warp_calls.h, with the same parameters. */
 #include "block_tree.h"
+#include "thread_tree.h"
+#include "block_rake.h"
 #include "block_carry.h"
 
 /* One scratch serves all of an operator's calls, since each ends in a barrier. */
@@ -9,6 +11,8 @@ TIER_DEVICE TIER_NAMED(block_tree) TIER_NAMED(block_climb)(tier_block block, TIE
 }
 
 TIER_DEVICE TIER_TYPE TIER_NAMED(block_reduce)(tier_block block, TIER_TYPE item) {
+  if (tier_can_rake(block, sizeof item))
+    return TIER_NAMED(result)(TIER_NAMED(rake)(block, item, TIER_NAMED(prefix_of)(item, false), false, NULL), true);
   TIER_TYPE aggregate = TIER_NAMED(block_climb)(block, item).aggregate;
   tier_block_barrier_at(block.site, block.valid);
   return TIER_NAMED(result)(aggregate, block.valid > 0);
@@ -24,6 +28,8 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(block_last)(tier_block block, bool needed, TIER
 
 TIER_DEVICE TIER_NAMED(scan)
     TIER_NAMED(block_scan_after)(tier_block block, TIER_TYPE item, TIER_TYPE init, bool has_init) {
+  if (tier_can_rake(block, sizeof item))
+    return TIER_NAMED(rake_scan)(block, item, TIER_NAMED(prefix_of)(init, has_init));
   TIER_NAMED(block_tree) tree = TIER_NAMED(block_climb)(block, item);
   TIER_TYPE exclusive = TIER_NAMED(block_down)(block, &tree, init, has_init).value;
   TIER_TYPE inclusive = TIER_NAMED(block_down_inclusive)(block, &tree, init, has_init);
@@ -55,32 +61,27 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(scan_in_registers)(tier_block block, TIER_NAMED
   block.valid = narrowed ? valid / count : INT32_MAX;
   bool active = !narrowed || block.rank < block.valid;
 
-  TIER_TYPE closed[TIER_REGISTER_ITEMS]; /* the aligned block that each item closes */
-  closed[0] = items[0];
-  TIER_UNROLL
-  for (int i = 1; i < TIER_REGISTER_ITEMS; i++) {
-    closed[i] = items[i < count ? i : 0];
-    TIER_UNROLL
-    for (int k = 0; k < TIER_REGISTER_LEVELS; k++)
-      if (i < count && active && (tier_merged_levels(i) >> k & 1))
-        closed[i] = TIER_COMBINE(closed[i - (1 << k)], closed[i]);
-  }
-  TIER_NAMED(block_tree) tree = TIER_NAMED(block_climb)(block, closed[count - 1]);
+  TIER_TYPE closed[TIER_REGISTER_ITEMS], prefixes[TIER_REGISTER_ITEMS];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_REGISTER_ITEMS; i++) closed[i] = prefixes[i] = items[0];
+  TIER_TYPE mine = active ? TIER_NAMED(thread_up)(items, count, TIER_REGISTER_ITEMS, closed) : items[0];
+  TIER_NAMED(block_tree) tree = TIER_NAMED(block_climb)(block, mine);
   if (carry && block.rank == 0) TIER_NAMED(carry_push)(carry, tree.aggregate, valid);
+  bool scanning = inclusive || exclusive;
+  TIER_TYPE after = scanning ? TIER_NAMED(block_down_inclusive)(block, &tree, before.value, before.present) : mine;
+  TIER_TYPE total = TIER_NAMED(block_last)(block, scanning && narrowed && !carry, after);
+  if (!scanning) return tree.aggregate;
 
-  TIER_NAMED(prefix) prefix[TIER_REGISTER_ITEMS + 1]; /* before each item, and after the last */
-  prefix[0] = TIER_NAMED(block_down)(block, &tree, before.value, before.present);
-  TIER_TYPE after = TIER_NAMED(block_down_inclusive)(block, &tree, before.value, before.present);
-  TIER_TYPE total = TIER_NAMED(block_last)(block, narrowed && !carry && (inclusive || exclusive), after);
   if (carry) total = carry->total.value;
-  if (carry && block.rank == valid / count - 1) after = total;
-  TIER_UNROLL
-  for (int i = 0; i < TIER_REGISTER_ITEMS; i++) {
-    if (i >= count || !(inclusive || exclusive)) continue;
-    prefix[i + 1] = TIER_NAMED(prefix_of)(active ? after : total, true);
-    if (active && i + 1 < count) prefix[i + 1] = TIER_NAMED(append)(prefix[tier_earlier_levels(i)], closed[i]);
-    if (exclusive) exclusive[i] = TIER_NAMED(result)(active ? prefix[i].value : total, !active || prefix[i].present);
-    if (inclusive) inclusive[i] = TIER_NAMED(result)(prefix[i + 1].value, true);
+  if (!active || (carry && block.rank == valid / count - 1)) after = total;
+  before = TIER_NAMED(block_down)(block, &tree, before.value, before.present);
+  if (active) TIER_NAMED(thread_down)(closed, count, TIER_REGISTER_ITEMS, before, prefixes);
+  TIER_GPU_UNROLL
+  for (int i = TIER_REGISTER_ITEMS - 1; i >= 0; i--) {
+    if (i >= count) continue;
+    if (inclusive) inclusive[i] = TIER_NAMED(result)(after, true);
+    if (active) after = prefixes[i];
+    if (exclusive) exclusive[i] = TIER_NAMED(result)(after, !active || i > 0 || before.present);
   }
   return tree.aggregate;
 }

@@ -27,6 +27,9 @@ enum {
   TIER_FEW_BYTES = 16,      /* for items up to this size, beyond which it takes too many registers */
   TIER_REGISTER_LEVELS = 4, /* of the tree over one thread's items, if it is to stay in registers */
   TIER_REGISTER_ITEMS = 1 << TIER_REGISTER_LEVELS,
+  TIER_RAKE_WAVES = 8, /* the first wave does the work of up to this many: beyond, the others wait too long */
+  TIER_RAKE_BYTES = 8, /* for items up to this size, since shared memory holds them all twice */
+  TIER_RAKE_SLOTS = TIER_RAKE_WAVES * TIER_MAX_WAVE / 32 * 36 + 4,
   TIER_CHUNK_BYTES = 4096 /* of shared memory for other tiles: more would save barriers and cost occupancy */
 };
 
@@ -57,12 +60,21 @@ TIER_DEVICE bool tier_fits_registers(tier_block block, int count) {
 /* How many whole waves `threads` threads fill. */
 TIER_DEVICE int tier_whole_waves(int threads) { return (int)((unsigned)threads / (unsigned)tier_wave_size()); }
 
+TIER_DEVICE bool tier_can_rake(tier_block block, size_t item_size) {
+  return item_size <= TIER_RAKE_BYTES && block.valid >= block.threads && tier_is_power_of_two(block.threads) &&
+         block.threads > tier_wave_size() && block.threads <= TIER_RAKE_WAVES * tier_wave_size();
+}
+
+/* Four unused slots after every 32 keep the lanes' 16-byte accesses out of one another's banks. */
+TIER_DEVICE int tier_rake_slot(int index) { return index + (index >> 5 << 2); }
+
 /* This thread's wave, when each thread holds one item. The tests fold away where the block's size is a constant. */
 TIER_DEVICE tier_group tier_block_wave(tier_block block) {
   int wave = tier_wave_size(), start = tier_whole_waves(block.rank) * wave;
   int lanes = block.threads % wave ? tier_clamp(block.threads - start, 1, wave) : wave;
   tier_group group = tier_group_of_lanes(block.site, 0, lanes, wave);
-  if (block.valid < block.threads) group.size = tier_clamp(block.valid - start, 0, lanes);
+  group.narrowed = block.valid < block.threads;
+  if (group.narrowed) group.size = tier_clamp(block.valid - start, 0, lanes);
   return group;
 }
 

@@ -7,6 +7,11 @@
 #ifndef TIER_ABSENT
 #define TIER_ABSENT TIER_IDENTITY
 #endif
+#if defined(TIER_PTX_SIGN) && defined(TIER_INSTRUCTION) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define TIER_PTX_OP TIER_INSTRUCTION
+#endif
 
 #include TIER_TEMPLATE
 #include "forget_operator.h"
+#undef TIER_INSTRUCTION
+#undef TIER_UNDO

@@ -7,4 +7,4 @@
 #undef TIER_COMMUTATIVE
 #undef TIER_IDENTITY
 #undef TIER_SCAN_RESULT
-#undef TIER_REDUX
+#undef TIER_PTX_OP

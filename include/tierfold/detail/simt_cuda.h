@@ -35,9 +35,12 @@ TIER_DEVICE void tier_device_fence(void) { __threadfence(); }
 TIER_DEVICE void tier_block_barrier_at(tier_site, int) { __syncthreads(); }
 TIER_DEVICE void tier_wave_barrier_at(tier_site, tier_mask members) { __syncwarp(members); }
 
-TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane) {
-  return __shfl_sync(members, word, lane);
+TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane, int window) {
+  return __shfl_sync(members, word, window < 32 ? lane & (window - 1) : lane, window);
 }
+
+/* Whether all lanes of the wave are at this instruction. A mask that differs among them is slow to check. */
+TIER_DEVICE bool tier_wave_is_together(void) { return __activemask() == ~0U; }
 
 TIER_DEVICE tier_mask tier_ballot_at(tier_site, int, tier_mask members, bool vote) {
   return __ballot_sync(members, vote) & members;

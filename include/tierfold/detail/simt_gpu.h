@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #define TIER_DEVICE static __device__ __forceinline__ __attribute__((unused))
+#define TIER_GPU_UNROLL TIER_UNROLL
 #define TIER_SHARED(type, name, count) __shared__ type name[count]
 
 #define TIER_GPU_KERNEL(name, type, args, bounds, qualifier)                                                           \
@@ -16,22 +17,23 @@
 typedef const char *tier_site;
 #define TIER_HERE nullptr
 #define tier_require(site, holds, message) ((void)0)
-#define tier_note(label, number) ((void)0)
-#define tier_note_at(site, label, value, active) ((void)0)
+#define tier_note_at(site, label, value, active) ((void)(active))
 
 TIER_DEVICE int tier_along(tier_axis axis, dim3 all) {
   return (int)(axis == TIER_X ? all.x : axis == TIER_Y ? all.y : all.z);
 }
 
-TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane);
+TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane, int window);
 
-/* A lane that does not want a value may name any source, and must not use what it gets. */
-template <class T> TIER_DEVICE T tier_shuffle_at(tier_site, int, tier_mask members, T value, int lane, bool) {
+/* A lane that does not want a value may name any source, and must not use what it gets. The source lies
+ * in the same aligned `window` of lanes as the caller; the smaller that is, the less of it has to be worked out. */
+template <class T>
+TIER_DEVICE T tier_shuffle_at(tier_site, int, tier_mask members, T value, int lane, bool, int window) {
   constexpr int count = (sizeof(T) + 3) / 4;
   uint32_t words[count] = {};
   __builtin_memcpy(words, &value, sizeof value);
-  TIER_UNROLL
-  for (int i = 0; i < count; i++) words[i] = tier_shuffle_word(members, words[i], lane);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) words[i] = tier_shuffle_word(members, words[i], lane, window);
   __builtin_memcpy(&value, words, sizeof value);
   return value;
 }

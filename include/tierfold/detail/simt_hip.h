@@ -27,6 +27,9 @@ TIER_DEVICE int tier_grid_size(tier_axis axis) {
 TIER_DEVICE int tier_wave_size(void) { return warpSize; }
 TIER_DEVICE int tier_lane(void) { return (int)__lane_id(); }
 
+/* Only CUDA gains from knowing. */
+TIER_DEVICE bool tier_wave_is_together(void) { return false; }
+
 TIER_DEVICE int tier_count_lanes(tier_mask lanes) { return __builtin_popcountll(lanes); }
 TIER_DEVICE int tier_highest_lane(tier_mask lanes) { return 63 - __builtin_clzll(lanes); }
 TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes); }
@@ -46,7 +49,7 @@ TIER_DEVICE void tier_wave_barrier_at(tier_site, tier_mask) {
 }
 
 /* The instruction addresses lanes in bytes. */
-TIER_DEVICE uint32_t tier_shuffle_word(tier_mask, uint32_t word, int lane) {
+TIER_DEVICE uint32_t tier_shuffle_word(tier_mask, uint32_t word, int lane, int) {
   return (uint32_t)__builtin_amdgcn_ds_bpermute(lane * 4, (int)word);
 }
 

@@ -21,6 +21,9 @@ typedef const char *tier_site;
 
 #define TIER_DEVICE static inline __attribute__((unused))
 
+/* A GPU keeps an array in registers only if its loops are unrolled. Here that would only slow the compiler. */
+#define TIER_GPU_UNROLL
+
 // NOLINTBEGIN(bugprone-macro-parentheses): types and declared names cannot stand in parentheses
 #define TIER_KERNEL(name, type, args, max_threads)                                                                     \
   static void TIER_JOIN(name, _body)(const type *args);                                                                \
@@ -48,6 +51,9 @@ TIER_DEVICE int tier_grid_size(tier_axis axis) { return tier_lockstep_self()->gr
 TIER_DEVICE int tier_lane(void) { return tier_lockstep_self()->lane; }
 TIER_DEVICE int tier_wave_size(void) { return tier_lockstep_self()->wave_size == 64 ? 64 : 32; }
 
+/* Only CUDA gains from knowing. */
+TIER_DEVICE bool tier_wave_is_together(void) { return false; }
+
 TIER_DEVICE int tier_count_lanes(tier_mask lanes) { return __builtin_popcountll(lanes); }
 TIER_DEVICE int tier_highest_lane(tier_mask lanes) { return 63 - __builtin_clzll(lanes); }
 TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes); }
@@ -58,7 +64,7 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
 #define tier_pause() tier_lockstep_pause(TIER_HERE)
 
 /* Macros, since C has no other way to take a value of any type. */
-#define tier_shuffle_at(site, count, members, value, lane, wanted)                                                     \
+#define tier_shuffle_at(site, count, members, value, lane, wanted, window)                                             \
   __extension__({                                                                                                      \
     TIER_AUTO tier_sent = (value);                                                                                     \
     TIER_AUTO tier_received = tier_sent;                                                                               \
@@ -73,7 +79,6 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
     if (tier_lockstep_self()->recorded)                                                                                \
       tier_lockstep_note(site, label, (active) ? &tier_noted : NULL, sizeof tier_noted, TIER_TYPE_OF(&tier_noted));    \
   })
-#define tier_note(label, number) tier_note_at(TIER_HERE, label, number, true)
 
 TIER_DEVICE uint64_t tier_load_relaxed(const uint64_t *address) {
   tier_lockstep_access(false);

@@ -1,10 +1,10 @@
 /* What the collective templates share: their names, and the bit patterns that steer them.
  *
- * A prefix of n items is one aligned block per set bit of n, combined from the largest down. Position r
- * therefore needs the left sibling at each set bit of r. Its own item closes a block, which swallows the
- * siblings at r's trailing one-bits:
+ * A prefix of n items is one aligned block per set bit of n, combined from the largest down. Position r keeps,
+ * for each level k, the left half of the block of 2^(k+1) items around it. Where bit k of r is set, that is its
+ * left sibling. At r's lowest clear bit, it is the block that r's own item closes. So both prefixes are folds:
  *
- *   r = 5 = 101b    exclusive = left[2] + left[0]      own = left[0] + x      inclusive = left[2] + own */
+ *   r = 5 = 101b    exclusive = left[2] + left[0]        r + 1 = 110b    inclusive = left[2] + left[1] */
 #ifndef TIERFOLD_DETAIL_TEMPLATE_H
 #define TIERFOLD_DETAIL_TEMPLATE_H
 
@@ -13,17 +13,11 @@
 /* TIER_NAMED(warp_up) is tier_warp_up_NAME. */
 #define TIER_NAMED(stem) TIER_JOIN(tier_##stem##_, TIER_NAME)
 
-/* The siblings that the block closed by `position` takes in, and those that remain before it. */
+/* The levels at which the block that `position` closes takes in a left sibling: its trailing one-bits. */
 TIER_DEVICE unsigned tier_merged_levels(int position) { return (unsigned)position & ~((unsigned)position + 1); }
-TIER_DEVICE unsigned tier_earlier_levels(int position) { return (unsigned)position & ((unsigned)position + 1); }
 
-/* The position that closes the left sibling at a level. */
-TIER_DEVICE int tier_sibling(int position, int level) { return (position >> level << level) - 1; }
-
-/* Whether `position` closes one of the blocks that make up the first `count` items. */
-TIER_DEVICE bool tier_closes_block_of(int position, int count) {
-  return position < count && count - (position + 1) <= (int)tier_merged_levels(position);
-}
+/* The position that closes the left half of the block around `position`. */
+TIER_DEVICE int tier_left_half(int position, int level) { return (position | ((1 << level) - 1)) & ~(1 << level); }
 
 /* `count` is positive. */
 TIER_DEVICE int tier_highest_bit(int64_t count) {
@@ -33,8 +27,5 @@ TIER_DEVICE int tier_highest_bit(int64_t count) {
   return tier_highest_lane((tier_mask)count);
 #endif
 }
-
-/* The level of the block that `position` closes. */
-TIER_DEVICE int tier_closed_level(int position) { return tier_lowest_lane((tier_mask)position + 1); }
 
 #endif

@@ -9,11 +9,7 @@ typedef struct {
 } TIER_NAMED(scan);
 #endif
 
-/* Turns a raw value into a result. */
-TIER_DEVICE TIER_TYPE TIER_NAMED(result)(TIER_TYPE value, bool present) {
-#ifdef TIER_OUTPUT
-  value = TIER_OUTPUT(value);
-#endif
+TIER_DEVICE TIER_TYPE TIER_NAMED(or_absent)(TIER_TYPE value, bool present) {
 #ifdef TIER_ABSENT
   if (!present) value = TIER_ABSENT;
 #else
@@ -22,12 +18,22 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(result)(TIER_TYPE value, bool present) {
   return value;
 }
 
+/* Turns a raw value into a result. */
+TIER_DEVICE TIER_TYPE TIER_NAMED(result)(TIER_TYPE value, bool present) {
+  value = TIER_NAMED(or_absent)(value, present);
+#ifdef TIER_OUTPUT
+  value = TIER_OUTPUT(value);
+#endif
+  return value;
+}
+
 /* In a full group every lane can build the whole tree, which saves the broadcast. */
 TIER_DEVICE TIER_TYPE TIER_NAMED(warp_butterfly)(tier_group group, TIER_TYPE item) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int k = 0; k < TIER_WAVE_LEVELS; k++) {
     if (1 << k >= group.width) continue;
-    TIER_TYPE other = tier_shuffle_at(group.site, group.size, group.members, item, tier_lane() ^ 1 << k, true);
+    TIER_TYPE other =
+        tier_shuffle_at(group.site, group.size, group.callers, item, tier_lane() ^ 1 << k, true, TIER_MAX_WAVE);
 #ifdef TIER_COMMUTATIVE
     item = TIER_COMBINE(item, other);
 #else
@@ -39,33 +45,55 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(warp_butterfly)(tier_group group, TIER_TYPE ite
   return item;
 }
 
-TIER_DEVICE TIER_TYPE TIER_NAMED(warp_reduce)(tier_group group, TIER_TYPE item) {
-  if (tier_group_is_full(group))
-    return TIER_NAMED(result)(TIER_NAMED(warp_butterfly)(tier_full_group(group), item), true);
-  return TIER_NAMED(result)(TIER_NAMED(warp_up)(group, item).aggregate, group.size > 0);
+#ifdef TIER_PTX_OP
+#include "warp_any_order.h"
+#else
+/* The raw aggregate of any group. */
+TIER_DEVICE TIER_TYPE TIER_NAMED(warp_fold)(tier_group group, TIER_TYPE item) {
+  return TIER_NAMED(warp_up)(group, item).aggregate;
 }
 
-TIER_DEVICE TIER_NAMED(scan) TIER_NAMED(warp_scan_in)(tier_group group, TIER_TYPE item, TIER_TYPE init, bool has_init) {
+/* Raw results, for the lanes that have an item. A first lane with no prefix gets the absent value. */
+TIER_DEVICE TIER_NAMED(scan)
+    TIER_NAMED(warp_prefixes)(tier_group group, TIER_TYPE item, TIER_TYPE init, bool has_init) {
   TIER_NAMED(warp_tree) tree = TIER_NAMED(warp_up)(group, item);
-  TIER_TYPE exclusive = TIER_NAMED(warp_down)(group, &tree, init, has_init).value;
-  TIER_TYPE inclusive = TIER_NAMED(warp_down_inclusive)(group, &tree, init, has_init);
-  if (group.size < group.lanes) {
-    TIER_TYPE total = tree.aggregate;
-    if (has_init) total = group.size > 0 ? TIER_NAMED(warp_last)(group, inclusive) : init;
-    if (group.rank >= group.size) inclusive = exclusive = total;
-  }
-  bool any = group.size > 0;
+  TIER_NAMED(prefix) start = TIER_NAMED(prefix_of)(init, has_init);
+  /* Chosen before the fold, where it does not depend on the item, so that the choice can leave a caller's loop. */
+  start.value = TIER_NAMED(or_absent)(start.value, has_init || group.rank > 0);
   TIER_NAMED(scan) scan;
-  scan.inclusive = TIER_NAMED(result)(inclusive, has_init || any);
-  scan.exclusive = TIER_NAMED(result)(exclusive, has_init || (any && group.rank > 0));
-  scan.aggregate = TIER_NAMED(result)(tree.aggregate, any);
+  scan.exclusive = TIER_NAMED(append_levels)(start, tree.left, group.width - 1, tier_group_levels(group)).value;
+  scan.inclusive = TIER_NAMED(warp_down_inclusive)(group, &tree, init, has_init);
+  scan.aggregate = tree.aggregate;
   return scan;
+}
+#endif
+
+/* The raw aggregate, by the shortest way that the group allows. */
+TIER_DEVICE TIER_TYPE TIER_NAMED(warp_total)(tier_group group, TIER_TYPE item) {
+  if (group.split && tier_wave_is_together()) return TIER_NAMED(warp_fold)(tier_group_in_step(group), item);
+#ifdef TIER_PTX_OP
+  if (!group.split && group.width == tier_wave_size()) return TIER_NAMED(warp_redux)(group, item);
+#endif
+  if (group.full) return TIER_NAMED(warp_butterfly)(tier_full_group(group.site, group.width), item);
+  return TIER_NAMED(warp_fold)(group, item);
+}
+
+TIER_DEVICE TIER_TYPE TIER_NAMED(warp_reduce)(tier_group group, TIER_TYPE item) {
+  return TIER_NAMED(result)(TIER_NAMED(warp_total)(group, item), tier_group_has_any(group));
 }
 
 TIER_DEVICE TIER_NAMED(scan)
     TIER_NAMED(warp_scan_after)(tier_group group, TIER_TYPE item, TIER_TYPE init, bool has_init) {
-  if (tier_group_is_full(group)) return TIER_NAMED(warp_scan_in)(tier_full_group(group), item, init, has_init);
-  return TIER_NAMED(warp_scan_in)(group, item, init, has_init);
+  bool any = tier_group_has_any(group);
+  TIER_NAMED(scan) scan = TIER_NAMED(warp_prefixes)(group, item, init, has_init);
+  if (group.narrowed) {
+    TIER_TYPE total = has_init ? TIER_NAMED(warp_last)(group, scan.inclusive) : scan.aggregate;
+    if (group.rank >= group.size) scan.inclusive = scan.exclusive = any ? total : init;
+  }
+  scan.inclusive = TIER_NAMED(result)(scan.inclusive, has_init || any);
+  scan.exclusive = TIER_NAMED(result)(scan.exclusive, has_init || any);
+  scan.aggregate = TIER_NAMED(result)(scan.aggregate, any);
+  return scan;
 }
 
 TIER_DEVICE TIER_NAMED(scan) TIER_NAMED(warp_scan)(tier_group group, TIER_TYPE item) {

@@ -12,9 +12,9 @@ typedef struct {
 } TIER_NAMED(prefix);
 
 typedef struct {
-  TIER_TYPE left[TIER_WAVE_LEVELS]; /* the left sibling at each set bit of the rank */
-  TIER_TYPE own;                    /* the aligned block that this lane's item closes */
-  TIER_TYPE aggregate;              /* in every lane; it means nothing if the group's size is 0 */
+  TIER_TYPE left[TIER_WAVE_LEVELS + 1]; /* as template.h describes them */
+  TIER_TYPE own;                        /* in the last lane of a group whose items fill a width of 2^k: their total */
+  TIER_TYPE aggregate;                  /* in every lane; it means nothing if the group's size is 0 */
 } TIER_NAMED(warp_tree);
 
 TIER_DEVICE TIER_NAMED(prefix) TIER_NAMED(prefix_of)(TIER_TYPE value, bool present) {
@@ -36,56 +36,68 @@ TIER_DEVICE TIER_NAMED(prefix) TIER_NAMED(append)(TIER_NAMED(prefix) prefix, TIE
   return prefix;
 }
 
-/* Appends blocks[k] for each set bit k of `chosen`, largest first. There are blocks for sizes below `width`. */
+/* Appends blocks[k] for each set bit k of `chosen`, largest first. `chosen` is at most `most`. */
 TIER_DEVICE TIER_NAMED(prefix)
-    TIER_NAMED(append_levels)(TIER_NAMED(prefix) prefix, const TIER_TYPE *blocks, int width, unsigned chosen) {
+    TIER_NAMED(append_levels)(TIER_NAMED(prefix) prefix, const TIER_TYPE *blocks, int most, unsigned chosen) {
   bool present = prefix.present || chosen;
-  TIER_UNROLL
-  for (int k = TIER_WAVE_LEVELS - 1; k >= 0; k--)
-    if (1 << k < width && (chosen >> k & 1)) prefix = TIER_NAMED(append)(prefix, blocks[k]);
+  TIER_GPU_UNROLL
+  for (int k = TIER_WAVE_LEVELS; k >= 0; k--) {
+    if (1 << k > most) continue;
+#ifdef TIER_IDENTITY
+    /* As a choice rather than a branch, nvcc makes this one predicated instruction. */
+    TIER_TYPE longer = !prefix.present && 2 << k > most ? blocks[k] : TIER_COMBINE(prefix.value, blocks[k]);
+    prefix.value = chosen >> k & 1 ? longer : prefix.value;
+#else
+    if (chosen >> k & 1) prefix = TIER_NAMED(append)(prefix, blocks[k]);
+#endif
+  }
   prefix.present = present;
   return prefix;
 }
 
 /* Fills in `left` and `own`, with one shuffle a level. The first lane without an item gets its siblings too. */
 TIER_DEVICE void TIER_NAMED(warp_climb)(tier_group group, TIER_TYPE item, TIER_NAMED(warp_tree) * tree) {
-  unsigned merged = tier_merged_levels(group.rank);
-#ifndef TIER_IDENTITY
-  if (group.rank >= group.size) merged = 0;
-#endif
-  TIER_UNROLL
+  unsigned merged = tier_group_has_item(group) ? tier_merged_levels(group.rank) : 0;
+  TIER_GPU_UNROLL
   for (int k = 0; k < TIER_WAVE_LEVELS; k++) {
     tree->left[k] = item;
     if (1 << k >= group.width) continue;
-    bool wanted = (group.rank >> k & 1) && group.rank <= group.size;
-    int source = group.first + tier_sibling(group.rank, k);
-    tree->left[k] = tier_shuffle_at(group.site, group.size, group.members, item, source, wanted);
+    /* A GPU needs no test for this: at its lowest clear bit a lane reads itself, and later ones go unused. */
+    bool wanted = tier_group_levels(group) >> k & 1;
+    int source = tier_group_left_half(group, k);
+    tree->left[k] =
+        tier_shuffle_at(group.site, group.size, group.callers, item, source, wanted, tier_group_window(group, k));
+#ifdef TIER_IDENTITY
+    /* Nor for this: a lane that has nothing to merge is not read again. */
+    item = TIER_COMBINE(tree->left[k], item);
+#else
     if (merged >> k & 1) item = TIER_COMBINE(tree->left[k], item);
-    tier_note_at(group.site, "combine", item, (merged >> k & 1) && group.rank < group.size);
+#endif
+    tier_note_at(group.site, "combine", item, merged >> k & 1);
   }
-  tree->own = item;
+  tree->own = tree->left[TIER_WAVE_LEVELS] = item;
 }
 
 /* The value that the last lane with an item holds. */
 TIER_DEVICE TIER_TYPE TIER_NAMED(warp_last)(tier_group group, TIER_TYPE value) {
-  return tier_shuffle_at(group.site, group.size, group.members, value, group.first + group.size - 1, group.size > 0);
+  return tier_shuffle_at(group.site, group.size, group.callers, value, group.first + group.size - 1,
+                         tier_group_has_any(group), TIER_MAX_WAVE);
 }
 
 /* The way up. All members call it. */
 TIER_DEVICE TIER_NAMED(warp_tree) TIER_NAMED(warp_up)(tier_group group, TIER_TYPE item) {
   TIER_NAMED(warp_tree) tree;
   TIER_NAMED(warp_climb)(group, item, &tree);
-  /* Only the last lane's total is used. Taken from the size, its levels are often a constant. */
-  unsigned earlier = tier_earlier_levels(group.size - 1);
+  /* Only the last lane's fold is used. Taken from the size, its levels are often a constant. */
+  unsigned levels = (unsigned)group.size;
 #ifndef TIER_IDENTITY
-  if (group.rank != group.size - 1) earlier = 0;
+  if (group.rank != group.size - 1) levels = 0;
 #endif
-  TIER_TYPE total = tree.own;
-  if (earlier) {
-    TIER_NAMED(prefix) none = TIER_NAMED(prefix_of)(item, false);
-    total = TIER_COMBINE(TIER_NAMED(append_levels)(none, tree.left, group.width, earlier).value, total);
-  }
+  TIER_NAMED(prefix) none = TIER_NAMED(prefix_of)(item, false);
+  TIER_TYPE total = TIER_NAMED(append_levels)(none, tree.left, group.width, levels).value;
+  tier_note_at(group.site, "total", total, group.rank == group.size - 1);
   tree.aggregate = TIER_NAMED(warp_last)(group, total);
+  tier_note_at(group.site, "aggregate", tree.aggregate, tier_group_has_any(group));
   return tree;
 }
 
@@ -94,16 +106,14 @@ TIER_DEVICE TIER_NAMED(warp_tree) TIER_NAMED(warp_up)(tier_group group, TIER_TYP
  * to a power of two. */
 TIER_DEVICE TIER_NAMED(prefix)
     TIER_NAMED(warp_down)(tier_group group, const TIER_NAMED(warp_tree) * tree, TIER_TYPE prefix, bool has_prefix) {
-  unsigned levels = group.rank <= group.size ? (unsigned)group.rank : 0;
-  return TIER_NAMED(append_levels)(TIER_NAMED(prefix_of)(prefix, has_prefix), tree->left, group.width, levels);
+  return TIER_NAMED(append_levels)(TIER_NAMED(prefix_of)(prefix, has_prefix), tree->left, group.width - 1,
+                                   tier_group_levels(group));
 }
 
 /* The inclusive prefix of a lane that has an item. Where the items fill a power of two, the last one's is
  * prefix + aggregate: in a longer array that block may have siblings of its own to merge with first. */
 TIER_DEVICE TIER_TYPE TIER_NAMED(warp_down_inclusive)(tier_group group, const TIER_NAMED(warp_tree) * tree,
                                                       TIER_TYPE prefix, bool has_prefix) {
-  if (group.rank >= group.size) return tree->own;
-  TIER_NAMED(prefix) before = TIER_NAMED(prefix_of)(prefix, has_prefix);
-  before = TIER_NAMED(append_levels)(before, tree->left, group.width, tier_earlier_levels(group.rank));
-  return TIER_NAMED(append)(before, tree->own).value;
+  unsigned levels = tier_group_has_item(group) ? (unsigned)group.rank + 1 : 0;
+  return TIER_NAMED(append_levels)(TIER_NAMED(prefix_of)(prefix, has_prefix), tree->left, group.width, levels).value;
 }
