@@ -6,6 +6,13 @@
 #include "commands.h"
 #include "message.h"
 
+/* The library's message, without the opening that the line already has. */
+static const char *reason_for_absence(void) {
+  static const char opening[] = " is unavailable: ";
+  const char *found = strstr(tier_last_error(), opening);
+  return found ? found + strlen(opening) : tier_last_error();
+}
+
 int info_command(int argc, char **argv) {
   if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
     puts("Usage: tierfold info\n"
@@ -22,7 +29,7 @@ int info_command(int argc, char **argv) {
     if (tier_device_open(names[i], &device) == TIER_OK)
       printf("%-10s%s\n", names[i], tier_device_description(device));
     else
-      printf("%-10sunavailable: %s\n", names[i], tier_last_error());
+      printf("%-10sunavailable: %s\n", names[i], reason_for_absence());
     tier_device_close(device);
   }
   return 0;
