@@ -61,6 +61,9 @@ HOST_FUNCTION void launch_3d(const void *kernel, int blocks, const int threads[3
 #else
 
 #ifdef TIER_PLATFORM_HIP
+/* HIP's own are in ROCm's device libraries, which plain clang lacks. */
+#define expf __builtin_expf
+#define fmaf __builtin_fmaf
 #define GPU(name) hip##name
 #define GPU_HOST_ALLOCATE hipHostMalloc
 #define GPU_HOST_FREE hipHostFree

@@ -13,13 +13,6 @@ typedef struct {
   float *out;
 } softmax_args;
 
-/* HIP's expf() is in ROCm's device library, and this builtin is not. */
-#ifdef TIER_PLATFORM_HIP
-#define EXP __builtin_expf
-#else
-#define EXP expf
-#endif
-
 TIER_KERNEL(softmax, softmax_args, args, MOST_THREADS) {
   tier_block block = tier_this_block();
   ptrdiff_t start = (ptrdiff_t)tier_block_index(TIER_X) * COLUMNS;
@@ -36,7 +29,7 @@ TIER_KERNEL(softmax, softmax_args, args, MOST_THREADS) {
   for (int done = 0; done < COLUMNS; done += block.threads) {
     int i = done + block.rank;
     float weight = 0;
-    if (i < COLUMNS) weight = out[i] = EXP(in[i] - largest);
+    if (i < COLUMNS) weight = out[i] = expf(in[i] - largest);
     sum = tier_block_reduce_tile_sum_f32(tier_block_first(block, COLUMNS - done), carry, &weight, 1);
   }
   for (int i = block.rank; i < COLUMNS; i += block.threads) out[i] /= sum;
