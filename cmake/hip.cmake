@@ -42,7 +42,7 @@ function(tierfold_hip_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.hip.o)
     add_custom_command(
       OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d
-      COMMAND ${TIERFOLD_HIP_COMMAND} -Wall -Wextra $<$<BOOL:${TIERFOLD_WERROR}>:-Werror>
+      COMMAND ${TIERFOLD_HIP_COMMAND} -Wall -Wextra -Wno-pass-failed $<$<BOOL:${TIERFOLD_WERROR}>:-Werror>
               -I${PROJECT_SOURCE_DIR}/include "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
               "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>" -MD -MF ${object}.d -c ${source} -o ${object}
       COMMENT "Building HIP object ${target}.${stem}.hip.o" COMMAND_EXPAND_LISTS VERBATIM)
