@@ -41,6 +41,7 @@ endif()
 
 if(TIERFOLD_HAVE_CUDA)
   array_test_program(test_cuda cuda cuda.c)
+  add_dependencies(test_cuda tierfold_cuda)
   tierfold_test_run(cuda COMMAND test_cuda ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
   # These read how much memory the whole GPU has free.
   set_tests_properties(cuda PROPERTIES RUN_SERIAL ON)

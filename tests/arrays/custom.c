@@ -11,10 +11,9 @@ static void combine_by_kind(void *result, const void *left, const void *right, v
   if (result == left || result == right) __atomic_fetch_add(&host_strangers, 1, __ATOMIC_RELAXED);
   switch (*(const operator_kind *)context) {
   case INTERVAL: *(interval *)result = join_intervals(*(const interval *)left, *(const interval *)right); break;
-  case SHAPE: *(uint64_t *)result = hash_shapes(*(const uint64_t *)left, *(const uint64_t *)right); break;
+  case SHAPE: *(shape *)result = hash_shapes(*(const shape *)left, *(const shape *)right); break;
   case KEEP_LAST: *(int32_t *)result = keep_last(*(const int32_t *)left, *(const int32_t *)right); break;
-  case MATRIX: *(matrix *)result = multiply_matrices(*(const matrix *)left, *(const matrix *)right); break;
-  default: *(odd_sized *)result = mix_odd_sized(*(const odd_sized *)left, *(const odd_sized *)right);
+  default: *(matrix *)result = multiply_matrices(*(const matrix *)left, *(const matrix *)right);
   }
 }
 
@@ -23,8 +22,8 @@ static void make_interval(void *item, int64_t place, rng *r) {
   *(interval *)item = (interval){(uint32_t)place, (uint32_t)place + 1};
 }
 
-static void make_shape(void *item, int64_t place, rng *r) { *(uint64_t *)item = random_bits(r) + (uint64_t)place; }
-static void make_rare(void *item, int64_t place, rng *r) { *(int32_t *)item = one_in(r, 500) ? (int32_t)place : 0; }
+/* Passed as f32, these are NaNs with payloads, which a custom operator's outputs must keep. */
+static void make_rare(void *item, int64_t place, rng *r) { *(int32_t *)item = one_in(r, 500) ? (int32_t)~place : 0; }
 
 /* The determinant is 1, so products never sink to zero. */
 static void make_matrix(void *item, int64_t place, rng *r) {
@@ -32,20 +31,19 @@ static void make_matrix(void *item, int64_t place, rng *r) {
   *(matrix *)item = (matrix){1, b, (uint32_t)place, 1 + b * (uint32_t)place};
 }
 
-static void make_odd_sized(void *item, int64_t place, rng *r) {
+static void make_shape(void *item, int64_t place, rng *r) {
   (void)place;
-  fill_bytes(item, sizeof(odd_sized), r);
+  fill_bytes(item, sizeof(shape), r);
 }
 
 static custom_items as_callback(operator_kind kind) {
-  static operator_kind kinds[] = {INTERVAL, SHAPE, KEEP_LAST, MATRIX, ODD_SIZED};
+  static operator_kind kinds[] = {INTERVAL, SHAPE, KEEP_LAST, MATRIX};
   static const matrix identity = {1, 0, 0, 1};
   static const custom_items all[] = {
       {{.item_size = sizeof(interval)}, TIER_OPAQUE, make_interval, true},
-      {{.item_size = sizeof(uint64_t)}, TIER_F64, make_shape, false}, /* whose NaNs must stay as they are */
-      {{.item_size = sizeof(int32_t)}, TIER_I32, make_rare, false},
+      {{.item_size = sizeof(shape)}, TIER_OPAQUE, make_shape, false},
+      {{.item_size = sizeof(int32_t)}, TIER_F32, make_rare, false},
       {{.item_size = sizeof(matrix), .absent = &identity}, TIER_OPAQUE, make_matrix, false},
-      {{.item_size = sizeof(odd_sized)}, TIER_OPAQUE, make_odd_sized, false},
   };
   custom_items items = all[kind];
   items.op.combine = combine_by_kind;
@@ -128,7 +126,7 @@ TEST(callback_operators) {
 static void mix_largest(void *result, const void *left, const void *right, void *context) {
   (void)context;
   for (int i = 0; i < TIER_MAX_ITEM_SIZE / 8; i++)
-    ((uint64_t *)result)[i] = hash_shapes(((const uint64_t *)left)[i], ((const uint64_t *)right)[i]);
+    ((uint64_t *)result)[i] = hash_words(((const uint64_t *)left)[i], ((const uint64_t *)right)[i]);
 }
 
 static void make_largest(void *item, int64_t place, rng *r) {

@@ -7,7 +7,7 @@
 #include <tierfold/operator.h>
 
 #define TIER_NAME shape
-#define TIER_TYPE uint64_t
+#define TIER_TYPE shape
 #define TIER_COMBINE hash_shapes
 #include <tierfold/operator.h>
 
@@ -21,11 +21,6 @@
 #define TIER_COMBINE multiply_matrices
 #include <tierfold/operator.h>
 
-#define TIER_NAME odd_sized
-#define TIER_TYPE odd_sized
-#define TIER_COMBINE mix_odd_sized
-#include <tierfold/operator.h>
-
 #ifdef __CUDACC__
 tier_operator inlined_for_cuda(operator_kind kind) {
 #else
@@ -35,7 +30,6 @@ tier_operator inlined_for_cpu(operator_kind kind) {
   case INTERVAL: return tier_operator_interval();
   case SHAPE: return tier_operator_shape();
   case KEEP_LAST: return tier_operator_keep_last();
-  case MATRIX: return tier_operator_matrix();
-  default: return tier_operator_odd_sized();
+  default: return tier_operator_matrix();
   }
 }

@@ -5,7 +5,7 @@
 #include <tierfold/detail/compiler.h>
 #include <tierfold/tierfold.h>
 
-typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, ODD_SIZED, OPERATOR_KINDS } operator_kind;
+typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, OPERATOR_KINDS } operator_kind;
 
 /* Item i is [i, i + 1), and only touching intervals may meet: this catches a swapped, repeated, dropped
  * or invented operand, even where its result is thrown away. */
@@ -46,9 +46,24 @@ TIER_INLINE interval join_intervals(interval left, interval right) {
 }
 
 /* Neither commutative nor associative, so it matches the definition only if the whole tree is the same. */
-TIER_INLINE uint64_t hash_shapes(uint64_t left, uint64_t right) {
+TIER_INLINE uint64_t hash_words(uint64_t left, uint64_t right) {
   uint64_t z = left * 0x9E3779B97F4A7C15 + right + 1;
   return (z ^ z >> 29) * 0xBF58476D1CE4E5B9;
+}
+
+/* The shape of a tree, in an item that fills no whole word and has no alignment. */
+typedef struct shape {
+  uint8_t bytes[7];
+} shape;
+
+TIER_INLINE shape hash_shapes(shape left, shape right) {
+  uint64_t a = 0;
+  uint64_t b = 0;
+  __builtin_memcpy(&a, &left, sizeof left);
+  __builtin_memcpy(&b, &right, sizeof right);
+  a = hash_words(a, b);
+  __builtin_memcpy(&left, &a, sizeof left);
+  return left;
 }
 
 TIER_INLINE int32_t keep_last(int32_t left, int32_t right) { return right ? right : left; }
@@ -60,17 +75,6 @@ typedef struct matrix {
 TIER_INLINE matrix multiply_matrices(matrix x, matrix y) {
   matrix product = {x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c, x.c * y.b + x.d * y.d};
   return product;
-}
-
-/* A hash like the shapes', on an item that fills no whole word and has no alignment. */
-typedef struct odd_sized {
-  uint8_t bytes[7];
-} odd_sized;
-
-TIER_INLINE odd_sized mix_odd_sized(odd_sized left, odd_sized right) {
-  odd_sized mixed;
-  for (int i = 0; i < 7; i++) mixed.bytes[i] = (uint8_t)(left.bytes[(i + 1) % 7] * 5 + right.bytes[i] * 3 + i);
-  return mixed;
 }
 
 #endif
