@@ -17,8 +17,7 @@ target_link_libraries(tierfold_bench_report PUBLIC tierfold m)
 find_package(OpenMP REQUIRED COMPONENTS C)
 tierfold_bench(cpu cpu.c cpu_peers.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
 target_link_libraries(bench_cpu PRIVATE tierfold_bench_report OpenMP::OpenMP_C)
-# clang 14 warns that it cannot vectorise an OpenMP scan.
-set_source_files_properties(cpu_peers.c PROPERTIES COMPILE_OPTIONS "-O3;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
+set_source_files_properties(cpu_peers.c PROPERTIES COMPILE_OPTIONS -O3)
 
 if(TIERFOLD_HAVE_CUDA)
   tierfold_bench(cuda cuda.cu)
