@@ -26,6 +26,13 @@ static void set_float_mode(unsigned mode) { __asm__ volatile("msr fpcr, %0" : : 
 enum { POOL_THREADS = 3 };
 static runner *runner_in_mode;
 
+/* LLVM's OpenMP puts the first thread's mode back at the end of a region, so that one is set outside it. */
+static void set_mode_in_all_threads(unsigned mode) {
+  set_float_mode(mode);
+#pragma omp parallel num_threads(POOL_THREADS)
+  set_float_mode(mode);
+}
+
 /* OpenMP's pool is the caller's too, so its threads are put in the same mode, and must keep it. */
 static tier_status run_in_another_mode(tier_device *device, const call *c, rng *r) {
   static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
@@ -33,18 +40,15 @@ static tier_status run_in_another_mode(tier_device *device, const call *c, rng *
   int rounding = RANDOM_PICK(r, roundings);
   fesetround(rounding);
   unsigned mode = float_mode() | (rounding == FE_TONEAREST || one_in(r, 2) ? FLUSH_SUBNORMALS : 0);
-#pragma omp parallel num_threads(POOL_THREADS)
-  set_float_mode(mode);
+  set_mode_in_all_threads(mode);
 
   tier_status status = runner_in_mode(device, c, r);
 
   int changed = fegetround() != rounding;
 #pragma omp parallel num_threads(POOL_THREADS) reduction(+ : changed)
-  {
-    changed += float_mode() != mode;
-    set_float_mode(usual);
-  }
+  changed += float_mode() != mode;
   fesetround(FE_TONEAREST);
+  set_mode_in_all_threads(usual);
   assert_int_equal(changed, 0);
   return status;
 }

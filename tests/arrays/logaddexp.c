@@ -5,13 +5,18 @@
 
 enum { PAIRS = 20000 };
 
+static double at_random_scale(int least_exponent, rng *r) {
+  int exponent = least_exponent + (int)random_below(r, 24);
+  return ldexp(random_f64(r), exponent);
+}
+
 /* Pairs at all scales and distances, made by basic operations alone so that they are the same everywhere. */
 static void make_pairs(tier_type type, void *items) {
   rng r = {2024};
   for (int64_t i = 0; i < PAIRS; i++) {
-    double first = ldexp(random_f64(&r), (int)random_below(&r, 24) - 12);
+    double first = at_random_scale(-12, &r);
     if (i % 8 == 0) first = ldexp(first, -(int)random_below(&r, type == TIER_F32 ? 140 : 1070));
-    double distance = ldexp(random_f64(&r), (int)random_below(&r, 24) - 13);
+    double distance = at_random_scale(-13, &r);
     store_real(type, (char *)items + 2 * i * size_of(type), first);
     store_real(type, (char *)items + (2 * i + 1) * size_of(type), first + distance);
   }
