@@ -43,7 +43,7 @@ HOST_FUNCTION void launch_print_trace(void) {
 
 /* Zeroed memory that both the host and kernels can use. */
 HOST_FUNCTION void *launch_allocate(size_t size) {
-  void *memory = calloc(1, size);
+  void *memory = calloc(1, size ? size : 1);
   require(memory != NULL, "out of memory");
   return memory;
 }

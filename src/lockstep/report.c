@@ -70,7 +70,7 @@ static void say_call(message *out, const lane_call *call) {
 }
 
 /* Every fault ends here, on the stack of the thread that ran last: the place for a debugger's breakpoint. */
-__attribute__((noreturn, noinline)) static void tier_lockstep_fault(launch_state *launch, const message *out) {
+__attribute__((noreturn, noinline, used)) static void tier_lockstep_fault(launch_state *launch, const message *out) {
   tier_stop_launch(launch, TIER_FAIL(TIER_ERROR_DEVICE, "lockstep: %s", out->text));
 }
 

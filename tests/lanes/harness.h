@@ -15,7 +15,7 @@ extern "C" {
 }
 #endif
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 #define ALLOCATE(type, count) ((type *)launch_allocate(sizeof(type) * (size_t)(count)))
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 

@@ -11,8 +11,7 @@ TIER_DEVICE TIER_NAMED(block_tree) TIER_NAMED(block_climb)(tier_block block, TIE
 }
 
 TIER_DEVICE TIER_TYPE TIER_NAMED(block_reduce)(tier_block block, TIER_TYPE item) {
-  if (tier_can_rake(block, sizeof item))
-    return TIER_NAMED(result)(TIER_NAMED(rake)(block, item, TIER_NAMED(prefix_of)(item, false), false, NULL), true);
+  if (tier_can_rake(block, sizeof item)) return TIER_NAMED(rake_reduce)(block, item);
   TIER_TYPE aggregate = TIER_NAMED(block_climb)(block, item).aggregate;
   tier_block_barrier_at(block.site, block.valid);
   return TIER_NAMED(result)(aggregate, block.valid > 0);
@@ -62,8 +61,8 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(scan_in_registers)(tier_block block, TIER_NAMED
   bool active = !narrowed || block.rank < block.valid;
 
   TIER_TYPE closed[TIER_REGISTER_ITEMS], prefixes[TIER_REGISTER_ITEMS];
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_REGISTER_ITEMS; i++) closed[i] = prefixes[i] = items[0];
+  TIER_NAMED(thread_fill)(closed, TIER_REGISTER_ITEMS, items[0]);
+  TIER_NAMED(thread_fill)(prefixes, TIER_REGISTER_ITEMS, items[0]);
   TIER_TYPE mine = active ? TIER_NAMED(thread_up)(items, count, TIER_REGISTER_ITEMS, closed) : items[0];
   TIER_NAMED(block_tree) tree = TIER_NAMED(block_climb)(block, mine);
   if (carry && block.rank == 0) TIER_NAMED(carry_push)(carry, tree.aggregate, valid);

@@ -39,6 +39,10 @@ TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lan
   return __shfl_sync(members, word, window < 32 ? lane & (window - 1) : lane, window);
 }
 
+TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span) {
+  return __shfl_xor_sync(members, word, span);
+}
+
 /* Whether all lanes of the wave are at this instruction. A mask that differs among them is slow to check. */
 TIER_DEVICE bool tier_wave_is_together(void) { return __activemask() == ~0U; }
 

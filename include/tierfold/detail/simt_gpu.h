@@ -1,4 +1,4 @@
-/* The part of simt.h that CUDA and HIP spell alike. The platform's header supplies tier_shuffle_word(). */
+/* The part of simt.h that CUDA and HIP spell alike. The platform's header moves single words. */
 #ifndef TIERFOLD_DETAIL_SIMT_GPU_H
 #define TIERFOLD_DETAIL_SIMT_GPU_H
 
@@ -24,18 +24,28 @@ TIER_DEVICE int tier_along(tier_axis axis, dim3 all) {
 }
 
 TIER_DEVICE uint32_t tier_shuffle_word(tier_mask members, uint32_t word, int lane, int window);
+TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span);
+
+template <class T, class Move> TIER_DEVICE T tier_move_words(T value, Move move) {
+  constexpr int count = (sizeof(T) + 3) / 4;
+  uint32_t words[count] = {};
+  __builtin_memcpy(words, &value, sizeof value);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) words[i] = move(words[i]);
+  __builtin_memcpy(&value, words, sizeof value);
+  return value;
+}
 
 /* A lane that does not want a value may name any source, and must not use what it gets. The source lies
  * in the same aligned `window` of lanes as the caller; the smaller that is, the less of it has to be worked out. */
 template <class T>
 TIER_DEVICE T tier_shuffle_at(tier_site, int, tier_mask members, T value, int lane, bool, int window) {
-  constexpr int count = (sizeof(T) + 3) / 4;
-  uint32_t words[count] = {};
-  __builtin_memcpy(words, &value, sizeof value);
-  TIER_GPU_UNROLL
-  for (int i = 0; i < count; i++) words[i] = tier_shuffle_word(members, words[i], lane, window);
-  __builtin_memcpy(&value, words, sizeof value);
-  return value;
+  return tier_move_words(value, [=](uint32_t word) { return tier_shuffle_word(members, word, lane, window); });
+}
+
+/* A shuffle from lane ^ span. */
+template <class T> TIER_DEVICE T tier_swap_at(tier_site, int, tier_mask members, T value, int span) {
+  return tier_move_words(value, [=](uint32_t word) { return tier_swap_word(members, word, span); });
 }
 
 /* The runtimes' atomics take `long long`, where int64_t may be `long`. */

@@ -73,6 +73,9 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
     tier_received;                                                                                                     \
   })
 
+#define tier_swap_at(site, count, members, value, span)                                                                \
+  tier_shuffle_at(site, count, members, value, tier_lane() ^ (span), true, 0)
+
 #define tier_note_at(site, label, value, active)                                                                       \
   __extension__({                                                                                                      \
     TIER_AUTO tier_noted = (value);                                                                                    \

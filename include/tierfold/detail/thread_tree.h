@@ -1,6 +1,12 @@
 /* Template: the tree over the items of one thread. `count` is a power of two up to `most`, and `most` is a
  * constant, so that the arrays stay in registers. block_calls.h includes it. */
 
+/* Compilers cannot tell that only the first `count` entries of these arrays are read. */
+TIER_DEVICE void TIER_NAMED(thread_fill)(TIER_TYPE *array, int most, TIER_TYPE any) {
+  TIER_GPU_UNROLL
+  for (int i = 0; i < most; i++) array[i] = any;
+}
+
 /* Sets closed[i] to the aligned block that item i closes, and returns the last: the total. */
 TIER_DEVICE TIER_TYPE TIER_NAMED(thread_up)(const TIER_TYPE *items, int count, int most, TIER_TYPE *closed) {
   TIER_TYPE total = items[0];

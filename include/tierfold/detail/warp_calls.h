@@ -32,8 +32,7 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(warp_butterfly)(tier_group group, TIER_TYPE ite
   TIER_GPU_UNROLL
   for (int k = 0; k < TIER_WAVE_LEVELS; k++) {
     if (1 << k >= group.width) continue;
-    TIER_TYPE other =
-        tier_shuffle_at(group.site, group.size, group.callers, item, tier_lane() ^ 1 << k, true, TIER_MAX_WAVE);
+    TIER_TYPE other = tier_swap_at(group.site, group.size, group.callers, item, 1 << k);
 #ifdef TIER_COMMUTATIVE
     item = TIER_COMBINE(item, other);
 #else
