@@ -156,6 +156,25 @@ void axis_row(int64_t rows, int64_t columns, int axis) {
   compare("the copy", {}, rows * columns, rows * columns, ours, {});
 }
 
+void stream_row(int count, int chunk) {
+  if (!report_wants("gpu stream scan, %s in chunks of %s", size_name(count), size_name(chunk))) return;
+  auto ours = [=](tier_device *on, const arrays &a) {
+    tier_options options = {};
+    tier_status status = tier_stream_create(TIER_SUM, TIER_F32, TIER_F32, 0, nullptr, &options.stream);
+    for (int at = 0; at < count && status == TIER_OK; at += chunk) {
+      int items = std::min(chunk, count - at);
+      status = tier_scan(on, TIER_SUM, tier_vector(a.in + at, items), tier_vector(a.out + at, items), &options);
+    }
+    tier_stream_destroy(options.stream);
+    return status;
+  };
+  auto one_call = [=](size_t &) {
+    must(tier_scan(device, TIER_SUM, tier_vector(gpu.in, count), tier_vector(gpu.out, count), nullptr));
+    return cudaSuccess;
+  };
+  compare("one call", {}, count, count, ours, {one_call});
+}
+
 struct compose_maps {
   __host__ __device__ float2 operator()(float2 first, float2 second) const {
     return {second.x * first.x, second.x * first.y + second.y};
@@ -230,6 +249,7 @@ int main(int argc, char **argv) {
   for (int length : {4, 32, 1 << 24, int{PARETO}}) segmented_row(length, faster(10));
   for (int length : {256, 4096, 1 << 20}) segmented_row(length, at_most(1.15));
   affine_row(LARGE / 2, faster(1));
+  for (int chunk : {1 << 26, 70000001}) stream_row(LARGE, chunk);
   axis_row(1 << 24, 16, 1);
   axis_row(1 << 14, 1 << 14, 0);
   axis_row(1 << 14, 1 << 14, 1);

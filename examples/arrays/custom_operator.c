@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include <tierfold/detail/compiler.h>
 #include <tierfold/tierfold.h>
 
 struct matrix {

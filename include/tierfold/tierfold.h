@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "detail/compiler.h"
 #include "detail/export.h"
 
 #ifdef __cplusplus

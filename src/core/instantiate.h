@@ -12,6 +12,8 @@
 
 #include "core/items.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): TIER_INFIX is an operator
+
 #define TIER_NAME sum_u32
 #define TIER_INFIX +
 #define TIER_TYPE uint32_t
@@ -145,3 +147,4 @@
 #define TIER_WIDTH 64
 #define TIER_CONTENDERS
 #include "core/instantiate_one.h"
+// NOLINTEND(bugprone-macro-parentheses)

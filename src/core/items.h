@@ -10,10 +10,12 @@
 #include <tierfold/kernels/logaddexp.h>
 
 /* Each 64-bit kernel follows its 32-bit twin. */
-#define TIER_KERNELS(X)                                                                                                \
-  X(sum_u32)                                                                                                           \
-  X(sum_u64) X(prod_u32) X(prod_u64) X(or_u32) X(or_u64) X(xor_u32) X(xor_u64) X(max_i32) X(max_i64) X(sum_f32)        \
-      X(sum_f64) X(prod_f32) X(prod_f64) X(logaddexp_f32) X(logaddexp_f64) X(affine_f32) X(affine_f64) X(best)
+// clang-format off
+#define TIER_KERNELS(X) \
+  X(sum_u32) X(sum_u64) X(prod_u32) X(prod_u64) X(or_u32) X(or_u64) X(xor_u32) X(xor_u64) X(max_i32) X(max_i64) \
+  X(sum_f32) X(sum_f64) X(prod_f32) X(prod_f64) X(logaddexp_f32) X(logaddexp_f64) X(affine_f32) X(affine_f64) \
+  X(best)
+// clang-format on
 
 #define TIER_KERNEL_ID(name) TIER_KERNEL_##name,
 typedef enum tier_kernel_id {

@@ -62,8 +62,8 @@ void tier_run_columns(const tier_cpu_run *run) {
   int threads = tier_team_size(run, run->threads, run->job->count);
   panels all = {run, tier_stage_room(run), 0, 2 * tier_high_bit(segments->length) + 3};
   while (all.width * run->size * all.slots > CARRY_BYTES) all.width /= 2;
-  while (all.width * run->size >= 2 * NARROWEST_BYTES && all.width > 1 && segments->count / all.width < threads &&
-         threads > 1)
+  while (all.width * run->size >= (int64_t)2 * NARROWEST_BYTES && all.width > 1 &&
+         segments->count / all.width < threads && threads > 1)
     all.width /= 2;
   all.across = (segments->columns - 1) / all.width + 1;
   tier_team_run(threads, outers * all.across, run_panel, &all);

@@ -6,6 +6,10 @@ enum {
   /* A scan goes up and down a tile at a time. Larger tiles spread the cost of the top of the tree;
    * the tile, its left children, its output and the prefetched next one must fit in L1. */
   TIER_TILE_BYTES = 8192,
+  /* A reduce reads two streams up to this far apart; much further apart, the gain is lost. */
+  TIER_TWIN_BYTES = 512 * 1024,
+  /* It prefetches a page ahead, which the hardware does not. */
+  TIER_REDUCE_AHEAD = 4096,
   /* Smaller blocks are totalled sooner without vectors. */
   TIER_VECTOR_LEVEL = 5
 };

@@ -12,7 +12,14 @@ TIER_INLINE tier_segments with_offsets_of(const tier_job *job, int size, bool is
 TIER_INLINE bool any_decrease(tier_segments offsets, int64_t begin, int64_t end) {
   int any = 0;
 #pragma omp simd reduction(| : any)
-  for (int64_t i = begin; i < end; i++) any |= tier_given_offset(&offsets, i) < tier_given_offset(&offsets, i - 1);
+  for (int64_t i = begin; i < end; i++) {
+    int64_t offset = tier_given_offset(&offsets, i);
+    int64_t before = tier_given_offset(&offsets, i - 1);
+    /* Compared in their own width, which puts twice as many in a vector. */
+    any |= offsets.mark_size == 8 ? offset < before
+           : offsets.marks_signed ? (int32_t)offset < (int32_t)before
+                                  : (uint32_t)offset < (uint32_t)before;
+  }
   return any;
 }
 

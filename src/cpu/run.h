@@ -77,7 +77,8 @@ void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t c
 int tier_team_size(const tier_cpu_run *run, int most, int64_t items);
 
 /* Runs task(context, 0 .. tasks - 1) on up to `threads` threads. Tasks start in their order. */
-void tier_team_run(int threads, int64_t tasks, void (*task)(void *context, int64_t index), void *context);
+typedef void tier_task(void *context, int64_t index);
+void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context);
 
 /* ---- One segment [begin, end) on up to `threads` threads. A reduce writes output `index`. ---- */
 

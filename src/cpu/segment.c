@@ -12,6 +12,7 @@ enum {
   MOST_TOTALS_BYTES = 16 * 1024, /* a reduce keeps its blocks' totals on the stack */
   BLOCKS_PER_THREAD = 8,         /* evens out threads that run at different speeds */
   SPINS_BEFORE_YIELD = 2000,     /* about the time that a block takes */
+  PREFETCH_BYTES = 1 << 20,      /* smaller arrays are likely in L2, where prefetching only costs */
   BYPASS_CACHE_BYTES = 24 << 20  /* a larger output would be evicted before anyone read it */
 };
 
@@ -51,7 +52,7 @@ static void scan_range(const blocks *segment, tier_carry *carry, int64_t begin, 
   const tier_cpu_run *run = segment->run;
   const tier_job *job = run->job;
   const tier_form *form = &job->form;
-  tier_scan_mode mode = {job->exclusive, false, 0};
+  tier_scan_mode mode = {job->exclusive, false, job->count >= PREFETCH_BYTES / run->size};
   mode.bypass_cache = form->dense_out && job->in.data != job->out.data && job->count >= BYPASS_CACHE_BYTES / run->size;
   tier_stage stage;
   for (int64_t count; begin < end; begin += count) {

@@ -23,11 +23,8 @@ int tier_team_size(const tier_cpu_run *run, int most, int64_t items) {
   return worthwhile < most ? (int)worthwhile : most;
 }
 
-void tier_team_run(int threads, int64_t tasks, void (*task)(void *context, int64_t index), void *context) {
-  if (threads == 1) {
-    for (int64_t index = 0; index < tasks; index++) task(context, index);
-    return;
-  }
+/* Not inlined, since clang starts its OpenMP runtime on entry to any function with a parallel region. */
+__attribute__((noinline)) static void run_in_parallel(int threads, int64_t tasks, tier_task *task, void *context) {
   _Atomic int64_t next = 0;
 #pragma omp parallel num_threads(threads)
   {
@@ -36,4 +33,11 @@ void tier_team_run(int threads, int64_t tasks, void (*task)(void *context, int64
       task(context, index);
     tier_leave_float_mode(mode);
   }
+}
+
+void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context) {
+  if (threads > 1)
+    run_in_parallel(threads, tasks, task, context);
+  else
+    for (int64_t index = 0; index < tasks; index++) task(context, index);
 }

@@ -59,41 +59,50 @@
 /* A group is the 2^STAGES vectors that are folded into one in registers. */
 #if TIER_VECTOR_BYTES == 32
 enum { TIER_STAGES32 = 3, TIER_STAGES64 = 2 };
-#elif TIER_VECTOR_BYTES == 64
-enum { TIER_STAGES32 = 4, TIER_STAGES64 = 3 };
 #else
 enum { TIER_STAGES32 = 3, TIER_STAGES64 = 3 };
 #endif
 
 enum { TIER_IN_ORDER = -1 }; /* in place of a stage: a shuffle outside any group */
 
-enum { TIER_CACHE_LINE = 64, TIER_BYPASS_ALIGNMENT = 16 };
+enum { TIER_CACHE_LINE = 64 };
 
+/* The address may be past the end of the array, so it is worked out as an integer. */
 TIER_INLINE void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
+  uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
   TIER_UNROLL
   for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
-    __builtin_prefetch(
-        (const void *)((uintptr_t)base +
-                       (uintptr_t)(ahead + i))); // NOLINT(performance-no-int-to-ptr): may be past the end
+    __builtin_prefetch((const void *)(address + (uintptr_t)i)); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Stores a vector past the cache, in pieces that any malloc aligns. Needs a fence before others read. */
-TIER_INLINE void tier_store_past_cache(void *address, const void *vector) {
+/* Stores a whole, aligned line past the cache. Others may read it only after tier_fence_stores(). */
+TIER_INLINE void tier_store_past_cache(char *line, const char *from) {
 #ifdef __x86_64__
-  typedef float piece __attribute__((vector_size(TIER_BYPASS_ALIGNMENT), may_alias));
+  typedef float floats __attribute__((vector_size(TIER_VECTOR_BYTES), may_alias));
   TIER_UNROLL
-  for (int i = 0; i < TIER_VECTOR_BYTES / TIER_BYPASS_ALIGNMENT; i++) {
-    piece part;
-    memcpy(&part, (const piece *)vector + i, sizeof part);
-#ifdef __clang__
-    __builtin_nontemporal_store(part, (piece *)address + i);
+  for (int i = 0; i < TIER_CACHE_LINE; i += TIER_VECTOR_BYTES) {
+    floats part;
+    memcpy(&part, from + i, sizeof part);
+#if defined(__clang__)
+    __builtin_nontemporal_store(part, (floats *)(line + i));
+#elif TIER_VECTOR_BYTES == 64
+    __builtin_ia32_movntps512((float *)(line + i), part);
+#elif TIER_VECTOR_BYTES == 32
+    __builtin_ia32_movntps256((float *)(line + i), part);
 #else
-    __builtin_ia32_movntps((float *)((piece *)address + i), part);
+    __builtin_ia32_movntps((float *)(line + i), part);
 #endif
   }
 #else
-  memcpy(address, vector, TIER_VECTOR_BYTES); /* Arm cores notice a stream of stores by themselves. */
+  memcpy(line, from, TIER_CACHE_LINE); /* Arm cores notice a stream of stores by themselves. */
 #endif
+}
+
+/* Chooses between two addresses. The compiler cannot see what follows, and so has no reason to branch. */
+TIER_INLINE const void *tier_pick(bool first, const void *a, const void *b) {
+  const void *chosen = first ? a : b;
+  __asm__("" : "+r"(chosen));
+  return chosen;
 }
 
 TIER_INLINE void tier_fence_stores(void) {

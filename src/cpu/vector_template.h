@@ -71,8 +71,7 @@ TIER_INLINE VECTOR TIER_OWN(up)(const void *group, VECTOR *lefts) {
 
 /* Writes a group's outputs, from the prefixes before and after each lane of its root. A node's
  * left child ends where its right child begins, so both kinds of scan take one operation a node. */
-TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, TIER_TYPE *y, bool exclusive,
-                                bool bypass_cache) {
+TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, TIER_TYPE *y, bool exclusive) {
   VECTOR before[RADIX] = {TIER_OWN(load)(prefixes, 0)};
   VECTOR after[RADIX] = {TIER_OWN(load)(prefixes + 1, 0)};
   TIER_UNROLL
@@ -90,10 +89,7 @@ TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, 
   TIER_UNROLL
   for (ptrdiff_t i = 0; i < RADIX; i++) {
     VECTOR result = TIER_OWN(outputs)(exclusive ? before[i] : after[i]);
-    if (bypass_cache)
-      tier_store_past_cache(y + i * LANES, &result);
-    else
-      memcpy(y + i * LANES, &result, sizeof result);
+    memcpy(y + i * LANES, &result, sizeof result);
   }
 }
 
@@ -109,19 +105,22 @@ static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, 
     return;
   }
   VECTOR roots[2][RADIX];
-  for (int g = 0; g < 2 * RADIX; g++)
-    roots[g & 1][g >> 1] = TIER_OWN(up)(x + (g & 1 ? apart : 0) + (g >> 1) * GROUP, NULL);
+  for (int g = 0; g < 2 * RADIX; g++) {
+    const TIER_TYPE *group = x + (g & 1 ? apart : 0) + (g >> 1) * GROUP;
+    tier_prefetch(group, TIER_REDUCE_AHEAD, RADIX * TIER_VECTOR_BYTES);
+    roots[g & 1][g >> 1] = TIER_OWN(up)(group, NULL);
+  }
   for (int twin = 0; twin < 2; twin++) totals[twin] = TIER_OWN(up)(roots[twin], NULL);
 }
 
 /* The totals of LANES neighbouring blocks of 2^level items. */
-static VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level) { // NOLINT(misc-no-recursion): at most 8 deep
+static VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level) { // NOLINT(misc-no-recursion): at most 62 deep
   if (level == 0) return TIER_OWN(load)(x, 0);
   if (level == 1) return TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1));
   if (level == STAGES) return TIER_OWN(up)(x, NULL);
   int64_t half = (int64_t)LANES << (level - 1);
   VECTOR halves[2];
-  if (level > 2 * STAGES) {
+  if (level > 2 * STAGES && half * (int64_t)sizeof *x <= TIER_TWIN_BYTES) {
     TIER_OWN(twin_totals)(x, half, level - 1, halves);
   } else {
     halves[0] = TIER_OWN(totals)(x, level - 1);
@@ -137,15 +136,52 @@ static TIER_TYPE TIER_OWN(vector_total)(const TIER_TYPE *x, int level) {
   return v[0];
 }
 
+/* Reduces a vector of segments at a time, if all are one block of the same short length, as the rows
+ * of an array often are. Returns how many it did. */
+static int64_t TIER_OWN(vector_batch)(const tier_batch *batch, const TIER_TYPE *x, TIER_TYPE *y) {
+  const int64_t *bounds = batch->bounds;
+  int64_t count = batch->count & -LANES;
+  int64_t length = bounds[1] - bounds[0];
+  if (!count || length < 1 || length > RADIX * RADIX || length & (length - 1) ||
+      bounds[count] - bounds[0] != count * length)
+    return 0;
+  int64_t differences = 0;
+#pragma omp simd reduction(| : differences)
+  for (int64_t s = 0; s < count; s++) differences |= bounds[s + 1] - bounds[s] - length;
+  if (differences) return 0;
+
+  VECTOR init;
+  for (int lane = 0; lane < LANES; lane++) init[lane] = batch->init ? *(const TIER_TYPE *)batch->init : TIER_NEUTRAL;
+  for (int64_t s = 0; s < count; s += LANES) {
+    VECTOR results =
+        TIER_OWN(outputs)(TIER_OWN(lanewise)(init, TIER_OWN(totals)(x + s * length, tier_low_bit(length))));
+    memcpy(y + s, &results, sizeof results);
+  }
+  return count;
+}
+
 static void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
                                   tier_scan_mode mode);
 
-TIER_INLINE void TIER_OWN(down_groups)(const TIER_TYPE *prefixes, const VECTOR *lefts, TIER_TYPE *y, ptrdiff_t groups,
-                                       const TIER_TYPE *x, tier_scan_mode mode) {
+/* To bypass the cache, results first take the place of their group's left children. They go out a
+ * group later, as whole lines however the output is aligned; only a tile's two ragged ends do not. */
+TIER_INLINE void TIER_OWN(down_groups)(const TIER_TYPE *prefixes, VECTOR *lefts, const TIER_TYPE *x, TIER_TYPE *y,
+                                       ptrdiff_t groups, tier_scan_mode mode) {
+  enum { GROUP_BYTES = RADIX * TIER_VECTOR_BYTES };
+  TIER_TYPE *results = mode.bypass_cache ? (TIER_TYPE *)lefts : y;
+  ptrdiff_t head = (ptrdiff_t)(-(uintptr_t)y % TIER_CACHE_LINE);
+  ptrdiff_t sent = head;
   for (ptrdiff_t g = 0; g < groups; g++) {
-    tier_prefetch(x + g * GROUP, mode.ahead, RADIX * TIER_VECTOR_BYTES);
-    TIER_OWN(down)(prefixes + g * LANES, lefts + g * RADIX, y + g * GROUP, mode.exclusive, mode.bypass_cache);
+    if (mode.prefetch) tier_prefetch(x + g * GROUP, TIER_TILE_BYTES, GROUP_BYTES);
+    TIER_OWN(down)(prefixes + g * LANES, lefts + g * RADIX, results + g * GROUP, mode.exclusive);
+    if (!mode.bypass_cache) continue;
+    for (ptrdiff_t ready = (g + 1 < groups ? g : groups) * GROUP_BYTES; sent + TIER_CACHE_LINE <= ready;
+         sent += TIER_CACHE_LINE)
+      tier_store_past_cache((char *)y + sent, (const char *)results + sent);
   }
+  if (!mode.bypass_cache || !head) return;
+  memcpy(y, results, (size_t)head);
+  memcpy((char *)y + sent, (const char *)results + sent, (size_t)(groups * GROUP_BYTES - sent));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level is RADIX times shorter
@@ -153,22 +189,21 @@ static void TIER_OWN(scan_tile)(tier_carry *carry, int unit, const TIER_TYPE *x,
                                 tier_scan_mode mode) {
   VECTOR lefts[groups * RADIX];
   alignas(TIER_VECTOR_BYTES) TIER_TYPE prefixes[groups * LANES + 1];
+  if (mode.bypass_cache && (uintptr_t)y % TIER_CACHE_LINE) tier_prefetch(y + groups * GROUP, 0, 1);
   for (ptrdiff_t g = 0; g < groups; g++) {
+    /* The way up only reads, so it is the time to fetch the lines that the way down will write. */
+    if (mode.prefetch && !mode.bypass_cache) tier_prefetch(y + g * GROUP, 0, RADIX * TIER_VECTOR_BYTES);
     VECTOR root = TIER_OWN(up)(x + g * GROUP, lefts + g * RADIX);
     memcpy(prefixes + g * LANES, &root, sizeof root);
   }
-  TIER_OWN(vector_scan)(carry, unit + STAGES, prefixes, prefixes, groups * LANES, (tier_scan_mode){true, false, 0});
+  TIER_OWN(vector_scan)(carry, unit + STAGES, prefixes, prefixes, groups * LANES, (tier_scan_mode){true, false, false});
   prefixes[groups * LANES] = ((const TIER_TYPE *)carry->slots)[tier_prefix_slot(carry->count)];
 
-  /* One loop for each kind of output, with the kind as a constant. */
-  if (mode.bypass_cache && mode.exclusive)
-    TIER_OWN(down_groups)(prefixes, lefts, y, groups, x, (tier_scan_mode){true, true, mode.ahead});
-  else if (mode.bypass_cache)
-    TIER_OWN(down_groups)(prefixes, lefts, y, groups, x, (tier_scan_mode){false, true, mode.ahead});
-  else if (mode.exclusive)
-    TIER_OWN(down_groups)(prefixes, lefts, y, groups, x, (tier_scan_mode){true, false, mode.ahead});
+  /* One loop for each kind of scan, with the kind as a constant. */
+  if (mode.exclusive)
+    TIER_OWN(down_groups)(prefixes, lefts, x, y, groups, (tier_scan_mode){true, mode.bypass_cache, mode.prefetch});
   else
-    TIER_OWN(down_groups)(prefixes, lefts, y, groups, x, (tier_scan_mode){false, false, mode.ahead});
+    TIER_OWN(down_groups)(prefixes, lefts, x, y, groups, (tier_scan_mode){false, mode.bypass_cache, mode.prefetch});
 }
 
 /* As scalar_scan, which it uses for what lies outside whole, aligned groups. */
@@ -182,8 +217,7 @@ static void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *
     return;
   }
   if (done) TIER_OWN(scalar_scan)(carry, unit, x, y, done, mode.exclusive);
-  mode.bypass_cache &= (uintptr_t)(y + done) % TIER_BYPASS_ALIGNMENT == 0;
-  if (!mode.ahead && !unit) mode.ahead = TIER_TILE_BYTES;
+
   while (count - done >= GROUP) {
     int64_t rest_of_tile = tile - ((carry->count >> unit) & (tile - 1));
     ptrdiff_t groups = (count - done < rest_of_tile ? count - done : rest_of_tile) / GROUP;

@@ -48,7 +48,7 @@ typedef struct tier_exact_shared {
 TIER_DEVICE void tier_add_values(tier_exact *sum, const uint64_t *values, int live) {
   tier_exact_term terms[TIER_WORDS_AT_ONCE];
   tier_extent extent = {UINT8_MAX, 0, 0};
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
     terms[j] = tier_exact_term_of(j < live ? values[j] : 0);
     uint8_t limb = (uint8_t)(terms[j].position / 32);
@@ -61,7 +61,7 @@ TIER_DEVICE void tier_add_values(tier_exact *sum, const uint64_t *values, int li
   TIER_NO_UNROLL
   for (int limb = extent.low; limb <= extent.high + 2; limb++) {
     int64_t total = 0;
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
       int digit = limb - terms[j].position / 32;
       if (digit >= 0 && digit <= 2) total += tier_exact_digit(terms[j].mantissa, terms[j].position, digit);
@@ -88,7 +88,7 @@ TIER_DEVICE_CALL void tier_sum_range(const tier_job *job, int64_t begin, int64_t
       tier_fetch_each64(values, job->form, in->data + tier_least(first, end - 1) * stride, stride * wave, in->size,
                         live);
     } else {
-      TIER_UNROLL
+      TIER_GPU_UNROLL
       for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
         values[j] = j < live ? tier_fetch64(&job->form, in, first + (int64_t)j * wave) : 0;
     }

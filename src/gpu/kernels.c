@@ -4,6 +4,7 @@
 #include "gpu/words.h"
 
 #define TIER_CONVERSIONS "gpu/conversions.h"
+#define TIER_MORE_KERNELS "gpu/quick.h"
 #define TIER_TEMPLATE "tierfold/kernels/gpu/template.h"
 #include "core/instantiate.h"
 
@@ -12,4 +13,11 @@
 const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id) {
   static const tier_gpu_kernel *const kernels[] = {TIER_KERNELS(KERNEL)};
   return kernels[id];
+}
+
+#define QUICK(name) tier_quick_of_##name,
+
+const void *tier_quick_kernel(tier_kernel_id id, bool scan) {
+  static const void *const *const kernels[] = {TIER_KERNELS(QUICK)};
+  return kernels[id][scan];
 }

@@ -1,5 +1,4 @@
 /* Turns a job into launches, in the same way for every platform. */
-#include <stdlib.h>
 
 #include "core/error.h"
 #include "gpu/device.h"
@@ -7,11 +6,13 @@
 enum {
   /* Enough blocks to fill any GPU, where a kernel strides over its work. */
   FULL_GRID = 2048,
-  /* A tile is prefetched to L2 this many tiles before its turn: far enough to hide the latency of
-   * memory, and near enough that it is still there. */
-  TILES_AHEAD = 128,
-  /* Strips of columns are made short enough to give about this many threads... */
-  COLUMN_THREADS_LEVEL = 18,
+  /* A scan prefetches a tile to L2 this many tiles before its turn, which evens out the times that
+   * its tiles wait for. Much further, and the tile is evicted first. A reduce only loses by it. */
+  TILES_AHEAD = 64,
+  /* So many columns fill a GPU by themselves, and so take a single pass if they can. */
+  MANY_COLUMNS = 1 << 18,
+  /* Fewer are cut into strips that give about this many threads... */
+  COLUMN_THREADS_LEVEL = 20,
   /* ...but long enough that their totals take under 2% of the input. */
   INPUT_PER_SCRATCH = 64
 };
@@ -45,15 +46,15 @@ static tier_status reserve_plain(tier_gpu_call *call, size_t size, char **addres
 }
 
 /* Gives the kernel tickets, and room for the totals of all its tiers. */
-static tier_status use_control(tier_gpu_call *call) {
+static tier_status use_ledger(tier_gpu_call *call) {
   tier_gpu_args *args = &call->args.common;
   tier_scratch *scratch = call->scratch;
   int64_t words = tier_totals_before(args->tiles, 32 / TIER_FAN_LEVEL + 1) * ((call->plan->item_size + 3) / 4);
   TIER_TRY(tier_reserve(call->gpu, &scratch->totals, (size_t)words * sizeof(uint64_t), true));
-  args->control = scratch->control->address;
-  args->fault = &args->control->faults[call->waits];
-  args->totals = scratch->totals->address;
-  args->totals_length = (int64_t)(scratch->totals->size / sizeof(uint64_t));
+  args->ledger.control = scratch->control->address;
+  args->fault = &args->ledger.control->faults[call->waits];
+  args->ledger.totals = scratch->totals->address;
+  args->ledger.length = (int64_t)(scratch->totals->size / sizeof(uint64_t));
   return TIER_OK;
 }
 
@@ -80,8 +81,8 @@ static tier_status launch_tiles(tier_gpu_call *call, const tier_gpu_kernel *own)
   const tier_job *job = &args->job;
   const tier_segments *segments = &job->segments;
   int64_t longest = segments->cut == TIER_CUT_FIXED ? segments->length : args->end - args->begin;
-  args->control = NULL;
-  if (args->marks || (own && longest > (int64_t)1 << args->tile_level)) TIER_TRY(use_control(call));
+  args->ledger.control = NULL;
+  if (args->marks || (own && longest > (int64_t)1 << args->tile_level)) TIER_TRY(use_ledger(call));
   if (args->marks) TIER_TRY(survey(call));
 
   /* Empty segments have no items to bring them to a tile, so any number of them may need blocks. */
@@ -139,7 +140,7 @@ static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) 
   tier_gpu_args *args = &call->args.common;
   tier_cut cut = args->job.segments.cut;
   args->tile_level = own ? own->tile_level : TIER_MAX_TILE_LEVEL;
-  args->tiles_ahead = getenv("AHEAD") ? atoi(getenv("AHEAD")) : TILES_AHEAD;
+  args->tiles_ahead = args->job.scan ? TILES_AHEAD : 0;
   set_range(args, 0, args->job.count);
   if (call->plan->carry) return launch_chunk(call, own);
 
@@ -153,7 +154,9 @@ static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) 
 
 /* The strips for columns of `length` rows, whose items take `size` bytes. One longer than that is the only one. */
 static int strip_level(const tier_gpu_call *call, int64_t length, int size) {
-  int level = tier_high_bit(length) + tier_high_bit(call->args.common.job.segments.count) + 1 - COLUMN_THREADS_LEVEL;
+  int64_t columns = call->args.common.job.segments.count;
+  if (columns >= MANY_COLUMNS) return TIER_MAX_STRIP_LEVEL;
+  int level = tier_high_bit(length) + tier_high_bit(columns) - COLUMN_THREADS_LEVEL;
   int shortest = tier_high_bit(((int64_t)INPUT_PER_SCRATCH * call->plan->item_size - 1) / size) + 1;
   return (int)at_most(level > shortest ? level : shortest, TIER_MAX_STRIP_LEVEL);
 }
@@ -189,7 +192,36 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
   return TIER_OK;
 }
 
+/* The level of a block's share of the items if a quick kernel can take the job, or else 0. */
+static int quick_level(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.common.job;
+  if (call->plan->kernel >= TIER_KERNEL_COUNT || call->plan->carry || job->segments.cut != TIER_CUT_NONE ||
+      !job->count || !job->form.dense_in || !job->form.dense_out ||
+      ((uintptr_t)job->in.data | (job->scan ? (uintptr_t)job->out.data : 0)) % TIER_CHUNK)
+    return 0;
+  int lowest = TIER_QUICK_TILE_LEVEL;
+  int highest = job->scan ? lowest : lowest + tier_high_bit(TIER_QUICK_STEP_BYTES / call->plan->item_size);
+  int level = lowest;
+  while (ceil_shift(job->count, level) > TIER_QUICK_THREADS) level++;
+  return level <= highest ? level : 0;
+}
+
+static tier_status launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, int level) {
+  tier_gpu_args *general = &call->args.common;
+  const tier_job *job = &general->job;
+  general->tiles = ceil_shift(job->count, level);
+  if (general->tiles > 1) TIER_TRY(use_ledger(call));
+  tier_quick_args args = {general->ledger, job->in.data,   job->out.data, job->count,
+                          level,           job->exclusive, job->has_init, 0};
+  memcpy(&args.start, call->args.items, (size_t)call->plan->item_size);
+  const void *kernel = call->gpu->platform->quick_kernel(call->plan->kernel, job->scan);
+  return tier_gpu_check(call->gpu,
+                        own->launch(kernel, (uint32_t)general->tiles, TIER_QUICK_THREADS, &args, call->gpu->queue));
+}
+
 tier_status tier_launch_job(tier_gpu_call *call) {
+  int level = quick_level(call);
+  if (level) return launch_quick(call, kernel_of(call), level);
   const tier_gpu_kernel *own = kernel_of(call);
   return own && call->args.common.job.segments.cut == TIER_CUT_COLUMNS ? launch_columns(call, own)
                                                                        : launch_rows(call, own);

@@ -14,7 +14,7 @@ TIER_INLINE tier_tile_mark tier_join_heads(tier_tile_mark a, tier_tile_mark b) {
 }
 
 TIER_DEVICE tier_gpu_findings *tier_findings(const tier_gpu_args *args) {
-  return &args->control->findings[args->control->ticket >> 32 & 1];
+  return &args->ledger.control->findings[args->ledger.control->ticket >> 32 & 1];
 }
 
 /* How many offsets lie below `item`. The search starts where even lengths would put it, and gallops. */

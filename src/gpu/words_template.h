@@ -19,30 +19,30 @@ TIER_DEVICE_CALL void TIER_WORDS(put)(const tier_form *form, const tier_view *vi
 /* Each of these takes its last argument as a constant. */
 
 TIER_DEVICE void TIER_WORDS(read_each)(TIER_WORD *words, const char *from, int64_t stride, int live, int size) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
     words[j] = j < live ? (TIER_WORD)tier_read_bits(from + j * stride, size) : 0;
 }
 
 TIER_DEVICE void TIER_WORDS(write_each)(const TIER_WORD *words, char *to, int64_t stride, int live, int size) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
     if (j < live) tier_write_bits(to + j * stride, size, words[j]);
 }
 
 TIER_DEVICE void TIER_WORDS(widen_each)(TIER_WORD *words, int number_type, int in_type) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) words[j] = TIER_WORDS(widen)(in_type, number_type, words[j]);
 }
 
 TIER_DEVICE void TIER_WORDS(lift_each)(TIER_WORD *words, const tier_form *form, bool down, int lift) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
     words[j] = down ? TIER_WORDS(lower)(form, lift, words[j]) : TIER_WORDS(lift)(form, lift, words[j]);
 }
 
 TIER_DEVICE void TIER_WORDS(narrow_each)(TIER_WORD *words, int out_type) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) words[j] = TIER_WORDS(narrow)(out_type, words[j]);
 }
 
@@ -121,7 +121,7 @@ TIER_DEVICE void TIER_WORDS(move_tile)(const tier_form *form, const tier_view *v
     int live = (count - i + TIER_GPU_THREADS - 1) / TIER_GPU_THREADS;
     TIER_WORD words[TIER_WORDS_AT_ONCE];
     if (!to_view) TIER_WORDS(fetch_each)(words, known, data + i * stride, stride * TIER_GPU_THREADS, size, live);
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (ptrdiff_t j = 0; j < TIER_WORDS_AT_ONCE; j++) {
       if (to_view) words[j] = j < live ? tile[j * step] : 0;
       if (!to_view && j < live) tile[j * step] = words[j];

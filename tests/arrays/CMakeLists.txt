@@ -26,6 +26,8 @@ foreach(wave 32 64)
   tierfold_test_run(arrays_lockstep${wave} COMMAND test_arrays
                     ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep:${wave} TIERFOLD_LOCKSTEP_SEED=${wave})
 endforeach()
+tierfold_test_run(arrays_staged COMMAND test_arrays
+                  ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_STAGE=1 TIERFOLD_TEST_EFFORT=25)
 tierfold_test_run(arrays_cuda COMMAND test_arrays ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
 
 array_test_program(test_large cpu large.c)

@@ -2,7 +2,6 @@
 #ifndef TIERFOLD_TESTS_OPERATORS_H
 #define TIERFOLD_TESTS_OPERATORS_H
 
-#include <tierfold/detail/compiler.h>
 #include <tierfold/tierfold.h>
 
 typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, OPERATOR_KINDS } operator_kind;

@@ -2,7 +2,7 @@
  * table TIER_OWN(cpu). The library's own operators may also define:
  *
  *   TIER_NEUTRAL     a value that changes no bit of its other operand
- *   TIER_VECTORS     a header that gives TIER_OWN(vector_total) and TIER_OWN(vector_scan),
+ *   TIER_VECTORS     a header that gives TIER_OWN(vector_total), vector_batch and vector_scan,
  *                    for operators that have TIER_NEUTRAL */
 
 TIER_INLINE TIER_TYPE TIER_OWN(total2)(const TIER_TYPE *x) { return TIER_COMBINE(x[0], x[1]); }
@@ -134,9 +134,17 @@ static inline TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int
     x += (int64_t)1 << level;
     count -= (int64_t)1 << level;
   }
+#if defined(TIER_VECTORS) && defined(TIER_INFIX)
+  /* Lengths are hard to predict, so a block that is missing is taken from neutral items, with no branch. */
+  static const TIER_TYPE neutral[4] = {TIER_NEUTRAL, TIER_NEUTRAL, TIER_NEUTRAL, TIER_NEUTRAL};
+  prefix = TIER_COMBINE(prefix, TIER_OWN(total4)((const TIER_TYPE *)tier_pick(count & 4, x, neutral)));
+  prefix = TIER_COMBINE(prefix, TIER_OWN(total2)((const TIER_TYPE *)tier_pick(count & 2, x + (count & 4), neutral)));
+  prefix = TIER_COMBINE(prefix, *(const TIER_TYPE *)tier_pick(count & 1, x + (count & 6), neutral));
+#else
   if (count & 4) prefix = TIER_COMBINE(prefix, TIER_OWN(total4)(x));
   if (count & 2) prefix = TIER_COMBINE(prefix, TIER_OWN(total2)(x + (count & 4)));
   if (count & 1) prefix = TIER_COMBINE(prefix, x[count & 6]);
+#endif
   return prefix;
 }
 
@@ -145,7 +153,12 @@ static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void
   TIER_TYPE *y = (TIER_TYPE *)out;
   const TIER_TYPE *init = (const TIER_TYPE *)batch->init;
   const int64_t *bounds = batch->bounds;
-  for (int64_t s = 0, segments = batch->count; s < segments; s++) {
+  int64_t s = 0;
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+  s = TIER_OWN(vector_batch)(batch, x, y);
+  x += bounds[s] - bounds[0];
+#endif
+  for (int64_t segments = batch->count; s < segments; s++) {
     int64_t count = bounds[s + 1] - bounds[s];
     if (!count) {
       y[s] = TIER_OWN(output)(init ? *init : *(const TIER_TYPE *)batch->absent);
@@ -166,7 +179,7 @@ static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void
 static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive) {
   TIER_TYPE slots[TIER_CARRY_SLOTS];
   if (batch->init) slots[0] = *(const TIER_TYPE *)batch->init;
-  tier_scan_mode mode = {exclusive, false, 0};
+  tier_scan_mode mode = {exclusive, false, true};
   for (int64_t s = 0; s < batch->count; s++) {
     int64_t begin = batch->bounds[s] - batch->bounds[0];
     int64_t count = batch->bounds[s + 1] - batch->bounds[s];

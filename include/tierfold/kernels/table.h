@@ -14,7 +14,7 @@ enum { TIER_KERNEL_ABI = 1 };
 typedef struct tier_scan_mode {
   bool exclusive;
   bool bypass_cache; /* the output is too large to be worth caching */
-  ptrdiff_t ahead;   /* bytes from the input to what will be read next, or 0 if it simply goes on */
+  bool prefetch;     /* the arrays are too large to be in a near cache */
 } tier_scan_mode;
 
 /* Consecutive segments: segment s is the items [bounds[s], bounds[s + 1]). */

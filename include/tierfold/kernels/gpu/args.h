@@ -5,11 +5,10 @@
 #include "../job.h"
 #include "../table.h"
 
-#ifndef TIER_GPU_THREADS
-#define TIER_GPU_THREADS 128
-#endif
-
 enum {
+  TIER_GPU_THREADS_LEVEL = 7,
+  TIER_GPU_THREADS = 1 << TIER_GPU_THREADS_LEVEL, /* in a block */
+  TIER_CHUNK = 16,                                /* bytes in the widest access that a thread can make */
   TIER_MAX_TILE_LEVEL = 13,
   TIER_FAN_LEVEL = 5,       /* tiles' totals are gathered 32 at a time */
   TIER_MAX_STRIP_LEVEL = 12 /* rows that one thread takes, along columns: see columns.h */
@@ -54,17 +53,22 @@ typedef struct tier_column_pass {
   bool upward;
 } tier_column_pass;
 
+/* Where the blocks of a launch take their tickets and publish their totals. */
+typedef struct tier_ledger {
+  tier_gpu_control *control; /* NULL if no block waits for another, and nothing was surveyed */
+  uint64_t *totals;          /* words that carry an epoch's tag in their high half */
+  int64_t length;            /* of `totals`: a power of two */
+} tier_ledger;
+
 typedef struct tier_gpu_args {
-  alignas(64) tier_gpu_control *control; /* NULL if no block waits for another, and nothing was surveyed */
+  alignas(64) tier_ledger ledger;
   tier_gpu_fault *fault;
-  uint64_t *totals;      /* words that carry an epoch's tag in their high half */
-  int64_t totals_length; /* a power of two */
   tier_tile_mark *marks; /* tiles + 1 of them, for offsets, heads and keys */
   void *sums;            /* for the exact sum */
   int64_t begin, end;    /* the items to work on */
   int64_t tiles;
   int32_t tile_level;
-  int32_t tiles_ahead; /* how far to prefetch */
+  int32_t tiles_ahead; /* how far to prefetch; 0: not at all */
   tier_carry carry;    /* a stream's, if it has slots: the items are then one aligned block */
   tier_column_pass pass;
   tier_job job;

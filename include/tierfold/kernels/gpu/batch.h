@@ -5,14 +5,19 @@
  * segment that holds the window's first item. So threads take windows, and the work is even
  * whatever the lengths. Going down turns the blocks into prefixes in the same way. */
 
-/* Sweeps one level: joins the item `span` before to each item that lies `phase` items into an
- * aligned pair of spans of its segment. Returns whether this thread found any. */
-TIER_DEVICE bool TIER_OWN(sweep)(TIER_OWN(shared) * shared, tier_spacing spacing, int count, int span, int phase) {
+TIER_DEVICE bool TIER_OWN(sweep_windows)(TIER_OWN(shared) * shared, tier_spacing spacing, int count, int span,
+                                         bool down, bool in_word) {
+  const tier_tails *tails = &shared->spare.tails;
   bool any = false;
   for (int window = 2 * span * tier_thread(); window < count; window += 2 * span * TIER_GPU_THREADS) {
-    int start = tier_start_of(&shared->spare.tails, window);
-    int item = window + ((start + phase - 1 - window) & (2 * span - 1));
-    if (item >= count || item - span < start || tier_start_of(&shared->spare.tails, item) != start) continue;
+    tier_tail_word word = tails->words[window >> 5];
+    int start = tier_start_in(word, window);
+    int ahead = (start + (down ? span : 0) - 1 - window) & (2 * span - 1);
+    int item = window + ahead;
+    /* The batch's last item is a tail, so a window inside one word needs no other test. */
+    bool same_segment = in_word ? !(word.bits >> (window & 31) & ((1U << ahead) - 1))
+                                : item < count && tier_start_of(tails, item) == start;
+    if (!same_segment || (down && item - span < start)) continue;
     TIER_TYPE *right = shared->items + tier_spaced(spacing, item);
     *right = TIER_COMBINE(shared->items[tier_spaced(spacing, item - span)], *right);
     any = true;
@@ -20,11 +25,19 @@ TIER_DEVICE bool TIER_OWN(sweep)(TIER_OWN(shared) * shared, tier_spacing spacing
   return any;
 }
 
+/* Sweeps one level. Going up, it joins the item `span` before to each that ends an aligned pair of
+ * spans; going down, to each that ends the first span of a pair. Returns whether this thread did any. */
+TIER_DEVICE bool TIER_OWN(sweep)(TIER_OWN(shared) * shared, tier_spacing spacing, int count, int span, bool down) {
+  if (span <= 16) return TIER_OWN(sweep_windows)(shared, spacing, count, span, down, true);
+  return TIER_OWN(sweep_windows)(shared, spacing, count, span, down, false);
+}
+
 /* Returns how many levels there were. */
 TIER_DEVICE int TIER_OWN(batch_up)(TIER_OWN(shared) * shared, tier_spacing spacing, int count) {
   TIER_NO_UNROLL
   for (int level = 0;; level++) {
-    if (TIER_OWN(sweep)(shared, spacing, count, 1 << level, 0)) tier_atomic_or_u32(&shared->level_is_used[level], 1);
+    if (TIER_OWN(sweep)(shared, spacing, count, 1 << level, false))
+      tier_atomic_or_u32(&shared->level_is_used[level], 1);
     tier_block_barrier();
     if (!shared->level_is_used[level]) return level;
   }
@@ -61,7 +74,7 @@ TIER_DEVICE void TIER_OWN(scan_inner)(const TIER_OWN(args) * args, TIER_OWN(shar
   }
   TIER_NO_UNROLL
   for (int level = levels - 1; level >= 0; level--) {
-    TIER_OWN(sweep)(shared, spacing, inner.count, 1 << level, 1 << level);
+    TIER_OWN(sweep)(shared, spacing, inner.count, 1 << level, true);
     tier_block_barrier();
   }
 

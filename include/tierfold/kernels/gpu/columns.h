@@ -18,11 +18,11 @@ TIER_DEVICE void TIER_OWN(fetch_rows)(const tier_gpu_args *args, TIER_OWN(strip)
   int64_t item = strip.first + row * columns;
   if (args->pass.items || job->form.dense_in) {
     const TIER_TYPE *from = (const TIER_TYPE *)(args->pass.items ? args->pass.items : job->in.data) + item;
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_RUN; i++) x[i] = from[i < live ? i * columns : 0];
     return;
   }
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < TIER_RUN; i++)
     x[i] = !i || i < live ? TIER_OWN(fetch)(job, item + i * columns, (strip.index << args->pass.strip_level) + row + i)
                           : x[0];
@@ -35,12 +35,12 @@ TIER_DEVICE void TIER_OWN(put_rows)(const tier_gpu_args *args, TIER_OWN(strip) s
   int64_t item = strip.first + row * columns;
   if (args->pass.items || job->form.dense_out) {
     TIER_TYPE *to = (TIER_TYPE *)(args->pass.items ? args->pass.items : job->out.data) + item;
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_RUN; i++)
       if (i < live) to[i * columns] = TIER_OWN(output)(x[i]);
     return;
   }
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < TIER_RUN; i++)
     if (i < live) TIER_OWN(put)(job, item + i * columns, TIER_OWN(settled)(job, x[i], 0, args->pass.length));
 }
@@ -53,11 +53,18 @@ TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, TIER_OWN(
   TIER_TYPE slots[2 * TIER_MAX_STRIP_LEVEL + 3];
   slots[0] = before.value;
   tier_carry carry = {slots, 0, 0, before.present};
+  TIER_TYPE next[TIER_RUN];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_RUN; i++) next[i] = end;
   TIER_NO_UNROLL
-  for (int row = 0; row < strip.rows; row += TIER_RUN) {
+  for (int row = -TIER_RUN; row < strip.rows; row += TIER_RUN) {
     int live = strip.rows - row;
     TIER_TYPE x[TIER_RUN];
-    TIER_OWN(fetch_rows)(common, strip, row, live, x);
+    TIER_GPU_UNROLL
+    for (int i = 0; i < TIER_RUN; i++) x[i] = next[i];
+    /* The next run is on its way while this one is worked on. */
+    if (live > TIER_RUN) TIER_OWN(fetch_rows)(common, strip, row + TIER_RUN, live - TIER_RUN, next);
+    if (row < 0) continue;
     TIER_OWN(run_up)(x, TIER_RUN, live);
     TIER_TYPE after = end;
     if (live >= TIER_RUN && (common->pass.upward || row + TIER_RUN < 1 << common->pass.strip_level)) {
@@ -65,7 +72,7 @@ TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, TIER_OWN(
       after = slots[tier_prefix_slot(carry.count)];
     }
     if (writes || live < TIER_RUN) TIER_OWN(run_down)(x, TIER_RUN, live, before, after);
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_RUN - 1; i++)
       if (i + 1 == live) after = x[i];
     if (writes && common->job.exclusive && !common->pass.items)

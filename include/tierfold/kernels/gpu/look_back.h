@@ -15,23 +15,27 @@ TIER_DEVICE uint64_t *TIER_OWN(total_at)(const tier_gpu_args *args, const tier_t
   int shift = TIER_FAN_LEVEL * tier;
   int64_t place =
       tier_totals_before(args->tiles, tier) + (int64_t)((first_tile + ((uint64_t)1 << shift) - 1) >> shift) + index;
-  return args->totals + place * TIER_OWN(words);
+  return args->ledger.totals + place * TIER_OWN(words);
+}
+
+TIER_DEVICE void TIER_OWN(post_total)(uint64_t *at, uint32_t tag, TIER_TYPE total) {
+  uint32_t words[TIER_OWN(words)] = {0};
+  __builtin_memcpy(words, &total, sizeof total);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_OWN(words); i++) tier_store_relaxed(at + i, (uint64_t)tag << 32 | words[i]);
 }
 
 TIER_DEVICE void TIER_OWN(publish)(const tier_gpu_args *args, const tier_tile *tile, tier_piece piece, int tier,
                                    TIER_TYPE total) {
-  uint64_t *at = TIER_OWN(total_at)(args, tile, piece, tier, piece.index >> TIER_FAN_LEVEL * tier);
-  uint32_t words[TIER_OWN(words)] = {0};
-  __builtin_memcpy(words, &total, sizeof total);
-  TIER_UNROLL
-  for (int i = 0; i < TIER_OWN(words); i++) tier_store_relaxed(at + i, (uint64_t)tile->tag << 32 | words[i]);
+  TIER_OWN(post_total)
+  (TIER_OWN(total_at)(args, tile, piece, tier, piece.index >> TIER_FAN_LEVEL * tier), tile->tag, total);
 }
 
 TIER_DEVICE TIER_TYPE TIER_OWN(await_total)(const uint64_t *at, uint32_t tag) {
   uint32_t words[TIER_OWN(words)];
   for (;;) {
     bool complete = true;
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_OWN(words); i++) {
       uint64_t word = tier_load_relaxed(at + i);
       words[i] = (uint32_t)word;
@@ -65,7 +69,7 @@ TIER_DEVICE void TIER_OWN(gather_blocks)(const tier_gpu_args *args, TIER_OWN(sha
     TIER_OWN(warp_climb)(tier_group_first(all, digit + closes), item, &tree);
     if (all.rank != digit) continue;
     if (closes) TIER_OWN(publish)(args, &shared->tile, piece, 1, tree.own);
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int k = 0; k < TIER_FAN_LEVEL; k++)
       if (digit >> k & 1) shared->spare.blocks[TIER_FAN_LEVEL * tier + k] = tree.left[k];
   }

@@ -3,7 +3,7 @@
 
 /* Leaves the row's runs as run_up does, so that the last is the row's total. */
 TIER_DEVICE void TIER_OWN(row_up)(TIER_TYPE *row, int live, TIER_TYPE *runs) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int r = 0; r < TIER_ROW / TIER_RUN; r++) {
     TIER_TYPE x[TIER_RUN];
     TIER_OWN(copy_run)(x, row + r * TIER_RUN, false);
@@ -17,7 +17,7 @@ TIER_DEVICE void TIER_OWN(row_up)(TIER_TYPE *row, int live, TIER_TYPE *runs) {
 TIER_DEVICE void TIER_OWN(row_down)(const TIER_OWN(args) * args, TIER_TYPE *row, int live, TIER_TYPE *runs,
                                     TIER_PREFIX before, TIER_TYPE after) {
   TIER_OWN(run_down)(runs, TIER_ROW / TIER_RUN, live / TIER_RUN, before, after);
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int r = 0; r < TIER_ROW / TIER_RUN; r++) {
     TIER_TYPE x[TIER_RUN];
     TIER_OWN(copy_run)(x, row + r * TIER_RUN, false);
@@ -73,10 +73,9 @@ TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(share
     if (pushes) after = TIER_OWN(push_launch)(&args->common, row, found.closed);
     if (job->scan || (live < TIER_ROW && !pushes)) TIER_OWN(row_down)(args, row, live, runs, before, after);
     if (pushes && job->scan && !job->exclusive) row[live - 1] = after;
-    if (!job->scan && job->out.data)
-      TIER_OWN(put_result)
-      (job, piece.segment, live < TIER_ROW && !pushes ? row[live - 1] : after,
-       job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin, piece.end);
+    if (!job->scan && job->out.data) TIER_OWN(put_result)
+    (job, piece.segment, live < TIER_ROW && !pushes ? row[live - 1] : after,
+     job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin, piece.end);
     for (int i = 0; TIER_OWN(needs_settling) && job->scan && i < live; i++)
       row[i] = TIER_OWN(settled)(job, row[i], job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin, piece.end);
   }

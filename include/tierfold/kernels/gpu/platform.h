@@ -50,11 +50,20 @@ static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks
 #define TIER_NO_UNROLL
 #endif
 
-/* The widest access that a thread can make. */
-enum { TIER_CHUNK = 16 };
-typedef struct __attribute__((may_alias)) tier_chunk {
-  alignas(TIER_CHUNK) uint32_t words[TIER_CHUNK / 4];
-} tier_chunk;
+#ifdef TIER_PLATFORM_CUDA
+typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its members */
+#else
+typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
+#endif
+
+/* Stores an output that this kernel will not read again, so that it is the first to leave the cache. */
+TIER_DEVICE void tier_store_chunk(void *global, tier_chunk chunk) {
+#ifdef __CUDA_ARCH__
+  __stcs((tier_chunk *)global, chunk);
+#else
+  *(tier_chunk *)global = chunk;
+#endif
+}
 
 /* Starts to copy 4, 8 or 16 aligned bytes to shared memory; from Ampere on, with no registers. */
 TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes) {

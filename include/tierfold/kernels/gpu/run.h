@@ -6,9 +6,9 @@ TIER_DEVICE void TIER_OWN(run_up)(TIER_TYPE *x, int length, int live) {
 #ifdef TIER_NEUTRAL
   live = length;
 #endif
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int span = 1; span < TIER_RUN; span *= 2) {
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 2 * span - 1; i < TIER_RUN; i += 2 * span)
       if (i < length && i < live) x[i] = TIER_COMBINE(x[i - span], x[i]);
   }
@@ -20,7 +20,7 @@ TIER_DEVICE void TIER_OWN(run_down)(TIER_TYPE *x, int length, int live, TIER_PRE
 #ifdef TIER_NEUTRAL
   live = length;
 #endif
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < TIER_RUN - 1; i++) {
     int earlier = i & (i + 1); /* the items before the block that i closes */
     if (i < length - 1 && i < live)
@@ -31,7 +31,7 @@ TIER_DEVICE void TIER_OWN(run_down)(TIER_TYPE *x, int length, int live, TIER_PRE
 
 /* From inclusive prefixes to exclusive ones. */
 TIER_DEVICE void TIER_OWN(run_shift)(TIER_TYPE *x, TIER_TYPE first) {
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = TIER_RUN - 1; i > 0; i--) x[i] = x[i - 1];
   x[0] = first;
 }
@@ -39,7 +39,7 @@ TIER_DEVICE void TIER_OWN(run_shift)(TIER_TYPE *x, TIER_TYPE first) {
 /* Copies a run to or from its place in a row of shared memory. */
 TIER_DEVICE void TIER_OWN(copy_run)(TIER_TYPE *run, TIER_TYPE *in_row, bool to_row) {
   if (TIER_OWN(per_chunk) != 0 && TIER_RUN >= TIER_OWN(per_chunk)) {
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_RUN; i += TIER_OWN(chunk_items)) {
       tier_chunk chunk;
       const size_t bytes = TIER_OWN(per_chunk) != 0 && TIER_RUN >= TIER_OWN(per_chunk) ? sizeof chunk : 0;
@@ -52,7 +52,7 @@ TIER_DEVICE void TIER_OWN(copy_run)(TIER_TYPE *run, TIER_TYPE *in_row, bool to_r
       }
     }
   } else {
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_RUN; i++) *(to_row ? in_row + i : run + i) = *(to_row ? run + i : in_row + i);
   }
 }

@@ -45,9 +45,12 @@ TIER_DEVICE int tier_start_after(uint32_t bits, int word, tier_tally before) {
   return bits ? 32 * word + tier_highest_lane(bits) + 1 : before.start;
 }
 
-TIER_DEVICE int tier_start_of(const tier_tails *tails, int item) {
-  tier_tail_word word = tails->words[item >> 5];
+TIER_DEVICE int tier_start_in(tier_tail_word word, int item) {
   return tier_start_after(word.bits & ((1U << (item & 31)) - 1), item >> 5, word.before);
+}
+
+TIER_DEVICE int tier_start_of(const tier_tails *tails, int item) {
+  return tier_start_in(tails->words[item >> 5], item);
 }
 
 TIER_DEVICE bool tier_is_tail(const tier_tails *tails, int item) {
@@ -68,7 +71,7 @@ TIER_DEVICE void tier_mark_tail(tier_tails *tails, int item) {
 TIER_DEVICE unsigned tier_sized_heads(const tier_job *job, int64_t first, int64_t end, int size) {
   unsigned heads = 0;
   bool keyed = job->segments.cut == TIER_CUT_KEYS;
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
     int64_t item = first + (int64_t)j * TIER_GPU_THREADS;
     heads |= (unsigned)(tier_is_head(job, tier_least(item, end - 1), size, keyed) & (item < end)) << j;
@@ -107,12 +110,12 @@ TIER_DEVICE void tier_mark_tails(const tier_job *job, tier_inner inner, tier_tai
   } else {
     for (int s = thread; s < inner.segments; s += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
       int heads[TIER_MARKS_AT_ONCE];
-      TIER_UNROLL
+      TIER_GPU_UNROLL
       for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
         int own = s + j * TIER_GPU_THREADS;
         heads[j] = own < inner.segments ? (int)(tier_offset(job, inner.segment + own) - inner.begin) : 0;
       }
-      TIER_UNROLL
+      TIER_GPU_UNROLL
       for (int j = 0; j < TIER_MARKS_AT_ONCE; j++)
         if (heads[j]) tier_mark_tail(tails, heads[j] - 1);
     }
@@ -131,7 +134,7 @@ TIER_DEVICE_CALL void tier_find_tails(const tier_job *job, tier_inner inner, tie
   tier_tally own[EACH];
   tier_tally none = {0, 0};
   tier_tally total = none;
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < EACH; i++) {
     uint32_t bits = tails->words[first + i].bits;
     own[i].segments = (uint16_t)tier_count_lanes(bits);
@@ -141,7 +144,7 @@ TIER_DEVICE_CALL void tier_find_tails(const tier_job *job, tier_inner inner, tie
   tier_block block = tier_block_of(TIER_GPU_THREADS);
   tier_block_tree_of_tails tree = tier_block_up_of_tails(block, &tails->scratch, total);
   tier_tally before = tier_block_down_of_tails(block, &tree, none, true).value;
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < EACH; i++) {
     tails->words[first + i].before = before;
     before = tier_add_tallies(before, own[i]);

@@ -4,17 +4,9 @@
  *
  *   TIER_NEUTRAL       a value that changes no bit of its other operand; the operator is then
  *                      also applied to whatever lies past the last item, which spares some tests
- *   TIER_CONVERSIONS   a header to use in place of plain.h */
+ *   TIER_CONVERSIONS   a header to use in place of plain.h
+ *   TIER_MORE_KERNELS  a header that builds further kernels from the same parts */
 
-#ifndef TIER_ROW_BYTES
-#define TIER_ROW_BYTES 256
-#endif
-#ifndef TIER_RESIDENT
-#define TIER_RESIDENT 6
-#endif
-
-/* A tile is a row of items for each thread. Long rows need few shuffles, and six tiles of 32 KiB
- * on a multiprocessor keep memory busy while some of them wait for their prefixes. */
 enum {
   TIER_OWN(fitting) = TIER_ROW_BYTES / (sizeof(TIER_TYPE) < 4 ? 4 : sizeof(TIER_TYPE)),
   TIER_OWN(row_level) = (TIER_OWN(fitting) >= 2) + (TIER_OWN(fitting) >= 4) + (TIER_OWN(fitting) >= 8) +
@@ -29,13 +21,6 @@ enum {
 #define TIER_TILE (TIER_ROW * TIER_GPU_THREADS)
 #define TIER_RUN (TIER_ROW < 8 ? TIER_ROW : 8)
 #define TIER_PREFIX TIER_OWN(prefix)
-
-/* The executor's time goes into switching lanes, so unrolling would only slow the compiler down. */
-#pragma push_macro("TIER_UNROLL")
-#ifdef TIER_PLATFORM_LOCKSTEP
-#undef TIER_UNROLL
-#define TIER_UNROLL
-#endif
 
 #pragma push_macro("TIER_NAMED")
 #undef TIER_NAMED
@@ -88,9 +73,12 @@ TIER_DEVICE TIER_TYPE TIER_OWN(or_absent)(const TIER_OWN(args) * args, TIER_PREF
 #include "piece.h"
 #include "batch.h"
 #include "columns.h"
+#ifdef TIER_MORE_KERNELS
+#include TIER_MORE_KERNELS
+#endif
 
 /* Reduce and scan of everything but columns, in a single pass. */
-TIER_KERNEL_RESIDENT(TIER_OWN(tiles), TIER_OWN(args), args, TIER_GPU_THREADS, TIER_RESIDENT) {
+TIER_KERNEL_RESIDENT(TIER_OWN(tiles), TIER_OWN(args), args, TIER_GPU_THREADS, TIER_RESIDENT_TILES) {
   TIER_SHARED(TIER_OWN(shared), shared, 1);
   const tier_gpu_args *common = &args->common;
   tier_take_tile(common, &shared->tile);
@@ -110,11 +98,10 @@ TIER_KERNEL_RESIDENT(TIER_OWN(tiles), TIER_OWN(args), args, TIER_GPU_THREADS, TI
   tier_leave_tile(common, &shared->tile);
 }
 
-static const tier_gpu_kernel TIER_OWN(gpu) = {TIER_THIS_PLATFORM, TIER_OWN(row_level) + __builtin_ctz(TIER_GPU_THREADS),
+static const tier_gpu_kernel TIER_OWN(gpu) = {TIER_THIS_PLATFORM, TIER_OWN(row_level) + (int)TIER_GPU_THREADS_LEVEL,
                                               tier_launch_kernel, TIER_KERNEL_ADDRESS(TIER_OWN(tiles)),
                                               TIER_KERNEL_ADDRESS(TIER_OWN(columns))};
 
-#pragma pop_macro("TIER_UNROLL")
 #undef TIER_ROW
 #undef TIER_TILE
 #undef TIER_RUN

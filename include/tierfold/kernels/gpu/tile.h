@@ -12,6 +12,10 @@
 
 #include "platform.h"
 
+/* A tile is a row of items for each thread. Long rows need few shuffles, and six tiles of 32 KiB
+ * on a multiprocessor keep memory busy while some of them wait for their prefixes. */
+enum { TIER_ROW_BYTES = 256, TIER_RESIDENT_TILES = 6 };
+
 /* Up to so many inner segments are taken as pieces, one after another; more go as a batch. */
 enum { TIER_FEW_SEGMENTS = 3 };
 
@@ -59,12 +63,13 @@ TIER_DEVICE void tier_prefetch_tile(const tier_gpu_args *args, int64_t tile) {
                       in->data + tier_tile_begin(args, tile + 1) * in->size);
 }
 
-/* Tags repeat after 2^32 launches, so each launch retags one word that may have lain unused. */
-TIER_DEVICE void tier_end_epoch(const tier_gpu_args *args, uint32_t epoch) {
+/* The block with the last ticket calls this. Tags repeat after 2^32 launches, so each launch retags one word that may
+ * have lain unused. */
+TIER_DEVICE void tier_end_epoch(tier_ledger ledger, uint32_t epoch) {
   uint32_t tag = epoch + 1;
-  args->control->findings[tag & 1].bad = args->control->findings[tag & 1].has_empties = 0;
-  tier_store_relaxed(&args->control->ticket, (uint64_t)tag << 32);
-  uint64_t *word = args->totals + (epoch & (args->totals_length - 1));
+  ledger.control->findings[tag & 1].bad = ledger.control->findings[tag & 1].has_empties = 0;
+  tier_store_relaxed(&ledger.control->ticket, (uint64_t)tag << 32);
+  uint64_t *word = ledger.totals + (epoch & (ledger.length - 1));
   uint64_t old = tier_load_relaxed(word);
   if (old >> 32 != tag) tier_atomic_cas_u64(word, old, (uint64_t)epoch << 32);
 }
@@ -89,7 +94,7 @@ TIER_DEVICE tier_tile_mark tier_fixed_mark(const tier_gpu_args *args, int64_t ti
 
 TIER_DEVICE_CALL void tier_read_marks(const tier_gpu_args *args, tier_tile *tile, uint32_t epoch) {
   if (args->marks) {
-    tier_gpu_findings findings = args->control->findings[epoch & 1];
+    tier_gpu_findings findings = args->ledger.control->findings[epoch & 1];
     int64_t index = tier_least(tile->index, args->tiles);
     tile->marks[0] = args->marks[index];
     tile->marks[1] = args->marks[tier_least(index + 1, args->tiles)];
@@ -105,13 +110,13 @@ TIER_DEVICE_CALL void tier_read_marks(const tier_gpu_args *args, tier_tile *tile
  * one then waits only for tiles that are already running. */
 TIER_DEVICE void tier_take_tile(const tier_gpu_args *args, tier_tile *tile) {
   uint64_t ticket = (uint32_t)tier_block_index(TIER_X);
-  if (tier_thread() == TIER_GPU_THREADS - 1 && args->tiles_ahead >= 0) {
+  if (tier_thread() == TIER_GPU_THREADS - 1 && args->tiles_ahead > 0) {
     /* The ticket will be near the block's index, and whichever block gets this tile needs it soon. */
     if ((int64_t)ticket < args->tiles_ahead) tier_prefetch_tile(args, (int64_t)ticket);
     tier_prefetch_tile(args, (int64_t)ticket + args->tiles_ahead);
   }
   if (tier_thread() == 0) {
-    if (args->control) ticket = tier_atomic_add_u64(&args->control->ticket, 1);
+    if (args->ledger.control) ticket = tier_atomic_add_u64(&args->ledger.control->ticket, 1);
     tile->index = (uint32_t)ticket;
     tile->tag = (uint32_t)(ticket >> 32) + 1;
     tile->refused = false;
@@ -123,8 +128,8 @@ TIER_DEVICE void tier_take_tile(const tier_gpu_args *args, tier_tile *tile) {
 
 /* Every block calls this last. */
 TIER_DEVICE void tier_leave_tile(const tier_gpu_args *args, const tier_tile *tile) {
-  if (args->control && tier_thread() == 0 && tile->index + 1 == tier_grid_size(TIER_X))
-    tier_end_epoch(args, tile->tag - 1);
+  if (args->ledger.control && tier_thread() == 0 && tile->index + 1 == tier_grid_size(TIER_X))
+    tier_end_epoch(args->ledger, tile->tag - 1);
 }
 
 TIER_DEVICE bool tier_is_surveyed_by_runs(const tier_job *job) { return job->segments.cut >= TIER_CUT_HEADS; }

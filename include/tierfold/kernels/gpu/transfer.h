@@ -21,18 +21,20 @@ TIER_DEVICE void TIER_OWN(load_tile)(const tier_job *job, int64_t begin, int cou
   int chunked = TIER_OWN(in_chunks)(from, count, spacing);
   int first = tier_thread() * TIER_OWN(chunk_items);
   if (chunked == TIER_TILE) {
-    TIER_UNROLL
+    TIER_GPU_UNROLL
     for (int i = 0; i < TIER_TILE; i += STRIDE)
       tier_copy_to_shared(items + tier_spaced(spacing, first) + tier_spaced(spacing, i), from + first + i, TIER_CHUNK);
     return;
   }
   for (int i = first; i < chunked; i += STRIDE)
     tier_copy_to_shared(items + tier_spaced(spacing, i), from + i, TIER_CHUNK);
-  for (int i = chunked + tier_thread(); i < count; i += TIER_GPU_THREADS) {
+  TIER_TYPE *to = items + tier_spaced(spacing, chunked + tier_thread());
+  for (int i = chunked + tier_thread(); i < count;
+       i += TIER_GPU_THREADS, to += tier_spaced(spacing, TIER_GPU_THREADS)) {
     if (SIZE >= 4 && SIZE <= (int)TIER_CHUNK && alignof(TIER_TYPE) == (size_t)SIZE)
-      tier_copy_to_shared(items + tier_spaced(spacing, i), from + i, SIZE);
+      tier_copy_to_shared(to, from + i, SIZE);
     else
-      items[tier_spaced(spacing, i)] = from[i];
+      *to = from[i];
   }
 }
 
@@ -41,15 +43,11 @@ TIER_DEVICE void TIER_OWN(store_chunk)(TIER_TYPE *to, const TIER_TYPE *from) {
 #ifdef TIER_CANONICAL
   TIER_TYPE results[TIER_OWN(chunk_items)];
   __builtin_memcpy(results, &chunk, sizeof chunk);
-  TIER_UNROLL
+  TIER_GPU_UNROLL
   for (int i = 0; i < TIER_OWN(chunk_items); i++) results[i] = TIER_CANONICAL(results[i]);
   __builtin_memcpy(&chunk, results, sizeof chunk);
 #endif
-#if defined(TIER_STCS) && defined(__CUDA_ARCH__)
-  __stcs((uint4 *)to, *(uint4 *)&chunk);
-#else
-  *(tier_chunk *)to = chunk;
-#endif
+  tier_store_chunk(to, chunk);
 }
 
 TIER_DEVICE void TIER_OWN(store_tile)(const tier_job *job, int64_t begin, int count, const TIER_TYPE *items,
