@@ -9,7 +9,7 @@ for job in "$@"; do
     build) packages+=(gcc g++ libc6-dev make cmake ninja-build pkg-config libcsv-dev libcmocka-dev libmpfr-dev) ;;
     test) packages+=(python3-numpy python3-pytest) ;;
     lint) packages+=(git clang clang-format clang-tidy libomp-dev shellcheck python3-venv) ;;
-    ci) packages+=(libamdhip64-dev lld lld clang-tools qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
+    ci) packages+=(libamdhip64-dev lld clang-tools qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
     *)
       echo "setup.sh: unknown job '$job'; the jobs are build, test, lint and ci" >&2
       exit 2

@@ -41,17 +41,19 @@ TIER_INLINE TIER_TYPE TIER_OWN(swapped)(TIER_TYPE a, TIER_TYPE b) { return TIER_
 #include "kernels/both_templates.h"
 #pragma pop_macro("TIER_OWN")
 
+#define TIER_BOTH_WAYS(table)                                                                                          \
+  { &TIER_OWN(table), &TIER_JOIN(tier_##table##_of_mirrored_, TIER_NAME) }
+#ifdef TIER_CPU_ONLY
+#define TIER_GPU_TABLES                                                                                                \
+  { NULL, NULL }
+#else
+#define TIER_GPU_TABLES TIER_BOTH_WAYS(gpu)
+#endif
+
 /* Set `absent` in the result if outputs with no operand should not be zero bytes. */
 static inline __attribute__((unused)) tier_operator TIER_JOIN(tier_operator_, TIER_NAME)(void) {
-  static const tier_custom_kernels kernels = {TIER_KERNEL_ABI,
-                                              alignof(TIER_TYPE),
-                                              {&TIER_OWN(cpu), &TIER_JOIN(tier_cpu_of_mirrored_, TIER_NAME)},
-#ifdef TIER_CPU_ONLY
-                                              {NULL, NULL}
-#else
-                                               {&TIER_OWN(gpu), &TIER_JOIN(tier_gpu_of_mirrored_, TIER_NAME)}
-#endif
-  };
+  static const tier_custom_kernels kernels = {TIER_KERNEL_ABI, alignof(TIER_TYPE), TIER_BOTH_WAYS(cpu),
+                                              TIER_GPU_TABLES};
   tier_operator inlined = {sizeof(TIER_TYPE), NULL, NULL, NULL, &kernels, {0, 0, 0}};
   return inlined;
 }
@@ -60,3 +62,5 @@ static inline __attribute__((unused)) tier_operator TIER_JOIN(tier_operator_, TI
 #undef TIER_TYPE
 #undef TIER_COMBINE
 #undef TIER_CPU_ONLY
+#undef TIER_BOTH_WAYS
+#undef TIER_GPU_TABLES

@@ -15,7 +15,7 @@ foreach(isa ${isas})
   target_link_libraries(tierfold_${isa} PRIVATE tierfold_flags)
   target_compile_definitions(tierfold_${isa} PRIVATE TIER_ISA=${isa})
   # The kernels unroll what should be unrolled; -O3 would only triple their size and compile time.
-  target_compile_options(tierfold_${isa} PRIVATE ${${isa}_flags} -fopenmp-simd -fno-trapping-math $<$<CONFIG:Release>:-O2>)
+  target_compile_options(tierfold_${isa} PRIVATE ${${isa}_flags} -fopenmp-simd $<$<CONFIG:Release>:-O2>)
   list(APPEND TIERFOLD_OBJECTS $<TARGET_OBJECTS:tierfold_${isa}>)
 endforeach()
 set(TIERFOLD_OBJECTS ${TIERFOLD_OBJECTS} PARENT_SCOPE)

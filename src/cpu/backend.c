@@ -6,7 +6,7 @@
 #include "cpu/run.h"
 
 /* With fewer, a row is too short for vectors, and each column is sooner gathered by itself. */
-enum { FEWEST_COLUMNS = 8 };
+enum { FEWEST_COLUMNS = 16 };
 
 typedef struct cpu_device {
   tier_device device;

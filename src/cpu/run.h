@@ -62,6 +62,9 @@ static inline int64_t tier_stage_room(const tier_cpu_run *run) {
 /* Returns the items [begin, begin + count): where they lie if they are dense, else in the stage. */
 const void *tier_load(const tier_cpu_run *run, int64_t begin, int64_t count, tier_stage *stage);
 
+/* The winner of argmin or argmax among 2^level items that fit a stage, found with vectors. */
+tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int level);
+
 /* Completes results of the segment [begin, end), for the operators that depend on its bounds. */
 static inline bool tier_needs_settling(const tier_cpu_run *run) {
   return run->plan->kernel == TIER_KERNEL_best || run->job->form.averages;

@@ -12,7 +12,7 @@ enum {
   MOST_TOTALS_BYTES = 16 * 1024, /* a reduce keeps its blocks' totals on the stack */
   BLOCKS_PER_THREAD = 8,         /* evens out threads that run at different speeds */
   SPINS_BEFORE_YIELD = 2000,     /* about the time that a block takes */
-  PREFETCH_BYTES = 1 << 20,      /* smaller arrays are likely in L2, where prefetching only costs */
+  PREFETCH_BYTES = 1 << 20,      /* shorter arrays and streams are likely in L2, where prefetching only costs */
   BYPASS_CACHE_BYTES = 24 << 20  /* a larger output would be evicted before anyone read it */
 };
 
@@ -44,7 +44,12 @@ static void reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t beg
   tier_stage stage;
   for (int64_t count; begin < end; begin += count) {
     count = next_count(run, carry, run->job->form.dense_in, end - begin);
-    run->kernel->reduce(run->kernel, carry, tier_load(run, begin, count, &stage), count);
+    if (run->plan->kernel == TIER_KERNEL_best && count == tier_stage_room(run)) {
+      tier_contender best = tier_best_of(run, begin, tier_high_bit(count));
+      tier_rows_push(tier_single_items(run), carry, tier_high_bit(count), &best, true);
+    } else {
+      run->kernel->reduce(run->kernel, carry, tier_load(run, begin, count, &stage), count);
+    }
   }
 }
 
@@ -52,7 +57,7 @@ static void scan_range(const blocks *segment, tier_carry *carry, int64_t begin, 
   const tier_cpu_run *run = segment->run;
   const tier_job *job = run->job;
   const tier_form *form = &job->form;
-  tier_scan_mode mode = {job->exclusive, false, job->count >= PREFETCH_BYTES / run->size};
+  tier_scan_mode mode = {job->exclusive, false, job->first + job->count >= PREFETCH_BYTES / run->size};
   mode.bypass_cache = form->dense_out && job->in.data != job->out.data && job->count >= BYPASS_CACHE_BYTES / run->size;
   tier_stage stage;
   for (int64_t count; begin < end; begin += count) {

@@ -69,6 +69,20 @@ const void *tier_load(const tier_cpu_run *run, int64_t begin, int64_t count, tie
   return stage->items;
 }
 
+tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int level) {
+  int64_t count = (int64_t)1 << level;
+  alignas(64) int64_t keys[TIER_STAGE_ITEMS];
+  load_words(run, &run->job->in, begin, count, (char *)keys);
+  int64_t slots[TIER_CARRY_SLOTS];
+  const tier_cpu_kernel *max = run->isa->kernels[TIER_KERNEL_max_i64];
+  max->reduce(max, &(tier_carry){slots, 0, 0, false}, keys, count);
+  int64_t best = slots[tier_prefix_slot(count)];
+  int64_t step = run->job->reverse ? -1 : 1;
+  int64_t i = run->job->reverse ? count - 1 : 0;
+  while (keys[i] != best) i += step;
+  return (tier_contender){best, tier_place(run->job, begin + i)};
+}
+
 void tier_settle(const tier_cpu_run *run, void *results, int64_t count, int64_t begin, int64_t end) {
   for (int64_t i = 0; i < count; i++) {
     char *result = (char *)results + i * run->size;

@@ -46,6 +46,15 @@ TIER_INLINE VECTOR TIER_OWN(outputs)(VECTOR v) {
   return v;
 }
 
+/* Combines two rows as far as whole vectors reach, and returns how far that is. */
+TIER_INLINE int64_t TIER_OWN(vector_combine)(const void *left, const void *right, void *out, int64_t count) {
+  for (int64_t i = 0; i < count / LANES; i++) {
+    VECTOR both = TIER_OWN(lanewise)(TIER_OWN(load)(left, i), TIER_OWN(load)(right, i));
+    memcpy((char *)out + i * TIER_VECTOR_BYTES, &both, sizeof both);
+  }
+  return count & -LANES;
+}
+
 /* The totals of the neighbouring pairs in a and b, in order. */
 TIER_INLINE VECTOR TIER_OWN(pairs)(VECTOR a, VECTOR b) {
   return TIER_OWN(lanewise)(UNZIP(TIER_IN_ORDER, false, a, b), UNZIP(TIER_IN_ORDER, true, a, b));
@@ -95,7 +104,6 @@ TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, 
 
 /* As `totals` below, for x and for x + apart at once: a core reads two distant streams from RAM a
  * fifth faster than one. `level` is at least 2 * STAGES. */
-// NOLINTNEXTLINE(misc-no-recursion): at most 62 deep
 static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, VECTOR totals[2]) {
   if (level > 2 * STAGES) {
     VECTOR rest[2];
@@ -114,7 +122,7 @@ static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, 
 }
 
 /* The totals of LANES neighbouring blocks of 2^level items. */
-static VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level) { // NOLINT(misc-no-recursion): at most 62 deep
+static VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level) {
   if (level == 0) return TIER_OWN(load)(x, 0);
   if (level == 1) return TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1));
   if (level == STAGES) return TIER_OWN(up)(x, NULL);
@@ -142,7 +150,7 @@ static int64_t TIER_OWN(vector_batch)(const tier_batch *batch, const TIER_TYPE *
   const int64_t *bounds = batch->bounds;
   int64_t count = batch->count & -LANES;
   int64_t length = bounds[1] - bounds[0];
-  if (!count || length < 1 || length > RADIX * RADIX || length & (length - 1) ||
+  if (!count || length < 1 || length > 1 << 2 * STAGES || length & (length - 1) ||
       bounds[count] - bounds[0] != count * length)
     return 0;
   int64_t differences = 0;
@@ -184,7 +192,6 @@ TIER_INLINE void TIER_OWN(down_groups)(const TIER_TYPE *prefixes, VECTOR *lefts,
   memcpy((char *)y + sent, (const char *)results + sent, (size_t)(groups * GROUP_BYTES - sent));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each level is RADIX times shorter
 static void TIER_OWN(scan_tile)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, ptrdiff_t groups,
                                 tier_scan_mode mode) {
   VECTOR lefts[groups * RADIX];
@@ -207,7 +214,6 @@ static void TIER_OWN(scan_tile)(tier_carry *carry, int unit, const TIER_TYPE *x,
 }
 
 /* As scalar_scan, which it uses for what lies outside whole, aligned groups. */
-// NOLINTNEXTLINE(misc-no-recursion): see scan_tile
 static void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
                                   tier_scan_mode mode) {
   const int64_t tile = TIER_TILE_BYTES / (int64_t)sizeof *x;

@@ -83,6 +83,21 @@ TIER_DEVICE void TIER_OWN(quick_leave)(const tier_quick_args *args, uint64_t tic
     tier_end_epoch(args->ledger, (uint32_t)(ticket >> 32));
 }
 
+/* Stores every thread's run. Neighbours trade chunks first, so that each store fills whole 32-byte sectors. */
+TIER_DEVICE void TIER_OWN(quick_store)(TIER_TYPE *to, const TIER_TYPE *run) {
+  enum { CHUNKS = TIER_RUN / TIER_OWN(per_chunk) };
+  int odd = tier_lane() & 1;
+  tier_chunk *pair = (tier_chunk *)to + (odd ? 1 - CHUNKS : 0);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < CHUNKS; i += 2) {
+    tier_chunk own[2];
+    __builtin_memcpy(own, (const char *)run + (ptrdiff_t)i * TIER_CHUNK, sizeof own);
+    tier_chunk traded = tier_shuffle(tier_all_lanes(), odd ? own[0] : own[1], tier_lane() ^ 1);
+    pair[i] = odd ? traded : own[0];
+    pair[i + CHUNKS] = odd ? own[1] : traded;
+  }
+}
+
 TIER_KERNEL(TIER_OWN(quick_scan), tier_quick_args, args, TIER_QUICK_THREADS) {
   TIER_SHARED(TIER_OWN(quick_shared), shared, 1);
   uint64_t ticket = TIER_OWN(quick_ticket)(args, shared);
@@ -91,6 +106,7 @@ TIER_KERNEL(TIER_OWN(quick_scan), tier_quick_args, args, TIER_QUICK_THREADS) {
   TIER_OWN(quick_up)(&tile, (const TIER_TYPE *)args->in + begin, (int)(args->count - begin), &shared->scratch[0]);
   TIER_OWN(quick_look_back)(args, shared, ticket, tile.tree.aggregate, true);
   TIER_TYPE first = TIER_OWN(quick_down)(&tile, shared->before, shared->after);
+  bool is_whole = (args->count - begin) >> TIER_QUICK_TILE_LEVEL;
   begin += (int64_t)tier_thread() * TIER_RUN;
   if (args->exclusive) TIER_OWN(run_shift)(tile.x, begin ? first : TIER_OWN(quick_start)(args));
 
@@ -98,9 +114,9 @@ TIER_KERNEL(TIER_OWN(quick_scan), tier_quick_args, args, TIER_QUICK_THREADS) {
   TIER_GPU_UNROLL
   for (int i = 0; i < TIER_RUN; i++) {
     tile.x[i] = TIER_OWN(output)(tile.x[i]);
-    if (tile.live < TIER_RUN && i < tile.live) to[i] = tile.x[i];
+    if (!is_whole && i < tile.live) to[i] = tile.x[i];
   }
-  if (tile.live >= TIER_RUN) TIER_OWN(copy_run)(tile.x, to, true);
+  if (is_whole) TIER_OWN(quick_store)(to, tile.x);
   TIER_OWN(quick_leave)(args, ticket);
 }
 

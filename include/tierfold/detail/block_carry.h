@@ -29,7 +29,7 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(carry_block)(const TIER_NAMED(carry) * carry, c
 TIER_DEVICE TIER_NAMED(prefix) TIER_NAMED(carry_prefix)(const TIER_NAMED(carry) * carry, const TIER_TYPE *closed,
                                                         TIER_NAMED(prefix) prefix, int64_t end) {
   for (int64_t done = 0; done < end;) {
-    int level = tier_highest_bit(end - done);
+    int level = tier_high_bit(end - done);
     done += (int64_t)1 << level;
     prefix = TIER_NAMED(append)(prefix, TIER_NAMED(carry_block)(carry, closed, done, level));
   }
@@ -38,7 +38,7 @@ TIER_DEVICE TIER_NAMED(prefix) TIER_NAMED(carry_prefix)(const TIER_NAMED(carry) 
 
 /* One thread adds a block whose size is a power of two that divides the position. */
 TIER_DEVICE void TIER_NAMED(carry_push)(TIER_NAMED(carry) * carry, TIER_TYPE block, int size) {
-  int level = tier_highest_bit(size);
+  int level = tier_high_bit(size);
   for (; carry->position >> level & 1; level++) block = TIER_COMBINE(carry->blocks[level], block);
   carry->blocks[level] = block;
   carry->position += size;
@@ -62,7 +62,7 @@ TIER_DEVICE void TIER_NAMED(close_blocks)(tier_block block, const TIER_NAMED(car
 /* One thread moves the counter on to `end`. */
 TIER_DEVICE void TIER_NAMED(carry_advance)(TIER_NAMED(carry) * carry, const TIER_TYPE *closed, int64_t end) {
   for (int64_t at = end; at > carry->position; at &= at - 1)
-    carry->blocks[tier_highest_bit(at & -at)] = closed[at - carry->position - 1];
+    carry->blocks[tier_high_bit(at & -at)] = closed[at - carry->position - 1];
   carry->position = end;
   carry->total = TIER_NAMED(carry_prefix)(carry, NULL, carry->init, end);
 }

@@ -9,6 +9,7 @@
 #define TIERFOLD_DETAIL_TEMPLATE_H
 
 #include "../simt.h"
+#include "bits.h"
 
 /* TIER_NAMED(warp_up) is tier_warp_up_NAME. */
 #define TIER_NAMED(stem) TIER_JOIN(tier_##stem##_, TIER_NAME)
@@ -18,14 +19,5 @@ TIER_DEVICE unsigned tier_merged_levels(int position) { return (unsigned)positio
 
 /* The position that closes the left half of the block around `position`. */
 TIER_DEVICE int tier_left_half(int position, int level) { return (position | ((1 << level) - 1)) & ~(1 << level); }
-
-/* `count` is positive. */
-TIER_DEVICE int tier_highest_bit(int64_t count) {
-#ifdef TIER_PLATFORM_CUDA
-  return 63 - __clzll(count);
-#else
-  return tier_highest_lane((tier_mask)count);
-#endif
-}
 
 #endif

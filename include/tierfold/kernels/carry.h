@@ -12,7 +12,7 @@
 #ifndef TIERFOLD_KERNELS_CARRY_H
 #define TIERFOLD_KERNELS_CARRY_H
 
-#include "../detail/compiler.h"
+#include "../detail/bits.h"
 
 enum { TIER_LEVELS = 63, TIER_CARRY_SLOTS = 2 * TIER_LEVELS + 1 };
 
@@ -22,23 +22,6 @@ typedef struct tier_carry {
   int64_t count; /* the position of the next item */
   bool has_init;
 } tier_carry;
-
-/* The positions of the lowest and the highest set bit of a positive number. */
-TIER_INLINE int tier_low_bit(int64_t x) {
-#ifdef __CUDA_ARCH__
-  return __ffsll(x) - 1;
-#else
-  return __builtin_ctzll((uint64_t)x);
-#endif
-}
-
-TIER_INLINE int tier_high_bit(int64_t x) {
-#ifdef __CUDA_ARCH__
-  return 63 - __clzll(x);
-#else
-  return 63 - __builtin_clzll((uint64_t)x);
-#endif
-}
 
 TIER_INLINE int tier_block_slot(int level) { return 2 * level + 1; }
 

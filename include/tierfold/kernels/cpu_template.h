@@ -2,7 +2,7 @@
  * table TIER_OWN(cpu). The library's own operators may also define:
  *
  *   TIER_NEUTRAL     a value that changes no bit of its other operand
- *   TIER_VECTORS     a header that gives TIER_OWN(vector_total), vector_batch and vector_scan,
+ *   TIER_VECTORS     a header that gives the functions named TIER_OWN(vector_...),
  *                    for operators that have TIER_NEUTRAL */
 
 TIER_INLINE TIER_TYPE TIER_OWN(total2)(const TIER_TYPE *x) { return TIER_COMBINE(x[0], x[1]); }
@@ -32,23 +32,41 @@ TIER_INLINE TIER_TYPE TIER_OWN(scan8)(TIER_TYPE prefix, const TIER_TYPE *x, TIER
   return TIER_COMBINE(left, TIER_OWN(scan4)(TIER_COMBINE(prefix, left), x + 4, prefixes + 4));
 }
 
-/* Scans one aligned block of 1, 2, 4 or 8 items, each the total of 2^unit items of the carry. */
+/* Scans a block of 1, 2, 4 or 8 items, and returns its total. An inclusive scan's last output is left
+ * to the caller, since it may end a larger block. */
+TIER_INLINE TIER_TYPE TIER_OWN(scan_inside)(TIER_TYPE prefix, int level, const TIER_TYPE *x, TIER_TYPE *y,
+                                            bool exclusive) {
+  TIER_TYPE prefixes[8];
+  TIER_TYPE total = level == 3   ? TIER_OWN(scan8)(prefix, x, prefixes)
+                    : level == 2 ? TIER_OWN(scan4)(prefix, x, prefixes)
+                    : level == 1 ? TIER_OWN(scan2)(prefix, x, prefixes)
+                                 : x[0];
+  *y = TIER_OWN(output)(prefix);
+  TIER_TYPE *inner = y + exclusive;
+  TIER_UNROLL
+  for (int i = 1; i < 1 << level; i++) inner[i - 1] = TIER_OWN(output)(prefixes[i]);
+  return total;
+}
+
+/* The same for an aligned block of a carry, whose items are each the total of 2^unit. */
 TIER_INLINE void TIER_OWN(scan_block)(tier_carry *carry, int unit, int level, const TIER_TYPE *x, TIER_TYPE *y,
                                       bool exclusive) {
   const TIER_TYPE *slots = (const TIER_TYPE *)carry->slots;
-  TIER_TYPE prefixes[8];
-  prefixes[0] = slots[tier_prefix_slot(carry->count)];
   TIER_OWN(push)
-  (carry, unit + level,
-   level == 3   ? TIER_OWN(scan8)(prefixes[0], x, prefixes)
-   : level == 2 ? TIER_OWN(scan4)(prefixes[0], x, prefixes)
-   : level == 1 ? TIER_OWN(scan2)(prefixes[0], x, prefixes)
-                : x[0]);
-  int last = (1 << level) - 1;
-  TIER_TYPE *inner = y + exclusive;
+  (carry, unit + level, TIER_OWN(scan_inside)(slots[tier_prefix_slot(carry->count)], level, x, y, exclusive));
+  if (!exclusive) y[(1 << level) - 1] = TIER_OWN(output)(slots[tier_prefix_slot(carry->count)]);
+}
+
+/* Scans a whole segment of fewer than 16 items. Its blocks shrink, so they never merge and need no carry. */
+TIER_INLINE void TIER_OWN(scan_short)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                      bool exclusive) {
   TIER_UNROLL
-  for (int i = 0; i < last; i++) inner[i] = TIER_OWN(output)(prefixes[i + 1]);
-  y[exclusive ? 0 : last] = TIER_OWN(output)(exclusive ? prefixes[0] : slots[tier_prefix_slot(carry->count)]);
+  for (int level = 3; level >= 0; level--) {
+    if (!(count >> level & 1)) continue;
+    int64_t done = count & -(2 << level);
+    prefix = TIER_COMBINE(prefix, TIER_OWN(scan_inside)(prefix, level, x + done, y + done, exclusive));
+    if (!exclusive) y[done + (1 << level) - 1] = TIER_OWN(output)(prefix);
+  }
 }
 
 /* Scans without vectors, from a carry that has a prefix. */
@@ -73,7 +91,7 @@ static void TIER_OWN(scalar_scan)(tier_carry *carry, int unit, const TIER_TYPE *
 #endif
 
 /* The total of a block of 2^level items. */
-static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) { // NOLINT(misc-no-recursion): at most 62 deep
+static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) {
 #if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
   if (level >= TIER_VECTOR_LEVEL) return TIER_OWN(vector_total)(x, level);
 #endif
@@ -92,7 +110,11 @@ static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) { // NOLINT(misc
 static void TIER_OWN(combine)(const tier_cpu_kernel *kernel, const void *left, const void *right, void *out,
                               int64_t count) {
   (void)kernel;
-  for (int64_t i = 0; i < count; i++)
+  int64_t i = 0;
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+  i = TIER_OWN(vector_combine)(left, right, out, count);
+#endif
+  for (; i < count; i++)
     ((TIER_TYPE *)out)[i] = TIER_COMBINE(((const TIER_TYPE *)left)[i], ((const TIER_TYPE *)right)[i]);
 }
 
@@ -185,7 +207,13 @@ static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *
     int64_t count = batch->bounds[s + 1] - batch->bounds[s];
     TIER_TYPE *y = (TIER_TYPE *)out + begin;
     tier_carry carry = {slots, 0, 0, batch->init != NULL};
-    TIER_OWN(scan)(NULL, &carry, (const TIER_TYPE *)in + begin, y, count, mode);
+    const TIER_TYPE *x = (const TIER_TYPE *)in + begin;
+#ifdef TIER_NEUTRAL
+    if (count < 16)
+      TIER_OWN(scan_short)(batch->init ? slots[0] : TIER_NEUTRAL, x, y, count, exclusive);
+    else
+#endif
+      TIER_OWN(scan)(NULL, &carry, x, y, count, mode);
     if (count && exclusive && !batch->init) *y = TIER_OWN(output)(*(const TIER_TYPE *)batch->absent);
   }
 }

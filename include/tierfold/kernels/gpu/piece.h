@@ -6,7 +6,7 @@ TIER_DEVICE void TIER_OWN(row_up)(TIER_TYPE *row, int live, TIER_TYPE *runs) {
   TIER_GPU_UNROLL
   for (int r = 0; r < TIER_ROW / TIER_RUN; r++) {
     TIER_TYPE x[TIER_RUN];
-    TIER_OWN(copy_run)(x, row + r * TIER_RUN, false);
+    TIER_OWN(copy_run)(x, row + (ptrdiff_t)r * TIER_RUN, false);
     TIER_OWN(run_up)(x, TIER_RUN, live - r * TIER_RUN);
     runs[r] = x[TIER_RUN - 1];
   }
@@ -20,11 +20,11 @@ TIER_DEVICE void TIER_OWN(row_down)(const TIER_OWN(args) * args, TIER_TYPE *row,
   TIER_GPU_UNROLL
   for (int r = 0; r < TIER_ROW / TIER_RUN; r++) {
     TIER_TYPE x[TIER_RUN];
-    TIER_OWN(copy_run)(x, row + r * TIER_RUN, false);
+    TIER_OWN(copy_run)(x, row + (ptrdiff_t)r * TIER_RUN, false);
     TIER_OWN(run_up)(x, TIER_RUN, live - r * TIER_RUN < TIER_RUN ? live - r * TIER_RUN : TIER_RUN - 1);
     TIER_OWN(run_down)(x, TIER_RUN, live - r * TIER_RUN, before, runs[r]);
     if (args->common.job.exclusive) TIER_OWN(run_shift)(x, TIER_OWN(or_absent)(args, before));
-    TIER_OWN(copy_run)(x, row + r * TIER_RUN, true);
+    TIER_OWN(copy_run)(x, row + (ptrdiff_t)r * TIER_RUN, true);
     before = TIER_OWN(prefix_of)(runs[r], true);
   }
 }
@@ -46,8 +46,9 @@ TIER_DEVICE TIER_TYPE TIER_OWN(push_launch)(const tier_gpu_args *args, TIER_TYPE
 TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, tier_piece piece) {
   const tier_job *job = &args->common.job;
   const tier_spacing spacing = {TIER_OWN(row_level), TIER_OWN(padding)};
-  int64_t begin = piece.begin + (int64_t)piece.index * TIER_TILE;
-  bool is_last = piece.end - begin <= TIER_TILE;
+  const int tile = TIER_TILE;
+  int64_t begin = piece.begin + (int64_t)piece.index * tile;
+  bool is_last = piece.end - begin <= tile;
   int count = is_last ? (int)(piece.end - begin) : TIER_TILE;
   TIER_OWN(load_tile)(job, begin, count, shared->items, spacing);
   tier_await_copies();

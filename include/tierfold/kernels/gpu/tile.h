@@ -68,7 +68,8 @@ TIER_DEVICE void tier_prefetch_tile(const tier_gpu_args *args, int64_t tile) {
 TIER_DEVICE void tier_end_epoch(tier_ledger ledger, uint32_t epoch) {
   uint32_t tag = epoch + 1;
   ledger.control->findings[tag & 1].bad = ledger.control->findings[tag & 1].has_empties = 0;
-  tier_store_relaxed(&ledger.control->ticket, (uint64_t)tag << 32);
+  /* The last epoch is passed over, with its parity kept: its tag would be 0, which new scratch has too. */
+  tier_store_relaxed(&ledger.control->ticket, (uint64_t)(tag == UINT32_MAX ? 1 : tag) << 32);
   uint64_t *word = ledger.totals + (epoch & (ledger.length - 1));
   uint64_t old = tier_load_relaxed(word);
   if (old >> 32 != tag) tier_atomic_cas_u64(word, old, (uint64_t)epoch << 32);
