@@ -32,7 +32,19 @@ tierfold_test_run(arrays_cuda COMMAND test_arrays ENVIRONMENT TIERFOLD_TEST_DEVI
 
 array_test_program(test_large cpu large.c)
 tierfold_test_run(large_cpu COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu LABELS large)
+# Each instruction set has its own way past the cache, and the sanitizers should see this one too.
+tierfold_test_run(past_the_cache COMMAND test_large larger_than_the_cache
+                  ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu TIERFOLD_ISA=baseline)
+foreach(test past_1024_tiles dense_sums)
+  tierfold_test_run(lockstep_${test} COMMAND test_large ${test}
+                    ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1 LABELS large)
+endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
+
+# It reaches into the launcher's scratch, since no test could wait for 2^32 launches.
+array_test_program(test_epochs lockstep epochs.c)
+target_include_directories(test_epochs PRIVATE ${PROJECT_SOURCE_DIR}/src)
+tierfold_test_run(epochs COMMAND test_epochs ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
 
 # It replaces malloc, and so does AddressSanitizer.
 if(NOT TIERFOLD_SANITIZE)

@@ -103,6 +103,41 @@ TEST(every_kind_of_call_past_1024_tiles) {
   }
 }
 
+static float *random_floats(int64_t count, rng *r) {
+  float *items = allocate((size_t)count * sizeof *items);
+  for (int64_t i = 0; i < count; i++) items[i] = random_f32(r);
+  return items;
+}
+
+/* The CPU then stores whole lines past its cache, and each tile's two ragged ends in the ordinary way. */
+TEST(a_scan_larger_than_the_cache_at_any_alignment) {
+  const int64_t most = 6400000;
+  float *in = random_floats(most, r);
+  float *out = allocate((size_t)most * sizeof *out);
+  for (int trial = 0; trial < 6; trial++) {
+    int64_t count = most - random_below(r, 9999);
+    vary_threads(r);
+    call c = {SCAN, TIER_SUM, tier_vector(in, count), tier_vector(out, count), {.exclusive = trial & 1}};
+    assert_true(agrees(&c, r));
+  }
+  free(in);
+  free(out);
+}
+
+/* On a GPU, a block of such a sum takes many steps, and the last block may have whole ones, a part of one, or both. */
+TEST(dense_sums_of_millions) {
+  const int64_t counts[] = {1 << 22,       (1 << 22) + 1, (1 << 22) + 4096, (1 << 22) + 7 * 512 + 511,
+                            (3 << 21) - 4, 5000000};
+  float *in = random_floats(3 << 21, r);
+  /* Each is placed at random, and only an aligned one takes that path. */
+  for (int i = 0; i < 3 * COUNT_OF(counts); i++) {
+    float sum = 0;
+    call c = {REDUCE, TIER_SUM, tier_vector(in, counts[i / 3]), tier_vector(&sum, 1), {.init = i & 1 ? in : NULL}};
+    assert_true(agrees(&c, r));
+  }
+  free(in);
+}
+
 static void add_doubles(void *result, const void *left, const void *right, void *context) {
   (void)context;
   *(double *)result = *(const double *)left + *(const double *)right;

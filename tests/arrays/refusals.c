@@ -243,3 +243,16 @@ TEST(bad_device_names_and_settings) {
   assert_int_equal(tier_device_set_threads(NULL, 1), TIER_ERROR_ARGUMENT);
   assert_int_equal(tier_device_set_gpu_stream(NULL, NULL), TIER_ERROR_ARGUMENT);
 }
+
+TEST(outputs_of_runs_in_a_call_without_runs) {
+  tier_options keys = {.out_keys = tier_vector(memory.integers, 1)};
+  tier_options count = {.out_count = tier_vector(memory.wide, 1)};
+  assert_true(refused(with_options(REDUCE, TIER_SUM, 1, keys), "out_keys"));
+  assert_true(refused(with_options(REDUCE, TIER_SUM, 1, count), "out_count"));
+}
+
+TEST(strides_without_a_shape) {
+  tier_array in = tier_vector(memory.in, N);
+  in.strides = LIST(1);
+  assert_true(refused(with_in(REDUCE, in), "in.shape"));
+}
