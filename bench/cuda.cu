@@ -92,12 +92,14 @@ void compare(const char *peer_name, target aim, int64_t items, int64_t results, 
     peer_right = roughly_equal(host.out, fetch_output(results), results, items);
   }
 
-  /* Ours goes last, over the copy's bytes, and its output stays for the check. */
-  in_turn.push_back([&] { copy(gpu.out, gpu.in, items * sizeof(float)); });
+  /* The copy runs apart, or whoever followed it would pay for writing its bytes back from L2. */
+  int rounds = items < SEGMENTED ? 201 : 21;
   in_turn.push_back([&] { must(ours(device, gpu)); });
-  std::vector<double> medians = race(in_turn, items < SEGMENTED ? 201 : 21);
+  std::vector<double> medians = race(in_turn, rounds);
+  double copy_time = race({[&] { copy(gpu.out, gpu.in, items * sizeof(float)); }}, rounds)[0];
+  must(ours(device, gpu)); /* over the copy's bytes, for the check */
   must(tier_device_wait(device));
-  timing times = {medians.back(), medians[0], medians[peers.size()]};
+  timing times = {medians.back(), peers.empty() ? copy_time : medians[0], copy_time};
   for (size_t i = 0; i < peers.size(); i++) times.peer = std::min(times.peer, medians[i]);
   report_row(peer_name, times, aim, !memcmp(fetch_output(results), host.out, results * sizeof(float)), peer_right);
 }
