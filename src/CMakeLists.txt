@@ -3,7 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 # Calls run with float traps off, and saying so lets loops with conditions vectorise.
-set(float_flags -fno-fast-math -ffp-contract=off -fno-trapping-math)
+set(float_flags -fno-fast-math -ffp-contract=off -fno-trapping-math )
 add_library(tierfold_flags INTERFACE)
 target_include_directories(tierfold_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(tierfold_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${float_flags}>")
@@ -21,6 +21,7 @@ add_subdirectory(lockstep)
 
 add_library(tierfold SHARED ${TIERFOLD_OBJECTS})
 add_library(tierfold_static STATIC ${TIERFOLD_OBJECTS})
+target_link_options(tierfold PRIVATE LINKER:-Bsymbolic-functions) # its own calls skip the PLT
 set_target_properties(tierfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
 foreach(library tierfold tierfold_static)

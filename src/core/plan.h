@@ -28,6 +28,13 @@ typedef struct tier_plan {
   tier_exact *exact;
 } tier_plan;
 
+static inline void tier_view_vector(tier_view *view, void *data, int64_t length, int size) {
+  view->data = data;
+  view->size = size;
+  view->rank = 1;
+  view->dimensions[0] = (struct tier_dimension){length, size};
+}
+
 /* Checks the reserved members, or replaces NULL with options that are all zero. */
 tier_status tier_check_options(const tier_options **options);
 

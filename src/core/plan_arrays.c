@@ -162,8 +162,12 @@ static tier_status check_overlaps(const tier_job *job, const call_arrays *arrays
   return TIER_OK;
 }
 
+static bool needs_factors(const tier_plan *plan) {
+  return plan->kernel == TIER_KERNEL_affine_f32 || plan->kernel == TIER_KERNEL_affine_f64;
+}
+
 static tier_status read_factors(const tier_plan *plan, tier_layout *layout, const tier_array *factors) {
-  bool needed = plan->kernel == TIER_KERNEL_affine_f32 || plan->kernel == TIER_KERNEL_affine_f64;
+  bool needed = needs_factors(plan);
   if (!given(factors)) return needed ? TIER_REFUSE("op affine needs options.factors") : TIER_OK;
   if (!needed) return TIER_REFUSE("options.factors is only for op affine");
   if (factors->type != plan->job.form.in_type)
@@ -176,8 +180,40 @@ static void leave_out(tier_layout *layout) {
   layout->count = layout->size = layout->rank = 0;
 }
 
-tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options,
-                             int64_t fewest_columns) {
+/* The bytes in a vector that needs no further check, or else 0. */
+static uintptr_t plain_bytes(const tier_array *array, uintptr_t size) {
+  const uintptr_t address = (uintptr_t)array->data;
+  const uintptr_t far_from_overflow = (uintptr_t)1 << 56;
+  bool plain = !array->shape && !array->strides && !array->rank && !array->reserved && address &&
+               !(address & (size - 1)) && (address | (uintptr_t)array->length) < far_from_overflow;
+  return plain ? (uintptr_t)array->length * size : 0;
+}
+
+/* Plans the commonest call, from one whole vector to another, in a fraction of the time. It gives up
+ * at anything else, right or wrong, so that every refusal comes from the general checks. */
+static bool plan_vectors(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options) {
+  tier_job *job = &plan->job;
+  if (!out || plan->custom || needs_factors(plan) || job->reverse || options->axes || options->segment_length ||
+      given(&options->offsets) || given(&options->heads) || given(&options->keys) || given(&options->out_keys) ||
+      given(&options->out_count) || given(&options->factors))
+    return false;
+  size_t in_size = tier_type_size(in->type), out_size = tier_type_size(out->type);
+  uintptr_t in_bytes = plain_bytes(in, in_size), out_bytes = plain_bytes(out, out_size);
+  uintptr_t from = (uintptr_t)in->data, to = (uintptr_t)out->data;
+  bool apart = from + in_bytes <= to || to + out_bytes <= from;
+  bool in_place = job->scan && from == to && in_size == out_size;
+  if (!in_bytes || !out_bytes || out->length != (job->scan ? in->length : 1) || !(apart || in_place)) return false;
+
+  job->count = in->length;
+  job->segments = (tier_segments){.cut = TIER_CUT_NONE, .count = 1};
+  tier_view_vector(&job->in, in->data, in->length, (int)in_size);
+  tier_view_vector(&job->out, out->data, out->length, (int)out_size);
+  tier_view_vector(&job->factors, NULL, 0, 0);
+  return true;
+}
+
+static tier_status plan_any(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options,
+                            int64_t fewest_columns) {
   tier_job *job = &plan->job;
   call_arrays arrays;
   leave_out(&arrays.out);
@@ -206,6 +242,11 @@ tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_a
   job->form.dense_in &= tier_view_is_dense(&job->in);
   job->form.dense_out &= tier_view_is_dense(&job->out);
   return TIER_OK;
+}
+
+tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options,
+                             int64_t fewest_columns) {
+  return plan_vectors(plan, in, out, options) ? TIER_OK : plan_any(plan, in, out, options, fewest_columns);
 }
 
 tier_status tier_refuse_offset(int64_t index, int64_t offset, int64_t items) {

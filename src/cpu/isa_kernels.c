@@ -8,8 +8,8 @@ enum {
   TIER_TILE_BYTES = 8192,
   /* A reduce reads two streams up to this far apart; much further apart, the gain is lost. */
   TIER_TWIN_BYTES = 512 * 1024,
-  /* It prefetches a page ahead, which the hardware does not. */
-  TIER_REDUCE_AHEAD = 4096,
+  /* It prefetches across pages, which the hardware does not. */
+  TIER_REDUCE_AHEAD = 8192,
   /* Smaller blocks are totalled sooner without vectors. */
   TIER_VECTOR_LEVEL = 5
 };

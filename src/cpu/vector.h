@@ -67,12 +67,13 @@ enum { TIER_IN_ORDER = -1 }; /* in place of a stage: a shuffle outside any group
 
 enum { TIER_CACHE_LINE = 64 };
 
-/* The address may be past the end of the array, so it is worked out as an integer. */
+/* Fetches as far as L2, since on Intel's cores a fetch to L1 holds one of the few buffers that loads
+ * need. The address may be past the end of the array, so it is worked out as an integer. */
 TIER_INLINE void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
   uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
   TIER_UNROLL
   for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
-    __builtin_prefetch((const void *)(address + (uintptr_t)i)); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* Stores a whole, aligned line past the cache. Others may read it only after tier_fence_stores(). */

@@ -65,11 +65,10 @@ static tier_status stage_view(tier_gpu_call *call, const char *name, tier_view *
   TIER_TRY(tier_gpu_allocate(gpu, &staged->address, packs ? (size_t)count * (size_t)view->size : span, false));
   call->staged_count++;
   call->waits = true;
-  view->data = (char *)staged->address + (packs ? 0 : view->data - low);
-  if (packs) {
-    view->rank = 1;
-    view->dimensions[0] = (struct tier_dimension){count, view->size};
-  }
+  if (packs)
+    tier_view_vector(view, staged->address, count, view->size);
+  else
+    view->data = (char *)staged->address + (view->data - low);
   return use == OUTPUT ? TIER_OK : transfer(gpu, staged, true);
 }
 
@@ -77,10 +76,9 @@ static tier_status stage_view(tier_gpu_call *call, const char *name, tier_view *
 static tier_status stage_vector(tier_gpu_call *call, const char *name, void *address, int size, int64_t count,
                                 role use) {
   tier_view view;
-  memcpy(&view.data, address, sizeof view.data);
-  view.size = size;
-  view.rank = 1;
-  view.dimensions[0] = (struct tier_dimension){count, size};
+  void *data;
+  memcpy(&data, address, sizeof data);
+  tier_view_vector(&view, data, count, size);
   TIER_TRY(stage_view(call, name, &view, count, use));
   memcpy(address, &view.data, sizeof view.data);
   return TIER_OK;

@@ -43,8 +43,9 @@ TIER_INLINE TIER_TYPE TIER_OWN(scan_inside)(TIER_TYPE prefix, int level, const T
                                  : x[0];
   *y = TIER_OWN(output)(prefix);
   TIER_TYPE *inner = y + exclusive;
+  const int count = 1 << level;
   TIER_UNROLL
-  for (int i = 1; i < 1 << level; i++) inner[i - 1] = TIER_OWN(output)(prefixes[i]);
+  for (int i = 1; i < count; i++) inner[i - 1] = TIER_OWN(output)(prefixes[i]);
   return total;
 }
 
