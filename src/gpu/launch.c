@@ -1,5 +1,4 @@
 /* Turns a job into launches, in the same way for every platform. */
-
 #include "core/error.h"
 #include "gpu/device.h"
 

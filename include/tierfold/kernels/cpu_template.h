@@ -53,8 +53,8 @@ TIER_INLINE TIER_TYPE TIER_OWN(scan_inside)(TIER_TYPE prefix, int level, const T
 TIER_INLINE void TIER_OWN(scan_block)(tier_carry *carry, int unit, int level, const TIER_TYPE *x, TIER_TYPE *y,
                                       bool exclusive) {
   const TIER_TYPE *slots = (const TIER_TYPE *)carry->slots;
-  TIER_OWN(push)
-  (carry, unit + level, TIER_OWN(scan_inside)(slots[tier_prefix_slot(carry->count)], level, x, y, exclusive));
+  TIER_TYPE total = TIER_OWN(scan_inside)(slots[tier_prefix_slot(carry->count)], level, x, y, exclusive);
+  TIER_OWN(push)(carry, unit + level, total);
   if (!exclusive) y[(1 << level) - 1] = TIER_OWN(output)(slots[tier_prefix_slot(carry->count)]);
 }
 

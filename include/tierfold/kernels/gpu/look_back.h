@@ -27,8 +27,8 @@ TIER_DEVICE void TIER_OWN(post_total)(uint64_t *at, uint32_t tag, TIER_TYPE tota
 
 TIER_DEVICE void TIER_OWN(publish)(const tier_gpu_args *args, const tier_tile *tile, tier_piece piece, int tier,
                                    TIER_TYPE total) {
-  TIER_OWN(post_total)
-  (TIER_OWN(total_at)(args, tile, piece, tier, piece.index >> TIER_FAN_LEVEL * tier), tile->tag, total);
+  uint64_t *at = TIER_OWN(total_at)(args, tile, piece, tier, piece.index >> TIER_FAN_LEVEL * tier);
+  TIER_OWN(post_total)(at, tile->tag, total);
 }
 
 TIER_DEVICE TIER_TYPE TIER_OWN(await_total)(const uint64_t *at, uint32_t tag) {

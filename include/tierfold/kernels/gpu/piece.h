@@ -49,7 +49,7 @@ TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(share
   const int tile = TIER_TILE;
   int64_t begin = piece.begin + (int64_t)piece.index * tile;
   bool is_last = piece.end - begin <= tile;
-  int count = is_last ? (int)(piece.end - begin) : TIER_TILE;
+  int count = is_last ? (int)(piece.end - begin) : tile;
   TIER_OWN(load_tile)(job, begin, count, shared->items, spacing);
   tier_await_copies();
   tier_block_barrier();
@@ -62,23 +62,26 @@ TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(share
   if (live) TIER_OWN(row_up)(row, live, runs);
   tier_block block = tier_block_first(tier_block_of(TIER_GPU_THREADS), count / TIER_ROW);
   TIER_OWN(block_tree) tree = TIER_OWN(block_up)(block, &shared->spare.scratch, runs[TIER_ROW / TIER_RUN - 1]);
-  TIER_OWN(surroundings) found = TIER_OWN(look_back)(args, shared, piece, count == TIER_TILE, is_last, tree.aggregate);
+  TIER_OWN(surroundings) found = TIER_OWN(look_back)(args, shared, piece, count == tile, is_last, tree.aggregate);
 
   bool holds_end = is_last && live && first + live == count;
   if (job->scan ? live > 0 : holds_end) {
     TIER_PREFIX before = TIER_OWN(block_down)(block, &tree, found.before.value, found.before.present);
     TIER_TYPE after = found.after;
-    if (first + TIER_ROW < TIER_TILE)
+    if (first + TIER_ROW < tile)
       after = TIER_OWN(block_down_inclusive)(block, &tree, found.before.value, found.before.present);
     bool pushes = holds_end && args->common.carry.slots;
     if (pushes) after = TIER_OWN(push_launch)(&args->common, row, found.closed);
-    if (job->scan || (live < TIER_ROW && !pushes)) TIER_OWN(row_down)(args, row, live, runs, before, after);
+    bool ends_in_row = live < TIER_ROW && !pushes; /* so that its last prefix is not `after` */
+    if (job->scan || ends_in_row) TIER_OWN(row_down)(args, row, live, runs, before, after);
     if (pushes && job->scan && !job->exclusive) row[live - 1] = after;
-    if (!job->scan && job->out.data) TIER_OWN(put_result)
-    (job, piece.segment, live < TIER_ROW && !pushes ? row[live - 1] : after,
-     job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin, piece.end);
+
+    /* A stream's launch is only a part of its segment, which starts at 0. */
+    int64_t origin = job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin;
+    if (!job->scan && ends_in_row) after = row[live - 1];
+    if (!job->scan && job->out.data) TIER_OWN(put_result)(job, piece.segment, after, origin, piece.end);
     for (int i = 0; TIER_OWN(needs_settling) && job->scan && i < live; i++)
-      row[i] = TIER_OWN(settled)(job, row[i], job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin, piece.end);
+      row[i] = TIER_OWN(settled)(job, row[i], origin, piece.end);
   }
   if (!job->scan) return;
   tier_block_barrier();
