@@ -30,8 +30,6 @@
 
 typedef enum tier_axis { TIER_X, TIER_Y, TIER_Z } tier_axis;
 
-enum { TIER_MAX_BLOCK = 1024 };
-
 #if defined(__HIP__)
 #include "detail/simt_hip.h"
 #elif defined(__CUDACC__)

@@ -18,6 +18,15 @@ tier_status tier_gpu_check(const tier_gpu *gpu, const char *error) {
                                     : TIER_FAIL(TIER_ERROR_DEVICE, "%s: %s", platform_names[gpu->id], error);
 }
 
+tier_status tier_gpu_copy(const tier_gpu *gpu, void *to, const void *from, size_t size) {
+  return tier_gpu_check(gpu, gpu->platform->copy(to, from, size, gpu->queue));
+}
+
+tier_status tier_gpu_copy_now(const tier_gpu *gpu, void *to, const void *from, size_t size) {
+  TIER_TRY(tier_gpu_copy(gpu, to, from, size));
+  return tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
+}
+
 static tier_status check_operator(const tier_gpu *gpu, const tier_plan *plan) {
   if (!plan->custom) return TIER_OK;
   const tier_custom_kernels *kernels = plan->custom->kernels;

@@ -66,6 +66,10 @@ tier_status tier_load_platform(const char *name, const tier_platform **platform)
 /* Turns a platform's answer into a status. */
 tier_status tier_gpu_check(const tier_gpu *gpu, const char *error);
 
+/* Both copy on the handle's queue, and the second waits for it. */
+tier_status tier_gpu_copy(const tier_gpu *gpu, void *to, const void *from, size_t size);
+tier_status tier_gpu_copy_now(const tier_gpu *gpu, void *to, const void *from, size_t size);
+
 /* ---- scratch.c ---- */
 
 tier_status tier_gpu_allocate(const tier_gpu *gpu, void **address, size_t size, bool zeroed);

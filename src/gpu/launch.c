@@ -94,15 +94,6 @@ static tier_status launch_tiles(tier_gpu_call *call, const tier_gpu_kernel *own)
   return launch(call, own, own ? own->tiles : call->gpu->platform->shared_kernels()->exact, blocks, TIER_GPU_THREADS);
 }
 
-static tier_status copy(const tier_gpu_call *call, void *to, const void *from, size_t size) {
-  return tier_gpu_check(call->gpu, call->gpu->platform->copy(to, from, size, call->gpu->queue));
-}
-
-static tier_status fetch_state(const tier_gpu_call *call, void *to, const void *from, size_t size) {
-  TIER_TRY(copy(call, to, from, size));
-  return tier_gpu_check(call->gpu, call->gpu->platform->wait(call->gpu->queue));
-}
-
 /* A chunk of a stream goes as aligned blocks, one launch each, which pass the carry on in device memory. */
 static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own) {
   tier_gpu_args *args = &call->args.common;
@@ -110,7 +101,7 @@ static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own)
   size_t size = TIER_CARRY_SLOTS * (size_t)call->plan->item_size;
   char *slots;
   TIER_TRY(reserve_plain(call, size, &slots));
-  TIER_TRY(copy(call, slots, carry->slots, size));
+  TIER_TRY(tier_gpu_copy(call->gpu, slots, carry->slots, size));
   args->carry = *carry;
   args->carry.slots = slots;
   int64_t count = args->job.count;
@@ -120,17 +111,17 @@ static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own)
     set_range(args, done, done + ((int64_t)1 << tier_block_level(args->carry.count, count - done)));
     TIER_TRY(launch_tiles(call, own));
   }
-  return fetch_state(call, carry->slots, slots, size);
+  return tier_gpu_copy_now(call->gpu, carry->slots, slots, size);
 }
 
 static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size_t size) {
   tier_exact *state = call->plan->exact;
   call->args.common.sums = sums;
   TIER_TRY(tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->gpu->queue)));
-  if (state) TIER_TRY(copy(call, &sums->sum, state, sizeof *state));
+  if (state) TIER_TRY(tier_gpu_copy(call->gpu, &sums->sum, state, sizeof *state));
   TIER_TRY(launch_tiles(call, NULL));
   if (!state) return TIER_OK;
-  TIER_TRY(fetch_state(call, state, &sums->sum, sizeof *state));
+  TIER_TRY(tier_gpu_copy_now(call->gpu, state, &sums->sum, sizeof *state));
   tier_exact_normalise(state, false);
   return TIER_OK;
 }

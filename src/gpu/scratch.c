@@ -4,7 +4,7 @@
 #include "core/error.h"
 #include "gpu/device.h"
 
-/* Small calls of any kind fit in this much, so the first one warms up for all of them. */
+/* A buffer starts at this size, so that small calls of differing lengths do not each make it grow. */
 enum { SMALLEST_BUFFER = 64 * 1024 };
 
 tier_status tier_gpu_allocate(const tier_gpu *gpu, void **address, size_t size, bool zeroed) {
@@ -64,13 +64,11 @@ void tier_free_scratches(tier_gpu *gpu) {
 }
 
 tier_status tier_collect_fault(const tier_gpu *gpu, const tier_scratch *scratch, int which) {
-  const tier_platform *platform = gpu->platform;
   tier_gpu_fault *recorded = &((tier_gpu_control *)scratch->control->address)->faults[which];
   tier_gpu_fault fault;
-  TIER_TRY(tier_gpu_check(gpu, platform->copy(&fault, recorded, sizeof fault, gpu->queue)));
-  TIER_TRY(tier_gpu_check(gpu, platform->wait(gpu->queue)));
+  TIER_TRY(tier_gpu_copy_now(gpu, &fault, recorded, sizeof fault));
   if (fault.cut == TIER_CUT_NONE) return TIER_OK;
-  TIER_TRY(tier_gpu_check(gpu, platform->clear(recorded, sizeof fault, gpu->queue)));
+  TIER_TRY(tier_gpu_check(gpu, gpu->platform->clear(recorded, sizeof fault, gpu->queue)));
   if (fault.cut == TIER_CUT_OFFSETS) return tier_refuse_offset(fault.index, fault.value, fault.limit);
   return tier_refuse_segments(fault.value, fault.limit);
 }

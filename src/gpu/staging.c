@@ -22,16 +22,12 @@ static bool has_gaps(const tier_staged *staged) {
   return span_of(&staged->host, &low) / (size_t)staged->host.size > (size_t)staged->count;
 }
 
-static tier_status copy_now(const tier_gpu *gpu, void *to, const void *from, size_t size) {
-  TIER_TRY(tier_gpu_check(gpu, gpu->platform->copy(to, from, size, gpu->queue)));
-  return tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
-}
-
 static tier_status transfer(const tier_gpu *gpu, const tier_staged *staged, bool to_gpu) {
   char *low;
   size_t span = span_of(&staged->host, &low);
   if (!has_gaps(staged))
-    return to_gpu ? copy_now(gpu, staged->address, low, span) : copy_now(gpu, low, staged->address, span);
+    return to_gpu ? tier_gpu_copy_now(gpu, staged->address, low, span)
+                  : tier_gpu_copy_now(gpu, low, staged->address, span);
 
   size_t size = (size_t)staged->host.size;
   size_t bytes = (size_t)staged->count * size;
@@ -39,8 +35,8 @@ static tier_status transfer(const tier_gpu *gpu, const tier_staged *staged, bool
   if (!packed) return TIER_FAIL(TIER_ERROR_MEMORY, "no memory to pack %zu bytes of a strided host array", bytes);
   for (int64_t i = 0; to_gpu && i < staged->count; i++)
     memcpy(packed + (size_t)i * size, tier_view_at(&staged->host, i), size);
-  tier_status status =
-      to_gpu ? copy_now(gpu, staged->address, packed, bytes) : copy_now(gpu, packed, staged->address, bytes);
+  tier_status status = to_gpu ? tier_gpu_copy_now(gpu, staged->address, packed, bytes)
+                              : tier_gpu_copy_now(gpu, packed, staged->address, bytes);
   for (int64_t i = 0; !to_gpu && status == TIER_OK && i < staged->count; i++)
     memcpy(tier_view_at(&staged->host, i), packed + (size_t)i * size, size);
   free(packed);
