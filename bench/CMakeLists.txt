@@ -13,6 +13,7 @@ endfunction()
 add_library(tierfold_bench_report STATIC report.c)
 target_include_directories(tierfold_bench_report PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(tierfold_bench_report PUBLIC tierfold m)
+configure_file(report.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/report.py COPYONLY) # for those written in Python
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 tierfold_bench(cpu cpu.c cpu_peers.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)

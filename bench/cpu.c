@@ -67,7 +67,8 @@ static timing race(contender *ours, contender *peer, contender *copy, const work
   int64_t calls = 1 + (1 << 21) / (w->count + 256);
   for (int round = 0; round < rounds; round++)
     for (int i = 0; i < COUNT_OF(in_turn); i++) samples[i][round] = microseconds(in_turn[i], w, calls);
-  return (timing){median(samples[2], rounds), median(samples[0], rounds), median(samples[1], rounds)};
+  return (timing){median(samples[2], rounds), median(samples[0], rounds), median(samples[1], rounds),
+                  spread(samples[2], rounds), spread(samples[0], rounds)};
 }
 
 /* Times a row whose `results` outputs must have the bits of `right`. */

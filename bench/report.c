@@ -10,14 +10,28 @@
 #include "support/random.h"
 
 static const char *selection = "";
-static char row_name[80];
+static char row_name[120], hardware[200];
+static FILE *csv;
 static int met, missed, wrong;
+
+static void open_csv(const char *path) {
+  csv = fopen(path, "a");
+  if (!csv) {
+    perror(path);
+    exit(EXIT_FAILURE);
+  }
+  if (ftell(csv) == 0)
+    fputs("row,peer,ours_us,ours_spread,peer_us,peer_spread,copy_us,target_speed,right,device\n", csv);
+}
 
 void report_start(int argc, char **argv, const tier_device *device) {
   if (argc > 1) selection = argv[1];
-  printf("tierfold %s on %s\n", tier_version(), tier_device_description(device));
-  printf("%-44s %-16s %10s %10s %10s  %-14s %s\n", "median times in us", "peer", "ours", "peer", "copy", "ratio",
-         "target");
+  snprintf(hardware, sizeof hardware, "%s", tier_device_description(device));
+  const char *path = getenv("TIERFOLD_BENCH_CSV");
+  if (path) open_csv(path);
+  printf("tierfold %s on %s\n", tier_version(), hardware);
+  printf("%-52s %-16s %10s %6s %10s %10s  %-14s %s\n", "median times in us", "peer", "ours", "spread", "peer", "copy",
+         "ratio", "target");
 }
 
 bool report_wants(const char *format, ...) {
@@ -28,11 +42,30 @@ bool report_wants(const char *format, ...) {
   return strstr(row_name, selection) != NULL;
 }
 
-static void print_time(double time) { printf(" %10.*f", time < 1 ? 3 : time < 100 ? 2 : 0, time); }
+static void write_quoted(const char *text, char end) {
+  fputc('"', csv);
+  for (; *text; text++) {
+    if (*text == '"') fputc('"', csv);
+    fputc(*text, csv);
+  }
+  fprintf(csv, "\"%c", end);
+}
+
+static void write_row(const char *peer_name, timing times, target aim, bool right) {
+  write_quoted(row_name, ',');
+  write_quoted(peer_name, ',');
+  fprintf(csv, "%.5g,%.3f,%.5g,%.3f,%.5g,%.4g,%d,", times.ours, times.our_spread, times.peer, times.peer_spread,
+          times.copy, aim.time ? 1 / aim.time : aim.faster, right);
+  write_quoted(hardware, '\n');
+  fflush(csv);
+}
+
+static void print_time(double time) { printf(" %10.*f", time < 1 ? 4 : time < 100 ? 2 : 0, time); }
 
 void report_row(const char *peer_name, timing times, target aim, bool ours_right, bool peer_right) {
-  printf("%-44s %-16s", row_name, peer_name);
+  printf("%-52s %-16s", row_name, peer_name);
   print_time(times.ours);
+  printf(" %5.0f%%", 100 * times.our_spread);
   print_time(times.peer);
   print_time(times.copy);
   double ratio = aim.time ? times.ours / times.peer : times.peer / times.ours;
@@ -45,11 +78,14 @@ void report_row(const char *peer_name, timing times, target aim, bool ours_right
   printf("%s%s\n", ours_right ? "" : "  OUR OUTPUT IS WRONG", peer_right ? "" : "  THE PEER'S OUTPUT IS WRONG");
   fflush(stdout);
   wrong += !ours_right + !peer_right;
+  if (csv) write_row(peer_name, times, aim, ours_right && peer_right);
 }
 
 int report_finish(void) {
   printf("%d targets met, %d missed; %d wrong outputs\n", met, missed, wrong);
-  return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
+  bool lost = csv && (ferror(csv) | fclose(csv));
+  if (lost) fputs("the CSV file could not be written\n", stderr);
+  return wrong || lost ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int by_value(const void *left, const void *right) {
@@ -59,6 +95,11 @@ static int by_value(const void *left, const void *right) {
 double median(double *samples, int count) {
   qsort(samples, (size_t)count, sizeof *samples, by_value);
   return samples[count / 2];
+}
+
+double spread(double *samples, int count) {
+  double middle = median(samples, count);
+  return (samples[count - 1 - count / 4] - samples[count / 4]) / middle;
 }
 
 void must(tier_status status) {
@@ -103,8 +144,10 @@ const char *size_name(int64_t size) {
   static int turn;
   if (size == PARETO) return "Pareto(1.1)";
   char *name = names[turn ^= 1];
-  if (size > 1 << 14 && (size & (size - 1)) == 0)
-    snprintf(name, sizeof names[0], "2^%d", __builtin_ctzll((uint64_t)size));
+  int level = 63 - __builtin_clzll((uint64_t)size);
+  int64_t rest = size - ((int64_t)1 << level);
+  if (level > 14 && rest < 100)
+    snprintf(name, sizeof names[0], rest ? "2^%d+%d" : "2^%d", level, (int)rest);
   else
     snprintf(name, sizeof names[0], "%lld", (long long)size);
   return name;
