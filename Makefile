@@ -29,7 +29,9 @@ test:
 	@$(MAKE) --no-print-directory all
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
-bench: configure
+bench:
+	@scripts/setup.sh bench
+	@$(MAKE) --no-print-directory configure
 	cmake --build $(BUILD) -j $(JOBS) --target tierfold_product bench_programs
 	@bench/run.sh $(BUILD) "$(ROWS)"
 
