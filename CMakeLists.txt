@@ -49,6 +49,7 @@ elseif(TIERFOLD_CUDA)
 endif()
 
 include(cmake/hip.cmake)
+include(cmake/mpi.cmake)
 
 add_subdirectory(src)
 if(TIERFOLD_COMMAND)

@@ -30,3 +30,5 @@ foreach(library tierfold tierfold_static)
   target_link_libraries(${library} PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
   add_library(tierfold::${library} ALIAS ${library})
 endforeach()
+
+add_subdirectory(endpoints)

@@ -1,0 +1,73 @@
+/* A communicator, as one of its endpoints holds it. */
+#ifndef TIERFOLD_ENDPOINTS_COMM_H
+#define TIERFOLD_ENDPOINTS_COMM_H
+
+#include "endpoints/attribute.h"
+#include "endpoints/error.h"
+#include "endpoints/members.h"
+
+typedef struct ep_endpoint ep_endpoint;
+
+/* A Cartesian grid, in one allocation: `ndims` sizes, and then as many periods. */
+typedef struct {
+  int ndims;
+  int values[];
+} ep_grid;
+
+/* A message matches within one context: the communicator's, plus one of these. */
+enum { EP_USER_CONTEXT, EP_COLLECTIVE_CONTEXT, EP_LOCAL_GROUP_CONTEXT, EP_CREATION_CONTEXT, EP_CONTEXTS };
+
+typedef struct ep_comm {
+  ep_endpoint *endpoint;
+  uint64_t context; /* a multiple of EP_CONTEXTS */
+  int rank;
+  ep_members *local;
+  ep_members *peers; /* whom a rank names: the remote group of an intercommunicator, and else `local` itself */
+  bool butterfly;    /* each rank has a core and a way out of its process to itself; the same at all ranks */
+  uint32_t collectives, children; /* started so far; all ranks count alike */
+  atomic_int references;          /* the handle, and each request */
+
+  tier_ep_comm handle;       /* what callbacks are given */
+  struct ep_rank *world_of;  /* set once tier_ep_attach() has made it a TIER_EP_COMM_WORLD */
+  ep_errhandler *errhandler; /* children inherit it */
+  ep_attribute *attributes;
+  ep_grid *grid; /* NULL without a topology; freed with the communicator */
+  char name[TIER_EP_MAX_OBJECT_NAME];
+} ep_comm;
+
+static inline bool ep_is_inter(const ep_comm *comm) { return comm->peers != comm->local; }
+static inline ep_address ep_own_address(const ep_comm *comm) { return comm->local->at[comm->rank]; }
+
+int ep_comm_find(tier_ep_comm handle, ep_comm **comm);
+
+/* Begins a public call on a communicator: declares `name`, and raises a bad handle. */
+#define EP_COMM(name, handle)                                                                                          \
+  ep_comm *name = NULL; /* NOLINT(bugprone-macro-parentheses) */                                                       \
+  EP_CHECK(NULL, ep_comm_find(handle, &(name)))
+
+/* A new communicator of the same endpoint as `parent`, with a handle. It keeps the lists; `remote` is NULL for an
+ * intracommunicator. */
+int ep_comm_new(const ep_comm *parent, uint64_t context, ep_members *local, int rank, ep_members *remote,
+                ep_comm **comm);
+
+/* A context that no other call of this gives, but for a chance of 2^-62 a pair. */
+uint64_t ep_mix_context(uint64_t context, uint64_t salt);
+
+/* MPI_Comm_split, with a wider colour. *child is NULL for a negative one. */
+int ep_comm_split(ep_comm *comm, int64_t colour, int key, ep_comm **child);
+
+ep_comm *ep_comm_keep(ep_comm *comm);
+void ep_comm_drop(ep_comm *comm);
+
+/* What "tierfold_shared_endpoints" says of the communicator's endpoint. */
+#define EP_SHARED_KEY "tierfold_shared_endpoints"
+bool ep_comm_is_shared(const ep_comm *comm);
+void ep_comm_set_shared(ep_comm *comm, bool shared);
+
+/* The communication of MPI_Finalize: a barrier, after which the endpoint counts as gone for the deadlock report. */
+int ep_comm_retire(ep_comm *world);
+
+/* Ends the whole job, other processes too. */
+_Noreturn void ep_abort_job(int status);
+
+#endif

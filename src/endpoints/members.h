@@ -1,0 +1,39 @@
+/* Who is in a group: an immutable list of endpoints, shared by the communicators and groups that have it. */
+#ifndef TIERFOLD_ENDPOINTS_MEMBERS_H
+#define TIERFOLD_ENDPOINTS_MEMBERS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { EP_HERE = -1 };
+
+typedef struct {
+  int32_t process;  /* its rank in the real MPI_COMM_WORLD; EP_HERE for this one */
+  int32_t endpoint; /* its number in that process */
+} ep_address;
+
+typedef struct {
+  atomic_int references;
+  int size;
+  ep_address at[];
+} ep_members;
+
+static inline bool ep_same_address(ep_address a, ep_address b) {
+  return a.process == b.process && a.endpoint == b.endpoint;
+}
+
+/* With one reference, and `at` to be filled in. NULL when out of memory. */
+ep_members *ep_members_new(int size);
+/* NULL is allowed, in both. */
+ep_members *ep_members_keep(ep_members *members);
+void ep_members_drop(ep_members *members);
+
+/* TIER_EP_UNDEFINED for a stranger. */
+int ep_members_rank(const ep_members *members, ep_address address);
+/* Sets ranks[i] to the rank in `to` of from->at[i], or to TIER_EP_UNDEFINED, in O(n log n). */
+int ep_members_translate(const ep_members *from, const ep_members *to, int *ranks);
+/* Sets *result to TIER_EP_IDENT, TIER_EP_SIMILAR or TIER_EP_UNEQUAL. */
+int ep_members_compare(const ep_members *a, const ep_members *b, int *result);
+
+#endif
