@@ -22,7 +22,8 @@ typedef enum tier_status {
   TIER_ERROR_MEMORY = 2,      /* an allocation failed */
   TIER_ERROR_UNAVAILABLE = 3, /* the device, its driver or its back end is missing */
   TIER_ERROR_DEVICE = 4,      /* the GPU or the lockstep executor reported a fault */
-  TIER_ERROR_FORMAT = 5       /* a saved stream is damaged, or from a newer release */
+  TIER_ERROR_FORMAT = 5,      /* a saved stream is damaged, or from a newer release */
+  TIER_ERROR_MESSAGE = 6      /* a call of cluster.h could not reach another rank */
 } tier_status;
 
 typedef enum tier_type {

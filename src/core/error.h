@@ -2,9 +2,8 @@
 #ifndef TIERFOLD_CORE_ERROR_H
 #define TIERFOLD_CORE_ERROR_H
 
+#include <tierfold/detail/set_error.h>
 #include <tierfold/tierfold.h>
-
-__attribute__((cold, format(printf, 1, 2))) void tier_set_error(const char *format, ...);
 
 /* Records the message and yields the status. */
 #define TIER_FAIL(status, ...) (tier_set_error(__VA_ARGS__), (status))
