@@ -31,8 +31,10 @@ void ep_members_drop(ep_members *members);
 
 /* TIER_EP_UNDEFINED for a stranger. */
 int ep_members_rank(const ep_members *members, ep_address address);
-/* Sets ranks[i] to the rank in `to` of from->at[i], or to TIER_EP_UNDEFINED, in O(n log n). */
+/* Sets ranks[i] to the rank in `to` of from->at[i], or to TIER_EP_UNDEFINED, in linear time. */
 int ep_members_translate(const ep_members *from, const ep_members *to, int *ranks);
+/* The same into a new array, which the caller frees unless this fails. */
+int ep_members_translation(const ep_members *from, const ep_members *to, int **ranks);
 /* Sets *result to TIER_EP_IDENT, TIER_EP_SIMILAR or TIER_EP_UNEQUAL. */
 int ep_members_compare(const ep_members *a, const ep_members *b, int *result);
 

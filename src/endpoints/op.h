@@ -3,13 +3,17 @@
 #define TIERFOLD_ENDPOINTS_OP_H
 
 #include "endpoints/datatype.h"
+#include "endpoints/operations/loops.h"
 
 /* An operation bound to a datatype. It stays good after the operation's handle is freed, and borrows the type. */
 typedef struct {
   ep_type *type;
   tier_ep_user_function *user; /* NULL for a predefined operation */
   tier_ep_datatype handle;     /* what `user` is given */
-  void (*loop)(void *out, const void *left, const void *right, int64_t count);
+  ep_loop *loop; /* NULL for a type without data */
+  ep_step step;
+  int per_basic;    /* what `loop` counts in a basic element */
+  int64_t per_item; /* and in an item, if the items are one array of those; else 0 */
 } ep_combiner;
 
 /* Fails for a bad handle, or a predefined operation that the type does not have. */
@@ -19,5 +23,8 @@ int ep_combiner_bind(tier_ep_op op, tier_ep_datatype handle, ep_type *type, ep_c
  * pointers are origins of items. `out` is `right` or overlaps neither. A NULL `left` is absent: that copies, and gives
  * NaNs their one form. */
 void ep_combine(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count);
+
+/* The same, where a NULL `left` is TIER_EP_BOTTOM. */
+void ep_combine_both(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count);
 
 #endif

@@ -14,13 +14,24 @@ typedef struct {
   _Atomic int64_t used;
 } ep_send_buffer;
 
+typedef enum { EP_UNINITIALIZED, EP_INITIALIZED, EP_FINALIZING, EP_FINALIZED } ep_stage;
+
 typedef struct ep_rank {
   ep_comm *world, *self; /* NULL in the rank of threads that are not attached, until tier_ep_init() */
   ep_send_buffer send_buffer;
+
+  tier_ep_comm self_handle; /* `self` in the handle table */
+  _Atomic ep_stage stage;
+  int thread_level;
+  pthread_t main_thread;
+  struct ep_added_code *added_codes; /* those after TIER_EP_ERR_LASTCODE */
+  int added_code_count, last_class;
+  _Atomic(struct ep_type_notes *) type_notes; /* on the predefined datatypes; NULL until one is asked for */
+  struct ep_info *environment;                /* TIER_EP_INFO_ENV; likewise */
 } ep_rank;
 
 /* The calling thread's. NULL while it is not attached. */
-extern _Thread_local ep_rank *ep_attached_rank;
+extern _Thread_local ep_rank *ep_attached_rank __attribute__((tls_model("initial-exec")));
 extern ep_rank ep_process_rank;
 
 static inline ep_rank *ep_current_rank(void) { return ep_attached_rank ? ep_attached_rank : &ep_process_rank; }

@@ -1,0 +1,161 @@
+/* Copies any range of packed bytes between two layouts. It keeps no state: a range finds its start by division and
+ * bisection, and from there on whole repetitions are copied without either. */
+#include "endpoints/datatype.h"
+#include "endpoints/datatypes/strided.h"
+
+enum {
+  BATCH_BYTES = 2048,  /* of structs that are copied field by field: more saves calls, fewer stay in the cache */
+  BOUNCE_BYTES = 8192, /* between two irregular layouts: more saves seeking, fewer stay in the cache */
+  DIRECT_BYTES = 256   /* a stretch in which both layouts are regular pays for finding it from this length on */
+};
+
+typedef enum { PACK, UNPACK } direction;
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+static void move_strided(direction way, char *spread, int64_t stride, char *packed, int64_t packed_stride, int64_t size,
+                         int64_t count) {
+  if (way == PACK)
+    ep_copy_strided(packed, packed_stride, spread, stride, size, count);
+  else
+    ep_copy_strided(spread, stride, packed, packed_stride, size, count);
+}
+
+static void move_repetitions(direction way, const ep_piece *piece, char *first, char *packed, int64_t count);
+
+/* The whole parts [part, end) of the repetition at `origin`. */
+static void move_parts(direction way, const ep_piece *part, const ep_piece *end, char *origin, char *packed) {
+  for (; part < end; part++) {
+    char *spread = ep_offset(origin, part->offset);
+    int64_t size = part->size, count = part->count;
+    if (!ep_is_run(part))
+      move_repetitions(way, part, spread, packed, count);
+    else if (way == PACK)
+      ep_copy_run(packed, spread, size);
+    else
+      ep_copy_run(spread, packed, size);
+    packed += count * size;
+  }
+}
+
+static void move_repetitions(direction way, const ep_piece *piece, char *first, char *packed, int64_t count) {
+  int64_t size = piece->size, stride = piece->stride;
+  if (!piece->parts) {
+    move_strided(way, first, stride, packed, size, size, count);
+    return;
+  }
+  const ep_piece *end = piece->parts + piece->part_count;
+  if (!piece->only_runs || count < 4 || size > BATCH_BYTES / 4) {
+    for (int64_t i = 0; i < count; i++) move_parts(way, piece->parts, end, ep_offset(first, i * stride), packed + i * size);
+    return;
+  }
+  int64_t batch = BATCH_BYTES / size;
+  for (int64_t i = 0; i < count; i += batch)
+    for (const ep_piece *part = piece->parts; part < end; part++)
+      move_strided(way, ep_offset(first, i * stride + part->offset), stride, packed + i * size + part->start, size,
+                   part->size, least(batch, count - i));
+}
+
+/* The part that holds this packed byte of a repetition. */
+static const ep_piece *part_at(const ep_piece *piece, int64_t byte) {
+  const ep_piece *part = piece->parts;
+  for (int left = piece->part_count; left > 1; left -= left / 2)
+    if (part[left / 2].start <= byte) part += left / 2;
+  return part;
+}
+
+static void move_range(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes);
+
+/* A range within the repetition at `origin`. */
+static void move_within(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes) {
+  if (!piece->parts) {
+    move_strided(way, ep_offset(origin, skip), 0, packed, 0, bytes, 1);
+    return;
+  }
+  const ep_piece *head = part_at(piece, skip), *tail = part_at(piece, skip + bytes - 1);
+  int64_t head_bytes = head == tail ? bytes : head[1].start - skip;
+  move_range(way, head, origin, packed, skip - head->start, head_bytes);
+  if (head == tail) return;
+  move_parts(way, head + 1, tail, origin, packed + head_bytes);
+  move_range(way, tail, origin, packed + (tail->start - skip), 0, skip + bytes - tail->start);
+}
+
+/* `packed` has the `bytes` that follow the first `skip` of the piece. */
+static void move_range(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes) {
+  int64_t size = piece->size, stride = piece->stride;
+  char *at = ep_offset(origin, piece->offset + skip / size * stride);
+  skip %= size;
+  if (skip) {
+    int64_t head = least(bytes, size - skip);
+    move_within(way, piece, at, packed, skip, head);
+    at = ep_offset(at, stride);
+    packed += head;
+    bytes -= head;
+  }
+  int64_t whole = bytes / size, tail = bytes % size;
+  if (whole) move_repetitions(way, piece, at, packed, whole);
+  if (tail) move_within(way, piece, ep_offset(at, whole * stride), packed + whole * size, 0, tail);
+}
+
+/* The layout of all the items in a buffer that has a type. */
+static ep_piece layout_of(const ep_buffer *buffer) {
+  const ep_type *type = buffer->type;
+  int64_t count = buffer->size <= type->size ? 1 : (buffer->size - 1) / type->size + 1;
+  ep_piece layout = type->shape.layout;
+  return ep_piece_repeat(&layout, count, type->extent) ? layout : ep_piece_nest(&type->shape.layout, count, type->extent);
+}
+
+/* Runs of one size at even distances. */
+typedef struct {
+  char *first;
+  int64_t size, count, stride;
+} stretch;
+
+/* The one that starts at this packed byte. From inside a run, it is the rest of that run. */
+static stretch stretch_at(const ep_piece *piece, char *origin, int64_t byte) {
+  int64_t index = byte / piece->size, skip = byte % piece->size;
+  char *at = ep_offset(origin, piece->offset + index * piece->stride);
+  if (piece->parts) {
+    const ep_piece *part = part_at(piece, skip);
+    return stretch_at(part, at, skip - part->start);
+  }
+  return (stretch){ep_offset(at, skip), piece->size - skip, skip ? 1 : piece->count - index, piece->stride};
+}
+
+/* The same bytes, or the first of them, as runs of `size`, which is no more than they have now. */
+static stretch cut(stretch runs, int64_t size) {
+  return runs.size == size ? runs : (stretch){runs.first, size, runs.size / size, size};
+}
+
+/* Copies straight across where both layouts are regular, and else through a small buffer. */
+static void copy_between(const ep_buffer *to, const ep_buffer *from, int64_t offset, int64_t end) {
+  ep_piece to_layout = layout_of(to), from_layout = layout_of(from);
+  char bounce[BOUNCE_BYTES];
+  bool bounced = true; /* a range may start, and a bounce may end, inside a run whose successors are regular */
+  while (offset < end) {
+    stretch target = stretch_at(&to_layout, to->base, offset), source = stretch_at(&from_layout, from->base, offset);
+    int64_t size = least(least(target.size, source.size), end - offset);
+    target = cut(target, size);
+    source = cut(source, size);
+    int64_t count = least(least(target.count, source.count), (end - offset) / size), bytes = count * size;
+    bounced = !bounced && bytes < DIRECT_BYTES;
+    if (bounced) {
+      bytes = least(BOUNCE_BYTES, end - offset);
+      move_range(PACK, &from_layout, from->base, bounce, offset, bytes);
+      move_range(UNPACK, &to_layout, to->base, bounce, offset, bytes);
+    } else {
+      ep_copy_strided(target.first, target.stride, source.first, source.stride, size, count);
+    }
+    offset += bytes;
+  }
+}
+
+void ep_copy_typed(const ep_buffer *to, const ep_buffer *from, int64_t offset, int64_t bytes) {
+  if (to->type && from->type) {
+    copy_between(to, from, offset, offset + bytes);
+    return;
+  }
+  const ep_buffer *spread = to->type ? to : from, *packed = to->type ? from : to;
+  ep_piece layout = layout_of(spread);
+  move_range(to->type ? UNPACK : PACK, &layout, spread->base, ep_offset(packed->base, offset), offset, bytes);
+}

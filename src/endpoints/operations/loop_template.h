@@ -1,0 +1,139 @@
+/* Defines ep_loop_<NAME> for items of TYPE. With SIGNED_TYPE they are integers, of which TYPE is the unsigned kind, with
+ * PAIRS they have an int beside them, and else they are reals. NARROW says that wider vectors would not help. */
+#define OWN(word) JOIN(word, NAME)
+
+typedef TYPE OWN(loose) __attribute__((aligned(1), may_alias));
+
+INLINE void OWN(store)(OWN(loose) *to, TYPE value) {
+#ifndef SIGNED_TYPE
+  if (value != value) value = _Generic(value, float: NAN, double: NAN, long double: NAN, default: 0);
+#endif
+  *to = value;
+  if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING)
+    memset((char *)(to + 1) - LONG_DOUBLE_PADDING, 0, LONG_DOUBLE_PADDING);
+}
+
+#if defined(SIGNED_TYPE)
+
+INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
+  switch (step) {
+  case EP_MAX: return a > b ? a : b;
+  case EP_MIN: return a < b ? a : b;
+  case EP_SIGNED_MAX: return (SIGNED_TYPE)a > (SIGNED_TYPE)b ? a : b;
+  case EP_SIGNED_MIN: return (SIGNED_TYPE)a < (SIGNED_TYPE)b ? a : b;
+  case EP_SUM: return a + b;
+  case EP_PROD: return 1U * a * b;
+  case EP_LAND: return (a != 0) & (b != 0);
+  case EP_LOR: return (a | b) != 0;
+  case EP_LXOR: return (a != 0) ^ (b != 0);
+  case EP_BAND: return a & b;
+  case EP_BOR: return a | b;
+  case EP_BXOR: return a ^ b;
+  default: return b;
+  }
+}
+
+#elif !defined(PAIRS)
+
+/* Where neither is greater and both are not one number, they are zeros or there is a NaN: a sum settles both. */
+INLINE TYPE OWN(maximum)(TYPE a, TYPE b) {
+  TYPE greater = a > b ? a : b, sum = a + b;
+  return (a != a) | ((a == 0) & (b == 0)) ? sum : greater;
+}
+
+INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
+  switch (step) {
+  case EP_MAX: return OWN(maximum)(a, b);
+  case EP_MIN: return -OWN(maximum)(-a, -b);
+  case EP_SUM: return a + b;
+  case EP_PROD: return a * b;
+  default: return b;
+  }
+}
+
+INLINE void OWN(multiply_complex)(OWN(loose) *out, const OWN(loose) *left, const OWN(loose) *right, int64_t count) {
+  INDEPENDENT
+  for (int64_t i = 0; i < count; i += 2) {
+    TYPE a = left[i], b = left[i + 1], c = right[i], d = right[i + 1];
+    OWN(store)(&out[i], a * c - b * d);
+    OWN(store)(&out[i + 1], a * d + b * c);
+  }
+}
+
+#endif
+
+#ifdef PAIRS
+
+/* A NaN wins, and of equals the lower index. */
+INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *right, int64_t count) {
+  typedef int loose_int __attribute__((aligned(1), may_alias));
+  enum { INDEX = sizeof(TYPE) > sizeof(int) ? sizeof(TYPE) : sizeof(int), EXTENT = 2 * INDEX };
+  for (int64_t at = 0; at < count * EXTENT; at += EXTENT) {
+    TYPE a = *(const OWN(loose) *)(left + at), b = *(const OWN(loose) *)(right + at);
+    int i = *(const loose_int *)(left + at + INDEX), j = *(const loose_int *)(right + at + INDEX);
+    bool better = (step == EP_MAXLOC ? a > b : a < b) | ((a != a) & (b == b));
+    bool equal = (a == b) | ((a != a) & (b != b));
+    bool take_left = step != EP_COPY && (better | (equal & (i <= j)));
+    OWN(store)((OWN(loose) *)(out + at), take_left ? a : b);
+    *(loose_int *)(out + at + INDEX) = take_left ? i : j;
+  }
+}
+
+#else
+
+INLINE void OWN(each)(ep_step step, OWN(loose) *out, const OWN(loose) *left, const OWN(loose) *right, int64_t count) {
+  INDEPENDENT
+  for (int64_t i = 0; i < count; i++) OWN(store)(&out[i], OWN(combine)(step, left[i], right[i]));
+}
+
+#endif
+
+/* Each case has its step as a constant, and so a loop of its own. */
+INLINE void OWN(any_step)(ep_step step, void *out, const void *left, const void *right, int64_t count) {
+  switch (step) {
+#ifdef PAIRS
+  case EP_MAXLOC: OWN(each)(EP_MAXLOC, out, left, right, count); break;
+  case EP_MINLOC: OWN(each)(EP_MINLOC, out, left, right, count); break;
+#else
+  case EP_MAX: OWN(each)(EP_MAX, out, left, right, count); break;
+  case EP_MIN: OWN(each)(EP_MIN, out, left, right, count); break;
+  case EP_SUM: OWN(each)(EP_SUM, out, left, right, count); break;
+  case EP_PROD: OWN(each)(EP_PROD, out, left, right, count); break;
+#endif
+#if defined(SIGNED_TYPE)
+  case EP_SIGNED_MAX: OWN(each)(EP_SIGNED_MAX, out, left, right, count); break;
+  case EP_SIGNED_MIN: OWN(each)(EP_SIGNED_MIN, out, left, right, count); break;
+  case EP_LAND: OWN(each)(EP_LAND, out, left, right, count); break;
+  case EP_LOR: OWN(each)(EP_LOR, out, left, right, count); break;
+  case EP_LXOR: OWN(each)(EP_LXOR, out, left, right, count); break;
+  case EP_BAND: OWN(each)(EP_BAND, out, left, right, count); break;
+  case EP_BOR: OWN(each)(EP_BOR, out, left, right, count); break;
+  case EP_BXOR: OWN(each)(EP_BXOR, out, left, right, count); break;
+#elif !defined(PAIRS)
+  case EP_COMPLEX_PROD: OWN(multiply_complex)(out, left, right, count); break;
+#endif
+  default: OWN(each)(EP_COPY, out, right, right, count);
+  }
+}
+
+#if defined(__x86_64__) && !defined(NARROW)
+__attribute__((target("avx2"))) static void OWN(with_avx2)(ep_step step, void *out, const void *left, const void *right,
+                                                           int64_t count) {
+  OWN(any_step)(step, out, left, right, count);
+}
+#endif
+
+void OWN(ep_loop)(ep_step step, void *out, const void *left, const void *right, int64_t count) {
+#if defined(__x86_64__) && !defined(NARROW)
+  if (count * (int64_t)sizeof(TYPE) >= WIDE_BYTES && __builtin_cpu_supports("avx2")) {
+    OWN(with_avx2)(step, out, left, right, count);
+    return;
+  }
+#endif
+  OWN(any_step)(step, out, left, right, count);
+}
+
+#undef OWN
+#undef NAME
+#undef TYPE
+#undef SIGNED_TYPE
