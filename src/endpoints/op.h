@@ -10,7 +10,7 @@ typedef struct {
   ep_type *type;
   tier_ep_user_function *user; /* NULL for a predefined operation */
   tier_ep_datatype handle;     /* what `user` is given */
-  ep_loop *loop; /* NULL for a type without data */
+  ep_loop *loop;               /* NULL for a type without data */
   ep_step step;
   int per_basic;    /* what `loop` counts in a basic element */
   int64_t per_item; /* and in an item, if the items are one array of those; else 0 */

@@ -47,7 +47,8 @@ int tier_ep_type_create_subarray(int ndims, const int sizes[], const int subsize
   }
   ep_arguments arguments = {TIER_EP_COMBINER_SUBARRAY,
                             {{&ndims, 1}, {sizes, ndims}, {subsizes, ndims}, {starts, ndims}, {&order, 1}},
-                            .types = &oldtype, .type_count = 1};
+                            .types = &oldtype,
+                            .type_count = 1};
   EP_RETURN(NULL, ep_type_new(&builder, ep_shape_resize(&builder, shape, 0, step), &arguments, newtype));
 }
 
@@ -88,7 +89,8 @@ static ep_shape deal(ep_builder *builder, ep_shape item, int64_t step, int gsize
   ep_sequence share = ep_sequence_open(builder, 2);
   if (blocks) {
     int64_t stride = blocks > 1 ? ep_builder_multiply(builder, period, step) : 0;
-    ep_sequence_add(builder, &share, ep_shape_repeat(builder, slice(builder, item, step, first, length), blocks, stride));
+    ep_sequence_add(builder, &share,
+                    ep_shape_repeat(builder, slice(builder, item, step, first, length), blocks, stride));
   }
   if (last < gsize) ep_sequence_add(builder, &share, slice(builder, item, step, last, gsize - last));
   return ep_sequence_close(builder, &share);
@@ -118,6 +120,7 @@ int tier_ep_type_create_darray(int size, int rank, int ndims, const int gsizes[]
   ep_arguments arguments = {
       TIER_EP_COMBINER_DARRAY,
       {{head, 3}, {gsizes, ndims}, {distribs, ndims}, {dargs, ndims}, {psizes, ndims}, {&order, 1}},
-      .types = &oldtype, .type_count = 1};
+      .types = &oldtype,
+      .type_count = 1};
   EP_RETURN(NULL, ep_type_new(&builder, ep_shape_resize(&builder, shape, 0, step), &arguments, newtype));
 }

@@ -78,8 +78,12 @@ static int listed(int combiner, int count, const int *blocklengths, const int *d
     ep_shape block = block_of(&builder, old, blocklengths[one_length ? 0 : i]);
     ep_sequence_add(&builder, &sequence, ep_shape_shift(&builder, block, place));
   }
-  ep_arguments arguments = {combiner, {{&count, 1}, {blocklengths, length_count}, {displs, displs ? count : 0}},
-                            addresses, types, addresses ? count : 0, type_count};
+  ep_arguments arguments = {combiner,
+                            {{&count, 1}, {blocklengths, length_count}, {displs, displs ? count : 0}},
+                            addresses,
+                            types,
+                            addresses ? count : 0,
+                            type_count};
   return ep_type_new(&builder, ep_sequence_close(&builder, &sequence), &arguments, newtype);
 }
 

@@ -46,7 +46,8 @@ static void move_repetitions(direction way, const ep_piece *piece, char *first, 
   }
   const ep_piece *end = piece->parts + piece->part_count;
   if (!piece->only_runs || count < 4 || size > BATCH_BYTES / 4) {
-    for (int64_t i = 0; i < count; i++) move_parts(way, piece->parts, end, ep_offset(first, i * stride), packed + i * size);
+    for (int64_t i = 0; i < count; i++)
+      move_parts(way, piece->parts, end, ep_offset(first, i * stride), packed + i * size);
     return;
   }
   int64_t batch = BATCH_BYTES / size;
@@ -102,7 +103,8 @@ static ep_piece layout_of(const ep_buffer *buffer) {
   const ep_type *type = buffer->type;
   int64_t count = buffer->size <= type->size ? 1 : (buffer->size - 1) / type->size + 1;
   ep_piece layout = type->shape.layout;
-  return ep_piece_repeat(&layout, count, type->extent) ? layout : ep_piece_nest(&type->shape.layout, count, type->extent);
+  return ep_piece_repeat(&layout, count, type->extent) ? layout
+                                                       : ep_piece_nest(&type->shape.layout, count, type->extent);
 }
 
 /* Runs of one size at even distances. */

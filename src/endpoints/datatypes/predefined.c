@@ -14,19 +14,37 @@ static const ep_piece short_and_int[] = {
     {.count = 1, .size = sizeof(short)},
     {.offset = INDEX_AT(short), .count = 1, .size = sizeof(int), .start = sizeof(short)}};
 
-#define SCALAR(number, name, type, family) \
-  [number] = {.size = sizeof(type), .extent = sizeof(type), .true_extent = sizeof(type), .dense = true, \
-              .predefined = true, .committed = true, \
-              .shape = {.layout = {.count = 1, .size = sizeof(type)}, .size = sizeof(type), .elements = 1, \
-                        .data = {0, sizeof(type), true}, .alignment = _Alignof(type), .basic = (number)}},
+#define SCALAR(number, name, type, family)                                                                             \
+  [number] = {.size = sizeof(type),                                                                                    \
+              .extent = sizeof(type),                                                                                  \
+              .true_extent = sizeof(type),                                                                             \
+              .dense = true,                                                                                           \
+              .predefined = true,                                                                                      \
+              .committed = true,                                                                                       \
+              .shape = {.layout = {.count = 1, .size = sizeof(type)},                                                  \
+                        .size = sizeof(type),                                                                          \
+                        .elements = 1,                                                                                 \
+                        .data = {0, sizeof(type), true},                                                               \
+                        .alignment = _Alignof(type),                                                                   \
+                        .basic = (number)}},
 
-#define PAIR(number, name, type, family) \
-  [number] = {.size = PAIR_SIZE(type), .extent = 2 * INDEX_AT(type), .true_extent = PAIR_END(type), \
-              .dense = sizeof(type) == sizeof(int), .predefined = true, .committed = true, \
-              .shape = {.layout = {.count = 1, .size = PAIR_SIZE(type), .parts = HAS_GAP(type) ? short_and_int : NULL, \
-                                   .part_count = HAS_GAP(type) ? 2 : 0, .only_runs = HAS_GAP(type)}, \
-                        .size = PAIR_SIZE(type), .elements = 2, .data = {0, PAIR_END(type), true}, \
-                        .alignment = INDEX_AT(type), .basic = (number)}},
+#define PAIR(number, name, type, family)                                                                               \
+  [number] = {.size = PAIR_SIZE(type),                                                                                 \
+              .extent = 2 * INDEX_AT(type),                                                                            \
+              .true_extent = PAIR_END(type),                                                                           \
+              .dense = sizeof(type) == sizeof(int),                                                                    \
+              .predefined = true,                                                                                      \
+              .committed = true,                                                                                       \
+              .shape = {.layout = {.count = 1,                                                                         \
+                                   .size = PAIR_SIZE(type),                                                            \
+                                   .parts = HAS_GAP(type) ? short_and_int : NULL,                                      \
+                                   .part_count = HAS_GAP(type) ? 2 : 0,                                                \
+                                   .only_runs = HAS_GAP(type)},                                                        \
+                        .size = PAIR_SIZE(type),                                                                       \
+                        .elements = 2,                                                                                 \
+                        .data = {0, PAIR_END(type), true},                                                             \
+                        .alignment = INDEX_AT(type),                                                                   \
+                        .basic = (number)}},
 
 ep_type ep_predefined_types[EP_PREDEFINED_TYPES] = {
     [EP_LB_NUMBER] = {.dense = true, .predefined = true, .committed = true, .shape.lb_markers.any = true},

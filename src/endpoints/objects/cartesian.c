@@ -73,7 +73,8 @@ int tier_ep_cart_sub(tier_ep_comm comm, const int remain_dims[], tier_ep_comm *n
   int colour = 0; /* the caller's coordinates in the dropped dimensions, as one number */
   for (int d = grid->ndims - 1, rest = found->rank; d >= 0; rest /= grid->values[d--])
     if (!remain_dims[d]) colour = colour * grid->values[d] + rest % grid->values[d];
-  EP_RETURN(found, split_into_grids(found, colour, grid->ndims, grid->values, grid->values + grid->ndims, remain_dims, newcomm));
+  EP_RETURN(found, split_into_grids(found, colour, grid->ndims, grid->values, grid->values + grid->ndims, remain_dims,
+                                    newcomm));
 }
 
 int tier_ep_topo_test(tier_ep_comm comm, int *topology) {

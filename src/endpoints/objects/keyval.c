@@ -22,7 +22,8 @@ struct ep_keyval {
 };
 
 int ep_keyval_find(ep_attribute_place place, int number, ep_keyval **key) {
-  if (ep_is_predefined_keyval(number)) return EP_FAIL(KEYVAL, "key %d is predefined, and only for reading on a communicator", number);
+  if (ep_is_predefined_keyval(number))
+    return EP_FAIL(KEYVAL, "key %d is predefined, and only for reading on a communicator", number);
   *key = ep_handle_object(KEYVAL_KIND, tier_ep_handle_from_int(number));
   if (!*key) return EP_FAIL(KEYVAL, "%d is not an attribute key, or has been freed", number);
   if ((*key)->place == place) return TIER_EP_SUCCESS;

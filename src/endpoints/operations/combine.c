@@ -23,7 +23,8 @@ enum { DEFAULT_X87_MODE };
 static uint16_t exchange_x87_mode(uint16_t mode) { return mode; }
 #endif
 
-static void call_user(const ep_combiner *combiner, ep_step step, void *out, const void *left, const void *right, int64_t count) {
+static void call_user(const ep_combiner *combiner, ep_step step, void *out, const void *left, const void *right,
+                      int64_t count) {
   ep_type *type = combiner->type;
   if (out != right) ep_copy(ep_items(out, count, type), ep_items(right, count, type), 0, count * type->size);
   for (int64_t done = 0; step != EP_COPY && done < count; done += INT_MAX) {

@@ -1,13 +1,14 @@
-/* Defines ep_loop_<NAME> for items of TYPE. With SIGNED_TYPE they are integers, of which TYPE is the unsigned kind, with
- * PAIRS they have an int beside them, and else they are reals. NARROW says that wider vectors would not help. */
+/* Defines ep_loop_<NAME> for items of TYPE. With SIGNED_TYPE they are integers, of which TYPE is the unsigned kind,
+ * with PAIRS they have an int beside them, and else they are reals. NARROW says that wider vectors would not help. */
 #define OWN(word) JOIN(word, NAME)
 
 typedef TYPE OWN(loose) __attribute__((aligned(1), may_alias));
 
-INLINE void OWN(store)(OWN(loose) *to, TYPE value) {
-#ifndef SIGNED_TYPE
-  if (value != value) value = _Generic(value, float: NAN, double: NAN, long double: NAN, default: 0);
-#endif
+/* Never, for an integer. */
+INLINE bool OWN(is_nan)(TYPE value) { return isunordered(value, 0.0F); }
+
+INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
+  if (OWN(is_nan)(value)) value = _Generic(value, float : NAN, double : NAN, long double : NAN, default : 0);
   *to = value;
   if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING)
     memset((char *)(to + 1) - LONG_DOUBLE_PADDING, 0, LONG_DOUBLE_PADDING);
@@ -38,7 +39,7 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
 /* Where neither is greater and both are not one number, they are zeros or there is a NaN: a sum settles both. */
 INLINE TYPE OWN(maximum)(TYPE a, TYPE b) {
   TYPE greater = a > b ? a : b, sum = a + b;
-  return (a != a) | ((a == 0) & (b == 0)) ? sum : greater;
+  return OWN(is_nan)(a) || (a == 0 && b == 0) ? sum : greater;
 }
 
 INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
@@ -51,7 +52,7 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   }
 }
 
-INLINE void OWN(multiply_complex)(OWN(loose) *out, const OWN(loose) *left, const OWN(loose) *right, int64_t count) {
+INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right, int64_t count) {
   INDEPENDENT
   for (int64_t i = 0; i < count; i += 2) {
     TYPE a = left[i], b = left[i + 1], c = right[i], d = right[i + 1];
@@ -71,8 +72,8 @@ INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *rig
   for (int64_t at = 0; at < count * EXTENT; at += EXTENT) {
     TYPE a = *(const OWN(loose) *)(left + at), b = *(const OWN(loose) *)(right + at);
     int i = *(const loose_int *)(left + at + INDEX), j = *(const loose_int *)(right + at + INDEX);
-    bool better = (step == EP_MAXLOC ? a > b : a < b) | ((a != a) & (b == b));
-    bool equal = (a == b) | ((a != a) & (b != b));
+    bool better = (step == EP_MAXLOC ? a > b : a < b) | (OWN(is_nan)(a) && !OWN(is_nan)(b));
+    bool equal = (a == b) | (OWN(is_nan)(a) && OWN(is_nan)(b));
     bool take_left = step != EP_COPY && (better | (equal & (i <= j)));
     OWN(store)((OWN(loose) *)(out + at), take_left ? a : b);
     *(loose_int *)(out + at + INDEX) = take_left ? i : j;
@@ -81,7 +82,8 @@ INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *rig
 
 #else
 
-INLINE void OWN(each)(ep_step step, OWN(loose) *out, const OWN(loose) *left, const OWN(loose) *right, int64_t count) {
+INLINE void OWN(each)(ep_step step, OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right,
+                      int64_t count) {
   INDEPENDENT
   for (int64_t i = 0; i < count; i++) OWN(store)(&out[i], OWN(combine)(step, left[i], right[i]));
 }

@@ -39,9 +39,7 @@ static const struct {
 
 #define KIND(number, name, type, family) [number] = {family, __builtin_ctz(sizeof(type))},
 
-static const struct {
-  uint8_t family, log_size;
-} kinds[EP_PREDEFINED_TYPES] = {EP_EACH_PREDEFINED_TYPE(KIND, KIND)};
+static const struct { uint8_t family, log_size; } kinds[EP_PREDEFINED_TYPES] = {EP_EACH_PREDEFINED_TYPE(KIND, KIND)};
 
 /* Sets *number for a predefined operation, and else *user. */
 static int find(tier_ep_op op, unsigned *number, user_op **user) {
