@@ -36,6 +36,16 @@ static tier_status check_operator(const tier_gpu *gpu, const tier_plan *plan) {
   return TIER_REFUSE("options.custom was not compiled for %s", platform_names[gpu->id]);
 }
 
+/* A call's last step, so that one that fails anywhere leaves its stream as it was. */
+static tier_status commit_state(const tier_gpu_call *call) {
+  const tier_plan *plan = call->plan;
+  unsigned char state[plan->exact ? sizeof(tier_exact) : TIER_CARRY_SLOTS * (size_t)plan->item_size];
+  TIER_TRY(tier_gpu_copy_now(call->gpu, state, call->state, sizeof state));
+  memcpy(plan->exact ? (void *)plan->exact : plan->carry->slots, state, sizeof state);
+  if (plan->exact) tier_exact_normalise(plan->exact, false);
+  return TIER_OK;
+}
+
 static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
   tier_gpu_call call;
   call.args.common = (tier_gpu_args){.job = plan->job};
@@ -44,6 +54,7 @@ static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
 
   call.gpu = gpu;
   call.plan = plan;
+  call.state = NULL;
   call.staged_count = 0;
   call.waits = plan->carry || plan->exact || gpu->id == TIER_ON_LOCKSTEP;
   if (call.waits && gpu->platform->is_capturing(gpu->queue))
@@ -54,7 +65,8 @@ static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
   if (status == TIER_OK) status = tier_launch_job(&call);
   if (status == TIER_OK && call.waits && call.args.common.marks) status = tier_collect_fault(gpu, call.scratch, 1);
   status = tier_unstage_arrays(&call, status);
-  if (status == TIER_OK && call.waits) status = tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
+  if (status == TIER_OK && call.waits)
+    status = call.state ? commit_state(&call) : tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
   /* A kernel that the executor stopped has left its tickets half taken. */
   if (status == TIER_ERROR_DEVICE && gpu->id == TIER_ON_LOCKSTEP) tier_free_scratches(gpu);
   return status;

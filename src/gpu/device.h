@@ -51,7 +51,8 @@ typedef struct tier_gpu_call {
   tier_gpu *gpu;
   const tier_plan *plan;
   tier_scratch *scratch;
-  bool waits; /* for its result before it returns */
+  void *state; /* a stream's new one, on the GPU */
+  bool waits;  /* for its result before it returns */
   int staged_count;
   tier_staged staged[6];
 } tier_gpu_call;

@@ -103,7 +103,7 @@ static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own)
   TIER_TRY(reserve_plain(call, size, &slots));
   TIER_TRY(tier_gpu_copy(call->gpu, slots, carry->slots, size));
   args->carry = *carry;
-  args->carry.slots = slots;
+  args->carry.slots = call->state = slots;
   int64_t count = args->job.count;
   if (!count) return launch_tiles(call, own);
   for (int64_t done = 0; done < count; done = args->end) {
@@ -111,19 +111,18 @@ static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own)
     set_range(args, done, done + ((int64_t)1 << tier_block_level(args->carry.count, count - done)));
     TIER_TRY(launch_tiles(call, own));
   }
-  return tier_gpu_copy_now(call->gpu, carry->slots, slots, size);
+  return TIER_OK;
 }
 
 static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size_t size) {
   tier_exact *state = call->plan->exact;
   call->args.common.sums = sums;
   TIER_TRY(tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->gpu->queue)));
-  if (state) TIER_TRY(tier_gpu_copy(call->gpu, &sums->sum, state, sizeof *state));
-  TIER_TRY(launch_tiles(call, NULL));
-  if (!state) return TIER_OK;
-  TIER_TRY(tier_gpu_copy_now(call->gpu, state, &sums->sum, sizeof *state));
-  tier_exact_normalise(state, false);
-  return TIER_OK;
+  if (state) {
+    call->state = &sums->sum;
+    TIER_TRY(tier_gpu_copy(call->gpu, call->state, state, sizeof *state));
+  }
+  return launch_tiles(call, NULL);
 }
 
 static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) {

@@ -41,10 +41,10 @@ foreach(test past_1024_tiles dense_sums)
 endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
 
-# It reaches into the launcher's scratch, since no test could wait for 2^32 launches.
-array_test_program(test_epochs lockstep epochs.c)
-target_include_directories(test_epochs PRIVATE ${PROJECT_SOURCE_DIR}/src)
-tierfold_test_run(epochs COMMAND test_epochs ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
+# It reaches into the launcher, since no test could wait for 2^32 launches, or for a copy to fail.
+array_test_program(test_launcher lockstep epochs.c failed_copies.c)
+target_include_directories(test_launcher PRIVATE ${PROJECT_SOURCE_DIR}/src)
+tierfold_test_run(launcher COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
 
 # It replaces malloc, and so does AddressSanitizer.
 if(NOT TIERFOLD_SANITIZE)
