@@ -15,7 +15,7 @@ typedef struct {
 } ep_grid;
 
 /* A message matches within one context: the communicator's, plus one of these. */
-enum { EP_USER_CONTEXT, EP_COLLECTIVE_CONTEXT, EP_LOCAL_GROUP_CONTEXT, EP_CREATION_CONTEXT, EP_CONTEXTS };
+enum { EP_USER_CONTEXT, EP_REMOTE_GROUP_CONTEXT, EP_LOCAL_GROUP_CONTEXT, EP_LEADERS_CONTEXT, EP_CONTEXTS };
 
 typedef struct ep_comm {
   ep_endpoint *endpoint;
@@ -23,11 +23,13 @@ typedef struct ep_comm {
   int rank;
   ep_members *local;
   ep_members *peers; /* whom a rank names: the remote group of an intercommunicator, and else `local` itself */
-  bool butterfly;    /* each rank has a core and a way out of its process to itself; the same at all ranks */
+  bool all_here;     /* every member of both groups is in this process */
+  bool butterfly;    /* more messages in fewer rounds pay off; the same at all ranks of a group */
   uint32_t collectives, children; /* started so far; all ranks count alike */
   atomic_int references;          /* the handle, and each request */
 
   tier_ep_comm handle;       /* what callbacks are given */
+  tier_ep_comm slot;         /* the handle that it was made with, where `handle` has become a predefined one */
   struct ep_rank *world_of;  /* set once tier_ep_attach() has made it a TIER_EP_COMM_WORLD */
   ep_errhandler *errhandler; /* children inherit it */
   ep_attribute *attributes;
@@ -37,6 +39,11 @@ typedef struct ep_comm {
 
 static inline bool ep_is_inter(const ep_comm *comm) { return comm->peers != comm->local; }
 static inline ep_address ep_own_address(const ep_comm *comm) { return comm->local->at[comm->rank]; }
+
+static inline int ep_check_inter(const ep_comm *comm, bool wanted) {
+  if (ep_is_inter(comm) == wanted) return TIER_EP_SUCCESS;
+  return EP_FAIL(COMM, "the communicator is %s intercommunicator", wanted ? "not an" : "an");
+}
 
 int ep_comm_find(tier_ep_comm handle, ep_comm **comm);
 
@@ -53,11 +60,27 @@ int ep_comm_new(const ep_comm *parent, uint64_t context, ep_members *local, int 
 /* A context that no other call of this gives, but for a chance of 2^-62 a pair. */
 uint64_t ep_mix_context(uint64_t context, uint64_t salt);
 
+/* The context of the next child that all ranks make together. It needs no message. */
+static inline uint64_t ep_child_context(ep_comm *parent) { return ep_mix_context(parent->context, ++parent->children); }
+
+/* A context for one rank to hand to others. */
+uint64_t ep_fresh_context(void);
+
+/* The same as ep_comm_new(), for the first communicator of an endpoint. */
+int ep_comm_first(ep_endpoint *endpoint, uint64_t context, ep_members *members, int rank, ep_comm **comm);
+
 /* MPI_Comm_split, with a wider colour. *child is NULL for a negative one. */
 int ep_comm_split(ep_comm *comm, int64_t colour, int key, ep_comm **child);
 
-ep_comm *ep_comm_keep(ep_comm *comm);
+static inline ep_comm *ep_comm_keep(ep_comm *comm) {
+  comm->references++;
+  return comm;
+}
+
 void ep_comm_drop(ep_comm *comm);
+
+/* Deletes the handle, and drops its reference. */
+void ep_comm_delete(ep_comm *comm);
 
 /* What "tierfold_shared_endpoints" says of the communicator's endpoint. */
 #define EP_SHARED_KEY "tierfold_shared_endpoints"

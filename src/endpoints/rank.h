@@ -20,7 +20,6 @@ typedef struct ep_rank {
   ep_comm *world, *self; /* NULL in the rank of threads that are not attached, until tier_ep_init() */
   ep_send_buffer send_buffer;
 
-  tier_ep_comm self_handle; /* `self` in the handle table */
   _Atomic ep_stage stage;
   int thread_level;
   pthread_t main_thread;

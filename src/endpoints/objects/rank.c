@@ -22,7 +22,6 @@ static int settle(ep_rank *rank, ep_comm *world) {
   int error = ep_comm_new(world, ep_mix_context(world->context, SELF_SALT), alone, 0, NULL, &rank->self);
   ep_members_drop(alone);
   if (error) return error;
-  rank->self_handle = rank->self->handle;
   rank->self->handle = TIER_EP_COMM_SELF;
   ep_name_set(rank->self->name, "MPI_COMM_SELF");
   rank->world = world;
@@ -66,8 +65,7 @@ void ep_rank_free(ep_rank *rank) {
   ep_attributes_clear(TIER_EP_COMM_SELF, &rank->self->attributes);
   ep_type_notes_clear(rank);
   ep_attached_rank = attached == rank ? NULL : attached;
-  ep_handle_delete(rank->self_handle);
-  ep_comm_drop(rank->self);
+  ep_comm_delete(rank->self);
   ep_added_codes_free(rank);
   ep_info_destroy(rank->environment);
   free(rank->type_notes);

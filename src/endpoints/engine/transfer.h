@@ -1,0 +1,47 @@
+/* Starts, awaits and cancels sends and receives, wherever the other side is. Arguments have been checked. */
+#ifndef TIERFOLD_ENDPOINTS_ENGINE_TRANSFER_H
+#define TIERFOLD_ENDPOINTS_ENGINE_TRANSFER_H
+
+#include "endpoints/comm.h"
+#include "endpoints/engine/message.h"
+
+/* The other side of a transfer, and what the two sides match on. */
+typedef struct {
+  int context; /* EP_USER_CONTEXT and so on */
+  int rank;    /* or TIER_EP_PROC_NULL, or TIER_EP_ANY_SOURCE */
+  int tag;
+} ep_partner;
+
+/* These two only fill `transfer` in. With TIER_EP_PROC_NULL it is already done. */
+void ep_prepare_send(ep_transfer *transfer, const ep_comm *comm, ep_partner to, ep_buffer data);
+void ep_prepare_receive(ep_transfer *transfer, const ep_comm *comm, ep_partner from, ep_buffer room);
+
+typedef enum {
+  EP_STANDARD,
+  EP_SYNCHRONOUS,
+  EP_ONLY_IF_EAGER /* either it is done on return, or it has not been started */
+} ep_send_mode;
+
+/* After a failure the send has not been started. */
+int ep_start_send(ep_transfer *send, ep_send_mode mode);
+void ep_start_receive(ep_transfer *receive);
+
+/* Starts a receive of a message that has left the queues. */
+void ep_receive_message(ep_transfer *receive, ep_message *message);
+
+/* The transfer must still be awaited, and then says whether this worked. */
+void ep_cancel(ep_transfer *transfer);
+
+/* Cancels a started transfer, and returns when nothing refers to it any more. */
+void ep_abandon(ep_transfer *transfer);
+
+/* Waits until it is done. After a deadlock, it has been abandoned. */
+int ep_await(ep_transfer *transfer);
+
+/* Of a transfer that is done: fills in `status` if that is not NULL, and fails if the message was truncated. */
+int ep_result(const ep_transfer *transfer, tier_ep_status *status);
+
+/* Sends and receives at once, and waits for both. */
+int ep_exchange(ep_transfer *send, ep_transfer *receive, tier_ep_status *status);
+
+#endif

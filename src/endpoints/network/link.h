@@ -1,0 +1,95 @@
+/* A link joins a set of processes by two private MPI communicators. It serves all endpoints of those processes, and
+ * lasts until MPI_Finalize. A process is always reached by the first link that had it, which keeps its messages in
+ * order. */
+#ifndef TIERFOLD_ENDPOINTS_NETWORK_LINK_H
+#define TIERFOLD_ENDPOINTS_NETWORK_LINK_H
+
+#include <tierfold/endpoints/bridge.h>
+
+#include "endpoints/network/network.h"
+
+typedef enum {
+  EP_PACKET_COPY,   /* the data follows */
+  EP_PACKET_OFFER,  /* the data has been sent apart, with `data_tag` */
+  EP_PACKET_CREDIT, /* copies that cost `size` have been received */
+  EP_PACKET_CANCEL, /* of an offer */
+  EP_PACKET_ANSWER, /* to that: `size` is 1 if it was withdrawn */
+  EP_PACKET_FAREWELL
+} ep_packet_kind;
+
+/* The header of every message on a link's `packets`. */
+typedef struct {
+  ep_envelope envelope;
+  int64_t size;
+  int32_t from; /* a rank of the link */
+  int32_t data_tag;
+  uint32_t endpoint; /* the receiver's number */
+  uint32_t kind;
+} ep_packet;
+
+enum { EP_INBOXES = 4 }; /* receives kept posted; a packet that finds none waits in MPI, at the price of a copy */
+
+typedef struct {
+  tier_ep_mpi_handle request;
+  ep_packet packet;
+  char payload[EP_EAGER_BYTES];
+} ep_inbox;
+
+struct ep_peer {
+  struct ep_link *link;
+  int rank;
+  bool contacted;
+  int64_t credit;       /* the cost of the copies that may yet be sent to it */
+  _Atomic int64_t owed; /* the cost of its copies that have been received since it was last told */
+};
+
+typedef struct ep_link {
+  struct ep_link *next; /* by rising `id` */
+  uint64_t id;          /* the same in all its processes */
+  tier_ep_mpi_handle packets, data;
+  int rank, size;
+  int64_t window; /* a peer's credit when nothing is outstanding */
+  atomic_bool owes;
+  unsigned posted, taken; /* inboxes, which fill in the order of their posting */
+  ep_inbox inboxes[EP_INBOXES];
+  ep_peer peers[];
+} ep_link;
+
+/* ---- Only under the network's lock, which is what serialises the calls of MPI ---- */
+
+void ep_network_lock(void);
+/* False if it is taken or wanted, or this thread may not call MPI. */
+bool ep_network_try_lock(void);
+void ep_network_unlock(void);
+
+extern const tier_ep_bridge *ep_bridge;
+extern tier_ep_mpi_facts ep_mpi_facts;
+extern ep_link *ep_links;
+
+/* NULL if no link has that process. */
+ep_peer *ep_route(int process);
+
+/* Ends the job if `failure` is not NULL. */
+void ep_must(const char *failure);
+void *ep_must_allocate(size_t bytes);
+
+/* ---- Without the lock ---- */
+
+/* Takes up the bridge, the first time, and describes `comm`. */
+int ep_network_join(const tier_ep_bridge *bridge, tier_ep_mpi_handle comm, tier_ep_mpi_facts *facts);
+
+/* A blocking MPI collective. */
+int ep_network_allgather(tier_ep_mpi_handle comm, const void *mine, int bytes, void *all);
+
+/* This process's rank in MPI_COMM_WORLD, or EP_HERE while there is no MPI. */
+int ep_own_process(void);
+
+bool ep_network_reaches(const ep_members *members);
+
+/* Links the `size` processes of `*parent`, or with a NULL `parent` just those listed. They all call it. */
+int ep_network_link(const tier_ep_mpi_handle *parent, int size, const int *processes, uint64_t id);
+
+/* farewell.c: closes every link, from inside MPI_Finalize. */
+void ep_network_close(void);
+
+#endif

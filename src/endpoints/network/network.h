@@ -1,0 +1,36 @@
+/* Messages to and from other processes, carried by the user's MPI.
+ *
+ * A failure inside MPI, or a lack of memory for an arriving message, belongs to no call that could return it. It ends
+ * the job with a message, as it would in MPI itself. */
+#ifndef TIERFOLD_ENDPOINTS_NETWORK_NETWORK_H
+#define TIERFOLD_ENDPOINTS_NETWORK_NETWORK_H
+
+#include "endpoints/engine/message.h"
+
+extern atomic_bool ep_network_open;
+
+static inline bool ep_network_is_open(void) { return atomic_load_explicit(&ep_network_open, memory_order_acquire); }
+
+/* Whether MPI lets just one thread call it, and this is the one. */
+bool ep_network_is_this_threads(void);
+
+/* Whether the data of an offer may be on its way. */
+bool ep_network_is_streaming(void);
+
+/* A send that may be neither copied nor offered is left unstarted. */
+int ep_network_send(ep_transfer *send, bool may_copy, bool may_offer);
+
+/* Fetches the data of an EP_REMOTE_OFFER, and frees that. */
+void ep_network_receive(ep_transfer *receive, ep_message *offer);
+
+void ep_network_cancel(ep_transfer *send);
+
+/* A copy from `peer` has been received, so it may send more. This takes no lock. */
+void ep_network_consumed(ep_peer *peer, int64_t size);
+
+bool ep_network_poll_if_free(bool thorough);
+
+/* Takes in one message, or finishes some transfers. True if anything happened. */
+static inline bool ep_network_poll(bool thorough) { return ep_network_is_open() && ep_network_poll_if_free(thorough); }
+
+#endif

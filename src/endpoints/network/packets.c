@@ -1,0 +1,59 @@
+/* Sends and receives packets. Whatever can wait, such as posting an inbox again, waits for the next poll, which is
+ * after the reply to this packet has left. */
+#include "endpoints/network/packets.h"
+
+#include <stdlib.h>
+
+enum { PACKET_TAG = 0, MOST_UNREAPED = 16 };
+
+typedef struct {
+  ep_node in_sent;
+  tier_ep_mpi_handle request;
+  ep_packet packet;
+  char payload[];
+} outbox;
+
+static ep_node sent = EP_EMPTY_LIST(sent);
+static int unreaped;
+
+bool ep_reap_packets(void) {
+  while (unreaped > 0) {
+    outbox *box = EP_ITEM(sent.next, outbox, in_sent);
+    int done = 0;
+    ep_must(ep_bridge->test(box->request, &done)); /* NOLINT(clang-analyzer-unix.Malloc): a freed one is unlisted */
+    ep_list_remove(&box->in_sent);
+    if (!done) {
+      ep_list_append(&sent, &box->in_sent); /* so that a slow peer does not hold up the rest */
+      return false;
+    }
+    free(box);
+    unreaped--;
+  }
+  return true;
+}
+
+void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload) {
+  outbox *box = ep_must_allocate(sizeof *box + (size_t)payload.size);
+  box->packet = packet;
+  box->packet.from = to->link->rank;
+  ep_copy(ep_bytes(box->payload, payload.size), payload, 0, payload.size);
+  ep_must(ep_bridge->send(to->link->packets, to->rank, PACKET_TAG, &box->packet,
+                          (int)(sizeof packet + (size_t)payload.size), packet.kind == EP_PACKET_FAREWELL,
+                          &box->request));
+  to->contacted = true;
+  ep_list_append(&sent, &box->in_sent);
+  if (++unreaped > MOST_UNREAPED) ep_reap_packets();
+}
+
+const ep_inbox *ep_next_packet(ep_link *link) {
+  while (link->posted - link->taken < EP_INBOXES) {
+    ep_inbox *inbox = &link->inboxes[link->posted++ % EP_INBOXES];
+    ep_must(ep_bridge->receive(link->packets, -1, PACKET_TAG, &inbox->packet, sizeof inbox->packet + EP_EAGER_BYTES,
+                               &inbox->request));
+  }
+  const ep_inbox *inbox = &link->inboxes[link->taken % EP_INBOXES];
+  int done = 0;
+  ep_must(ep_bridge->test(inbox->request, &done));
+  link->taken += done != 0;
+  return done ? inbox : NULL;
+}

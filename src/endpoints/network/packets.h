@@ -1,0 +1,18 @@
+/* The headers and short messages of a link, which all go through one MPI queue. Only under the network's lock. */
+#ifndef TIERFOLD_ENDPOINTS_NETWORK_PACKETS_H
+#define TIERFOLD_ENDPOINTS_NETWORK_PACKETS_H
+
+#include "endpoints/network/link.h"
+
+/* Copies the packet and its payload, and returns at once. */
+void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload);
+
+static inline void ep_send_notice(ep_peer *to, ep_packet packet) { ep_send_packet(to, packet, ep_bytes(NULL, 0)); }
+
+/* The next arrival, good until the next call; or NULL. */
+const ep_inbox *ep_next_packet(ep_link *link);
+
+/* Frees sent packets, up to the first that MPI still has. True if none is left. */
+bool ep_reap_packets(void);
+
+#endif

@@ -1,0 +1,116 @@
+/* What processes say to each other. Copies are paid for with credit, which comes back when they have been received. A
+ * sender without credit makes offers, and so waits for its receiver. */
+#include <stdlib.h>
+
+#include "endpoints/engine/mailbox.h"
+#include "endpoints/error.h"
+#include "endpoints/network/flights.h"
+#include "endpoints/network/packets.h"
+#include "endpoints/network/protocol.h"
+
+static int send_locked(ep_transfer *send, bool may_copy, bool may_offer) {
+  ep_peer *to = ep_route(send->peer.process);
+  if (!to) return EP_FAIL(OTHER, "the receiver is in another process, and MPI_Finalize has been called");
+  int64_t cost = ep_copy_cost(send->buffer.size);
+  if (!may_copy || to->credit < cost) return may_offer ? ep_flight_send(to, send) : TIER_EP_SUCCESS;
+  to->credit -= cost;
+  ep_packet packet = {.envelope = send->message.envelope,
+                      .size = send->buffer.size,
+                      .endpoint = (uint32_t)send->peer.endpoint,
+                      .kind = EP_PACKET_COPY};
+  ep_send_packet(to, packet, send->buffer);
+  atomic_store_explicit(&send->done, true, memory_order_relaxed);
+  return TIER_EP_SUCCESS;
+}
+
+int ep_network_send(ep_transfer *send, bool may_copy, bool may_offer) {
+  ep_network_lock();
+  int code = send_locked(send, may_copy, may_offer);
+  ep_network_unlock();
+  return code;
+}
+
+void ep_network_receive(ep_transfer *receive, ep_message *offer) {
+  ep_network_lock();
+  ep_flight_receive(offer, receive);
+  ep_network_unlock();
+}
+
+void ep_network_cancel(ep_transfer *send) {
+  ep_network_lock();
+  ep_flight_cancel(send);
+  ep_network_unlock();
+}
+
+static int64_t worth_returning(const ep_link *link) { return link->window / 4; }
+
+void ep_network_consumed(ep_peer *peer, int64_t size) {
+  if ((peer->owed += ep_copy_cost(size)) >= worth_returning(peer->link)) peer->link->owes = true;
+}
+
+static void return_credit(ep_link *link) {
+  link->owes = false;
+  for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
+    if (peer->owed >= worth_returning(link))
+      ep_send_notice(peer, (ep_packet){.size = atomic_exchange(&peer->owed, 0), .kind = EP_PACKET_CREDIT});
+}
+
+static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
+
+static void take_offer(ep_peer *from, const ep_packet *packet) {
+  ep_message *offer = ep_must_allocate(sizeof *offer);
+  *offer = (ep_message){.envelope = packet->envelope,
+                        .size = packet->size,
+                        .peer = from,
+                        .kind = EP_REMOTE_OFFER,
+                        .data_tag = packet->data_tag};
+  ep_transfer *receive = NULL;
+  must_succeed(ep_deliver_offer(ep_endpoints[packet->endpoint], offer, &receive));
+  if (receive) ep_flight_receive(offer, receive);
+}
+
+static void take_cancel(ep_peer *from, const ep_packet *packet) {
+  ep_message *offer = ep_withdraw_remote(ep_endpoints[packet->endpoint], from, packet->data_tag);
+  ep_send_notice(from, (ep_packet){.size = offer != NULL, .data_tag = packet->data_tag, .kind = EP_PACKET_ANSWER});
+  if (offer) ep_flight_receive(offer, NULL);
+}
+
+static void take(ep_link *link, const ep_inbox *inbox) {
+  const ep_packet *packet = &inbox->packet;
+  ep_peer *from = &link->peers[packet->from];
+  switch (packet->kind) {
+  case EP_PACKET_COPY:
+    must_succeed(ep_deliver_copy(ep_endpoints[packet->endpoint], packet->envelope,
+                                 ep_bytes(inbox->payload, packet->size), from));
+    break;
+  case EP_PACKET_OFFER: take_offer(from, packet); break;
+  case EP_PACKET_CREDIT: from->credit += packet->size; break;
+  case EP_PACKET_CANCEL: take_cancel(from, packet); break;
+  case EP_PACKET_ANSWER: ep_flight_answered(packet->data_tag, packet->size != 0); break;
+  default: break;
+  }
+}
+
+bool ep_take_arrivals(bool thorough) {
+  bool moved = false;
+  for (ep_link *link = ep_links; link; link = link->next) {
+    const ep_inbox *inbox = ep_next_packet(link);
+    if (inbox) take(link, inbox);
+    moved |= inbox != NULL;
+  }
+  return ep_flights_poll(thorough) || moved;
+}
+
+bool ep_network_poll_if_free(bool thorough) {
+  if (!ep_network_try_lock()) return false;
+  if (!ep_network_is_open()) { /* it has closed since the caller looked */
+    ep_network_unlock();
+    return false;
+  }
+  ep_reap_packets();
+  for (ep_link *link = ep_links; link; link = link->next)
+    if (atomic_load_explicit(&link->owes, memory_order_relaxed)) return_credit(link);
+  bool moved = ep_take_arrivals(thorough);
+  ep_network_unlock();
+  return moved;
+}
