@@ -26,11 +26,13 @@ demo: configure
 
 test:
 	@scripts/setup.sh build test
+	@scripts/mpi.sh
 	@$(MAKE) --no-print-directory all
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 bench:
 	@scripts/setup.sh bench
+	@scripts/mpi.sh
 	@$(MAKE) --no-print-directory configure
 	cmake --build $(BUILD) -j $(JOBS) --target tierfold_product bench_programs
 	@bench/run.sh $(BUILD) "$(ROWS)"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing for a job. Usage: setup.sh [build] [test] [bench] [lint] [ci]
+# Installs the Debian packages that are missing for a job. Usage: setup.sh [build] [test] [bench] [mpi] [lint] [ci]
 # The CUDA toolkit is optional, and is left to the user: the build takes it up when nvcc is on PATH.
 set -euo pipefail
 
@@ -9,10 +9,11 @@ for job in "$@"; do
     build) packages+=(gcc g++ libc6-dev make cmake ninja-build pkg-config libcsv-dev libcmocka-dev libmpfr-dev) ;;
     test) packages+=(python3-numpy python3-pytest) ;;
     bench) packages+=(libtbb-dev python3-matplotlib) ;;
+    mpi) packages+=(libmpich-dev mpich) ;; # for mpi.sh, which prefers other sources
     lint) packages+=(git clang clang-format clang-tidy libomp-dev shellcheck python3-venv) ;;
     ci) packages+=(libamdhip64-dev lld clang-tools qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
     *)
-      echo "setup.sh: unknown job '$job'; the jobs are build, test, bench, lint and ci" >&2
+      echo "setup.sh: unknown job '$job'; the jobs are build, test, bench, mpi, lint and ci" >&2
       exit 2
       ;;
   esac

@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../cluster/*.c)
 add_library(tierfold_endpoints SHARED ${sources})
 target_include_directories(tierfold_endpoints PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(tierfold_endpoints PUBLIC tierfold Threads::Threads PRIVATE $<BUILD_INTERFACE:tierfold_flags>)
+target_link_libraries(tierfold_endpoints PUBLIC tierfold -pthread PRIVATE $<BUILD_INTERFACE:tierfold_flags>)
 target_link_options(tierfold_endpoints PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(tierfold_endpoints PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(tierfold::tierfold_endpoints ALIAS tierfold_endpoints)
