@@ -66,6 +66,9 @@ static inline uint64_t ep_child_context(ep_comm *parent) { return ep_mix_context
 /* A context for one rank to hand to others. */
 uint64_t ep_fresh_context(void);
 
+/* A hash of the host's name, never negative. Ranks with the same one share memory and cores. */
+int64_t ep_host_number(void);
+
 /* The same as ep_comm_new(), for the first communicator of an endpoint. */
 int ep_comm_first(ep_endpoint *endpoint, uint64_t context, ep_members *members, int rank, ep_comm **comm);
 

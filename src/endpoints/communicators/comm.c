@@ -41,6 +41,15 @@ uint64_t ep_fresh_context(void) {
   return ep_mix_context(ep_mix_context(0, (uint64_t)ep_own_process()), made++);
 }
 
+int64_t ep_host_number(void) {
+  char name[TIER_EP_MAX_PROCESSOR_NAME];
+  int length = 0;
+  uint64_t hash = 0;
+  tier_ep_get_processor_name(name, &length);
+  for (int i = 0; i < length; i++) hash = ep_mix_context(hash, (unsigned char)name[i]);
+  return (int64_t)(hash >> 1);
+}
+
 static bool are_all_here(const ep_members *members) {
   for (int rank = 0; rank < members->size; rank++)
     if (members->at[rank].process != EP_HERE) return false;

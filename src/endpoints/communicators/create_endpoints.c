@@ -11,6 +11,7 @@
 /* What a process tells the others. */
 typedef struct {
   uint64_t context; /* the first process's is used */
+  int64_t host;
   int32_t process, first, count, thread_level;
   int32_t code;
   int32_t lacks_link;
@@ -97,6 +98,9 @@ static int make_handles(const creation *self, tier_ep_comm *comms, int *made) {
   run->has_outsiders = self->members->size > run->count;
   run->one_thread_only = run->has_outsiders && self->facts.thread_level < TIER_EP_THREAD_SERIALIZED;
   run->thread = pthread_self();
+  int64_t on_host = 0;
+  for (int i = 0; i < self->facts.size; i++) on_host += self->all[i].host == self->own.host ? self->all[i].count : 0;
+  ep_run_set_company(run, on_host);
   for (; *made < run->count; ++*made) {
     ep_comm *comm = NULL;
     EP_TRY(ep_comm_first(ep_endpoints[run->first + *made], self->all[0].context, self->members,
@@ -119,8 +123,10 @@ static void undo(const creation *self, tier_ep_comm *comms, int made) {
 int tier_ep_comm_create_endpoints(tier_ep_parent parent, int count, tier_ep_info info, tier_ep_comm comms[]) {
   creation self = {.parent = parent, .facts = {.size = 1, .thread_level = TIER_EP_THREAD_MULTIPLE}};
   if (parent.bridge) EP_CHECK(NULL, ep_network_join(parent.bridge, parent.comm, &self.facts));
-  self.own = (notice){
-      .context = ep_fresh_context(), .process = self.facts.world_rank, .thread_level = self.facts.thread_level};
+  self.own = (notice){.context = ep_fresh_context(),
+                      .host = ep_host_number(),
+                      .process = self.facts.world_rank,
+                      .thread_level = self.facts.thread_level};
   self.all = malloc((size_t)self.facts.size * sizeof *self.all);
   if (!self.all) EP_RETURN(NULL, EP_NO_MEMORY);
   int made = 0, code = agree(&self, open_own(&self, count, info, comms));

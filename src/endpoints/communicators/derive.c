@@ -130,23 +130,13 @@ int tier_ep_comm_split(tier_ep_comm comm, int color, int key, tier_ep_comm *newc
   EP_RETURN(self, split(self, color, key, newcomm));
 }
 
-/* Ranks can share memory where their hosts have one name. */
-static int64_t colour_of_host(void) {
-  char name[TIER_EP_MAX_PROCESSOR_NAME];
-  int length = 0;
-  uint64_t hash = 0;
-  tier_ep_get_processor_name(name, &length);
-  for (int i = 0; i < length; i++) hash = ep_mix_context(hash, (unsigned char)name[i]);
-  return (int64_t)(hash >> 1);
-}
-
 int tier_ep_comm_split_type(tier_ep_comm comm, int split_type, int key, tier_ep_info info, tier_ep_comm *newcomm) {
   EP_COMM(self, comm);
   bool unused = false;
   EP_CHECK(self, ep_info_flag(info, EP_SHARED_KEY, &unused));
   if (split_type != TIER_EP_COMM_TYPE_SHARED && split_type != TIER_EP_UNDEFINED)
     EP_RETURN(self, EP_FAIL(ARG, "%d is not a split type", split_type));
-  EP_RETURN(self, split(self, split_type == TIER_EP_UNDEFINED ? -1 : colour_of_host(), key, newcomm));
+  EP_RETURN(self, split(self, split_type == TIER_EP_UNDEFINED ? -1 : ep_host_number(), key, newcomm));
 }
 
 /* Checks that a group is part of the communicator's own, and mixes its ranks there into *digest. */

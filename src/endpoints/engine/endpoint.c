@@ -20,6 +20,11 @@ int ep_cores(void) {
   return cores;
 }
 
+void ep_run_set_company(ep_run *run, int64_t endpoints) {
+  run->short_of_cores = endpoints > ep_cores();
+  runs_short_of_cores += run->short_of_cores;
+}
+
 bool ep_cores_are_short(void) { return atomic_load_explicit(&runs_short_of_cores, memory_order_relaxed) > 0; }
 
 /* The first of `count` free numbers in a row; -1 if there are none. */
@@ -67,7 +72,7 @@ int ep_run_open(int count, ep_run **opened) {
     endpoint->shared = endpoint->retired = false;
     ep_mailbox_set_closed(endpoint, false);
   }
-  runs_short_of_cores += count > ep_cores();
+
   *opened = run;
   return TIER_EP_SUCCESS;
 }
@@ -82,7 +87,7 @@ void ep_endpoint_close(ep_endpoint *endpoint) {
   ep_mailbox_set_closed(endpoint, true);
   ep_endpoint_retire(endpoint);
   if (--run->open > 0) return;
-  runs_short_of_cores -= run->count > ep_cores();
+  runs_short_of_cores -= run->short_of_cores;
   pthread_mutex_lock(&lock);
   memset(taken + run->first, false, (size_t)run->count);
   pthread_mutex_unlock(&lock);

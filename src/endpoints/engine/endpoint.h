@@ -42,6 +42,7 @@ typedef struct {
   atomic_bool has_outsiders; /* messages may come from other endpoints */
   bool one_thread_only;      /* MPI lets only `thread` drive them */
   pthread_t thread;
+  bool short_of_cores;
 
   /* Under the lock of deadlock.c. */
   int stuck;
@@ -100,7 +101,10 @@ static inline bool ep_may_drive(const ep_endpoint *endpoint) {
 
 int ep_cores(void);
 
-/* Whether some run has more endpoints than the machine has cores. */
+/* Tells how many endpoints the run's processes have on this host. */
+void ep_run_set_company(ep_run *run, int64_t endpoints);
+
+/* Whether some run has more of those than the host has cores. */
 bool ep_cores_are_short(void);
 
 #endif

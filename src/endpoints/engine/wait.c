@@ -8,8 +8,9 @@
 #include "endpoints/network/network.h"
 
 enum {
-  SPIN_NS = 10000,   /* covers a round trip between cores, and is lost whenever the other side needs this core */
-  YIELD_NS = 200000, /* a few times what a sleep and its wake-up cost */
+  SPIN_NS = 10000, /* covers a round trip between cores, and is lost whenever the other side needs this core */
+  /* Longer than a sleeper takes to answer, or two ranks would keep putting each other to sleep. */
+  AWAKE_NS = 300000,
   /* A yield this long gave the core to a busy stranger. A sleeper gets it back sooner, so the next waits do not yield.
    */
   COSTLY_YIELD_NS = 1000000,
@@ -28,14 +29,14 @@ int64_t ep_nanoseconds(void) {
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* False when the time for it is over. */
-static bool yield(const ep_wait *wait) {
-  if (waits_without_yield > 0) {
-    waits_without_yield--;
+/* False when it is time to sleep. */
+static bool stay_awake(const ep_wait *wait) {
+  int64_t before = ep_nanoseconds();
+  if (before - wait->since > AWAKE_NS || (waits_without_yield > 0 && ep_cores_are_short())) {
+    waits_without_yield -= waits_without_yield > 0;
     return false;
   }
-  int64_t before = ep_nanoseconds();
-  if (before - wait->since > YIELD_NS) return false;
+  if (waits_without_yield > 0) return true;
   sched_yield();
   if (ep_nanoseconds() - before > COSTLY_YIELD_NS) waits_without_yield = WAITS_WITHOUT_YIELD;
   return true;
@@ -52,7 +53,7 @@ static void idle(ep_wait *wait, ep_endpoint *endpoint, bool chores) {
     wait->yielding = ep_cores_are_short() || now - wait->since > SPIN_NS;
   } else if (ep_background_sweep()) {
     ep_wait_restart(wait);
-  } else if (!yield(wait)) {
+  } else if (!stay_awake(wait)) {
     if (ep_announce_sleep(endpoint, &wait->wakes))
       wait->announced = endpoint;
     else

@@ -9,30 +9,39 @@
 #include "endpoints/network/network.h"
 
 typedef enum {
-  EP_PACKET_COPY,   /* the data follows */
-  EP_PACKET_OFFER,  /* the data has been sent apart, with `data_tag` */
+  EP_PACKET_COPY,   /* its payload is the data, and that of the others an ep_notice */
+  EP_PACKET_OFFER,  /* `size` bytes have been sent apart, with `data_tag` */
   EP_PACKET_CREDIT, /* copies that cost `size` have been received */
   EP_PACKET_CANCEL, /* of an offer */
   EP_PACKET_ANSWER, /* to that: `size` is 1 if it was withdrawn */
   EP_PACKET_FAREWELL
 } ep_packet_kind;
 
-/* The header of every message on a link's `packets`. */
+/* The header of every message on a link's `packets`. It is short, so that with MPI's own and a few bytes of data it
+ * fits one cache line. */
 typedef struct {
   ep_envelope envelope;
-  int64_t size;
-  int32_t from; /* a rank of the link */
-  int32_t data_tag;
-  uint32_t endpoint; /* the receiver's number */
-  uint32_t kind;
+  uint32_t from : 29; /* a rank of the link */
+  uint32_t kind : 3;
+  uint16_t endpoint; /* the receiver's number */
+  uint16_t payload;  /* bytes */
 } ep_packet;
+
+_Static_assert(TIER_EP_MAX_ENDPOINTS - 1 <= UINT16_MAX && EP_EAGER_BYTES <= UINT16_MAX, "a packet's header holds both");
+
+typedef struct {
+  int64_t size, data_tag;
+} ep_notice;
 
 enum { EP_INBOXES = 4 }; /* receives kept posted; a packet that finds none waits in MPI, at the price of a copy */
 
 typedef struct {
   tier_ep_mpi_handle request;
   ep_packet packet;
-  char payload[EP_EAGER_BYTES];
+  union {
+    char data[EP_EAGER_BYTES];
+    ep_notice notice;
+  };
 } ep_inbox;
 
 struct ep_peer {

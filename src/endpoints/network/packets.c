@@ -34,8 +34,9 @@ bool ep_reap_packets(void) {
 
 void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload) {
   outbox *box = ep_must_allocate(sizeof *box + (size_t)payload.size);
+  packet.from = (uint32_t)to->link->rank;
+  packet.payload = (uint16_t)payload.size;
   box->packet = packet;
-  box->packet.from = to->link->rank;
   ep_copy(ep_bytes(box->payload, payload.size), payload, 0, payload.size);
   ep_must(ep_bridge->send(to->link->packets, to->rank, PACKET_TAG, &box->packet,
                           (int)(sizeof packet + (size_t)payload.size), packet.kind == EP_PACKET_FAREWELL,

@@ -7,7 +7,13 @@
 /* Copies the packet and its payload, and returns at once. */
 void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload);
 
-static inline void ep_send_notice(ep_peer *to, ep_packet packet) { ep_send_packet(to, packet, ep_bytes(NULL, 0)); }
+static inline void ep_send_notice(ep_peer *to, ep_packet packet, ep_notice notice) {
+  ep_send_packet(to, packet, ep_bytes(&notice, sizeof notice));
+}
+
+static inline ep_packet ep_packet_about(const ep_transfer *send, ep_packet_kind kind) {
+  return (ep_packet){.envelope = send->message.envelope, .kind = kind, .endpoint = (uint16_t)send->peer.endpoint};
+}
 
 /* The next arrival, good until the next call; or NULL. */
 const ep_inbox *ep_next_packet(ep_link *link);

@@ -14,11 +14,7 @@ static int send_locked(ep_transfer *send, bool may_copy, bool may_offer) {
   int64_t cost = ep_copy_cost(send->buffer.size);
   if (!may_copy || to->credit < cost) return may_offer ? ep_flight_send(to, send) : TIER_EP_SUCCESS;
   to->credit -= cost;
-  ep_packet packet = {.envelope = send->message.envelope,
-                      .size = send->buffer.size,
-                      .endpoint = (uint32_t)send->peer.endpoint,
-                      .kind = EP_PACKET_COPY};
-  ep_send_packet(to, packet, send->buffer);
+  ep_send_packet(to, ep_packet_about(send, EP_PACKET_COPY), send->buffer);
   atomic_store_explicit(&send->done, true, memory_order_relaxed);
   return TIER_EP_SUCCESS;
 }
@@ -52,26 +48,26 @@ static void return_credit(ep_link *link) {
   link->owes = false;
   for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
     if (peer->owed >= worth_returning(link))
-      ep_send_notice(peer, (ep_packet){.size = atomic_exchange(&peer->owed, 0), .kind = EP_PACKET_CREDIT});
+      ep_send_notice(peer, (ep_packet){.kind = EP_PACKET_CREDIT}, (ep_notice){.size = atomic_exchange(&peer->owed, 0)});
 }
 
 static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
 
-static void take_offer(ep_peer *from, const ep_packet *packet) {
+static void take_offer(ep_peer *from, const ep_packet *packet, ep_notice notice) {
   ep_message *offer = ep_must_allocate(sizeof *offer);
   *offer = (ep_message){.envelope = packet->envelope,
-                        .size = packet->size,
+                        .size = notice.size,
                         .peer = from,
                         .kind = EP_REMOTE_OFFER,
-                        .data_tag = packet->data_tag};
+                        .data_tag = (int)notice.data_tag};
   ep_transfer *receive = NULL;
   must_succeed(ep_deliver_offer(ep_endpoints[packet->endpoint], offer, &receive));
   if (receive) ep_flight_receive(offer, receive);
 }
 
-static void take_cancel(ep_peer *from, const ep_packet *packet) {
-  ep_message *offer = ep_withdraw_remote(ep_endpoints[packet->endpoint], from, packet->data_tag);
-  ep_send_notice(from, (ep_packet){.size = offer != NULL, .data_tag = packet->data_tag, .kind = EP_PACKET_ANSWER});
+static void take_cancel(ep_peer *from, const ep_packet *packet, ep_notice notice) {
+  ep_message *offer = ep_withdraw_remote(ep_endpoints[packet->endpoint], from, (int)notice.data_tag);
+  ep_send_notice(from, (ep_packet){.kind = EP_PACKET_ANSWER}, (ep_notice){offer != NULL, notice.data_tag});
   if (offer) ep_flight_receive(offer, NULL);
 }
 
@@ -81,12 +77,12 @@ static void take(ep_link *link, const ep_inbox *inbox) {
   switch (packet->kind) {
   case EP_PACKET_COPY:
     must_succeed(ep_deliver_copy(ep_endpoints[packet->endpoint], packet->envelope,
-                                 ep_bytes(inbox->payload, packet->size), from));
+                                 ep_bytes(inbox->data, packet->payload), from));
     break;
-  case EP_PACKET_OFFER: take_offer(from, packet); break;
-  case EP_PACKET_CREDIT: from->credit += packet->size; break;
-  case EP_PACKET_CANCEL: take_cancel(from, packet); break;
-  case EP_PACKET_ANSWER: ep_flight_answered(packet->data_tag, packet->size != 0); break;
+  case EP_PACKET_OFFER: take_offer(from, packet, inbox->notice); break;
+  case EP_PACKET_CREDIT: from->credit += inbox->notice.size; break;
+  case EP_PACKET_CANCEL: take_cancel(from, packet, inbox->notice); break;
+  case EP_PACKET_ANSWER: ep_flight_answered((int)inbox->notice.data_tag, inbox->notice.size != 0); break;
   default: break;
   }
 }
