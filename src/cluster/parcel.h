@@ -1,0 +1,55 @@
+/* What a run of neighbouring ranks has to say, as it travels: a note, and then a body of any length. */
+#ifndef TIERFOLD_CLUSTER_PARCEL_H
+#define TIERFOLD_CLUSTER_PARCEL_H
+
+#include "cluster/team.h"
+
+typedef enum cluster_verb { CLUSTER_REDUCE, CLUSTER_SCAN, CLUSTER_FIELDS } cluster_verb;
+
+const char *cluster_verb_name(cluster_verb verb);
+
+typedef struct cluster_note {
+  uint8_t status; /* unless it is TIER_OK, the body is the message and the rest means nothing */
+  uint8_t verb, op, in_type, out_type, reverse, exclusive, has_init;
+  int32_t size; /* bytes in a custom item, or the number of fields */
+  int32_t rank; /* the first of the run */
+  union {
+    uint64_t init;   /* its bits */
+    uint64_t before; /* in a sweep's last answer: the items of earlier ranks */
+  };
+  uint64_t count; /* of items */
+} cluster_note;
+
+/* Holds any message, so that a rank can report that it has no memory; and most streams. */
+enum { CLUSTER_SHORT_BODY = 512 };
+
+typedef struct cluster_parcel {
+  size_t size;        /* of the body */
+  cluster_note *heap; /* the note and a long body, or NULL */
+  cluster_note note;
+  unsigned char short_body[CLUSTER_SHORT_BODY];
+} cluster_parcel;
+
+static inline cluster_note *cluster_note_of(const cluster_parcel *parcel) {
+  return parcel->heap ? parcel->heap : (cluster_note *)((char *)parcel + offsetof(cluster_parcel, note));
+}
+
+static inline unsigned char *cluster_body_of(const cluster_parcel *parcel) {
+  return (unsigned char *)cluster_note_of(parcel) + sizeof(cluster_note);
+}
+
+/* Makes it this rank's, with an empty body. */
+cluster_note *cluster_parcel_start(cluster_parcel *parcel, const cluster_team *team);
+
+/* Sets the body's size, and keeps what fits of it. Shrinking cannot fail. */
+tier_status cluster_parcel_resize(cluster_parcel *parcel, size_t size);
+tier_status cluster_parcel_set_body(cluster_parcel *parcel, const void *bytes, size_t size);
+void cluster_parcel_free(cluster_parcel *parcel);
+
+/* Unless `status` is TIER_OK, makes the parcel a report of tier_last_error() at `rank`. */
+void cluster_parcel_fail(cluster_parcel *parcel, int rank, tier_status status);
+
+/* Adds the note of a neighbouring run. The leftmost failure wins, and runs that differ in their terms make one. */
+void cluster_join_notes(cluster_parcel *into, const cluster_parcel *other, bool other_is_left);
+
+#endif
