@@ -1,0 +1,208 @@
+/* tier_cluster_reduce and tier_cluster_scan, held to the model of one call on the whole array. */
+#include "arrays/operators.h"
+#include "pieces.h"
+#include "support/golden.h"
+#include "support/model.h"
+#include "support/scenario.h"
+#include "support/values.h"
+
+rank_device choose_device(bool needs_cpu, rng *own) {
+  bool on_cpu = needs_cpu || one_in(own, 4);
+  rank_device it = {NULL, on_cpu || !tested.is_cuda ? IN_HOST_MEMORY
+                          : one_in(own, 4)          ? IN_BOTH_MEMORIES
+                                                    : IN_GPU_MEMORY};
+  CHECK(succeeded(tier_device_open(on_cpu ? "cpu" : tested.name, &it.handle)));
+  if (on_cpu || tested.is_cpu) CHECK(succeeded(tier_device_set_threads(it.handle, 1)));
+  return it;
+}
+
+range random_part(member *me, int64_t length) {
+  range own = {0, 0};
+  rng *r = &me->alike;
+  int64_t takes_rest = one_in(r, 2) ? me->size - 1 : random_below(r, me->size), sizes[MOST_RANKS], left = length;
+  for (int rank = 0; rank < me->size; left -= sizes[rank++])
+    sizes[rank] = one_in(r, 5)   ? 0
+                  : one_in(r, 2) ? random_length(r, left)
+                                 : random_below(r, 2 * left / (me->size + 1) + 1);
+  sizes[takes_rest] += left;
+  for (int rank = 0; rank < me->rank; rank++) own.first += sizes[rank];
+  own.count = sizes[me->rank];
+  return own;
+}
+
+static tier_status call_cluster(const member *me, tier_device *device, const call *c) {
+  return (c->verb == SCAN ? tier_cluster_scan : tier_cluster_reduce)(me->comm, device, c->op, c->in, c->out,
+                                                                     &c->options);
+}
+
+/* Keeps some of the rows along the first axis of `in`, each of `width` items. `array` has its shape, or is a vector. */
+static void narrow(const call *c, tier_array *array, range rows, int64_t width, int64_t *own_shape) {
+  if (!array->type) return;
+  if (rows.count && width) array->data = item_at(c, array, rows.first * width);
+  array->length = rows.count * width;
+  if (!array->shape) return;
+  array->shape = memcpy(own_shape, array->shape, (size_t)array->rank * sizeof *own_shape);
+  own_shape[0] = array->rank > 1 ? rows.count : array->length;
+}
+
+static void combine_shapes(void *result, const void *left, const void *right, void *context) {
+  CHECK(context == &tested);
+  *(shape *)result = hash_shapes(*(const shape *)left, *(const shape *)right);
+}
+
+static void make_shape(void *item, int64_t place, rng *r) {
+  (void)place;
+  fill_bytes(item, sizeof(shape), r);
+}
+
+/* Every rank makes the whole call twice: one for the model, and one to cut its piece from. */
+static void check_recipe(member *me, recipe wanted) {
+  rng own = own_rng(me), again = me->alike;
+  scenario made = scenario_create(wanted, &me->alike), modelled = scenario_create(wanted, &again);
+  const call *whole = &made.call;
+  model_run(&modelled.call);
+  int64_t rows = whole->in.shape ? whole->in.shape[0] : whole->in.length;
+  int64_t width =
+      !whole->in.shape ? 1 : item_count(&(tier_array){.rank = whole->in.rank - 1, .shape = whole->in.shape + 1});
+  range part = random_part(me, rows);
+
+  bool is_inlined = wanted.custom && one_in(&own, 2);
+  rank_device device = choose_device(wanted.custom && (!is_inlined || tested.is_cuda), &own);
+  placed_call placed = place_call(whole, device.where, &own);
+  call piece = placed.call;
+  int64_t shapes[3][TIER_MAX_RANK];
+  narrow(whole, &piece.in, part, width, shapes[0]);
+  narrow(whole, &piece.options.factors, part, width, shapes[1]);
+  if (piece.verb == SCAN) narrow(whole, &piece.out, part, width, shapes[2]);
+  tier_operator inlined = inlined_shapes();
+  if (is_inlined) {
+    inlined.absent = wanted.custom->op.absent;
+    piece.options.custom = &inlined;
+  }
+  bool done = succeeded(call_cluster(me, device.handle, &piece));
+
+  range written = piece.verb == SCAN ? (range){part.first * width, part.count * width} : (range){0, 1};
+  for (int64_t i = written.first; i < written.first + written.count; i++)
+    memcpy(item_at(whole, &whole->out, i), item_at(whole, &modelled.call.out, i),
+           (size_t)item_size(whole, &whole->out));
+  if (!done || !placed_call_matches(&placed, whole)) {
+    call_print(stderr, whole);
+    FAIL("%ld rows from %ld, on %s", part.count, part.first, tier_device_description(device.handle));
+  }
+  placed_call_destroy(&placed);
+  tier_device_close(device.handle);
+  scenario_destroy(&made);
+  scenario_destroy(&modelled);
+}
+
+static void check_each_operator(member *me) {
+  static const shape absent = {{1, 2, 3}};
+  static const custom_items shapes = {
+      {sizeof(shape), combine_shapes, &tested, &absent, NULL, {0}}, TIER_OPAQUE, make_shape, false};
+  member other = shuffled(me);
+  rng *r = &other.alike;
+  /* Those with ways of their own come up more often. */
+  static const tier_op again[] = {TIER_SUM,    TIER_ARGMIN, TIER_ARGMAX, TIER_CUSTOM,
+                                  TIER_CUSTOM, TIER_CUSTOM, TIER_AFFINE};
+  for (int i = 0; i < TIER_CUSTOM + COUNT_OF(again); i++) {
+    recipe wanted = {.op = i < TIER_CUSTOM ? TIER_SUM + (tier_op)i : again[i - TIER_CUSTOM], .strided = one_in(r, 2)};
+    wanted.length = one_in(r, 8) ? 2000 + random_below(r, 5000) : random_length(r, 600);
+    if (wanted.op == TIER_CUSTOM) wanted.custom = &shapes;
+    check_recipe(&other, wanted);
+  }
+  OK(tier_ep_comm_free(&other.comm));
+}
+
+TEST(cluster_calls_give_the_bits_of_one) {
+  for (int i = 0; i < trials(tested.is_cpu ? 21 : 7); i++) {
+    layout places = random_layout(1 + (5 * i + 2) % 7 + (i % 5 == 4 ? 6 : 0), r);
+    run_ranks(&places, check_each_operator, NULL, r);
+  }
+}
+
+/* The best of a long piece, and its ties, are many tiles away from where they are wanted. */
+RANK_TEST(cluster_reverse_places_across_tiles, 3) {
+  enum { LENGTH = 20000 };
+  int16_t *values = allocate(LENGTH * sizeof *values);
+  int64_t *got = allocate(sizeof *got * 2 * LENGTH), *expected = got + LENGTH;
+  for (int i = 0; i < LENGTH; i++) values[i] = (int16_t)(one_in(&me->alike, 1500) ? random_below(&me->alike, 3) : 9);
+  range part = random_part(me, LENGTH);
+  tier_options options = {.reverse = true, .exclusive = one_in(&me->alike, 2)};
+  model_run(&(call){SCAN, TIER_ARGMIN, tier_vector(values, LENGTH), tier_vector(expected, LENGTH), options});
+  CHECK(succeeded(tier_cluster_scan(me->comm, NULL, TIER_ARGMIN, tier_vector(values + part.first, part.count),
+                                    tier_vector(got, part.count), &options)));
+  CHECK(memcmp(got, expected + part.first, (size_t)part.count * sizeof *got) == 0);
+  free(values);
+  free(got);
+}
+
+/* ---- The golden values ---- */
+
+enum { GOLDEN_RANKS = 16, MOST_ON_LOCKSTEP = 20000 };
+
+static rng golden_rng;
+
+typedef struct golden_row {
+  tier_array in, scan, sum;
+  bool is_known; /* or else this run writes the results */
+} golden_row;
+
+static void check_golden_call(member *me, const golden_row *row, verb which) {
+  range part = random_part(me, row->in.length);
+  rng own = own_rng(me);
+  size_t size = tier_type_size(row->in.type), skipped = (size_t)part.first * size;
+  tier_array wanted =
+      which == SCAN ? tier_typed_vector(row->in.type, (char *)row->scan.data + skipped, part.count) : row->sum;
+  call piece = {
+      which, TIER_SUM, tier_typed_vector(row->in.type, (char *)row->in.data + skipped, part.count), wanted, {0}};
+  size_t bytes = (size_t)wanted.length * size;
+  piece.out.data = allocate(bytes);
+  rank_device device = choose_device(tested.is_lockstep && part.count > MOST_ON_LOCKSTEP, &own);
+  call run = piece;
+  if (device.where != IN_HOST_MEMORY) {
+    run.in.data = gpu_allocate((size_t)part.count * size);
+    run.out.data = gpu_allocate(bytes);
+    gpu_copy(run.in.data, piece.in.data, (size_t)part.count * size);
+  }
+  CHECK(succeeded(call_cluster(me, device.handle, &run)));
+  if (device.where != IN_HOST_MEMORY) {
+    gpu_copy(piece.out.data, run.out.data, bytes);
+    gpu_free(run.in.data);
+    gpu_free(run.out.data);
+  }
+  if (!row->is_known) memcpy(wanted.data, piece.out.data, bytes);
+  if (memcmp(wanted.data, piece.out.data, bytes) != 0) FAIL("%ld items on %d ranks differ", row->in.length, me->size);
+  free(piece.out.data);
+  tier_device_close(device.handle);
+}
+
+static void check_golden_sizes(member *me) {
+  for (int size = 1; size <= me->size; size++) {
+    uint64_t seed = random_bits(&me->alike);
+    tier_ep_comm comm;
+    bool takes_part = (int)((uint64_t)me->rank + seed % GOLDEN_RANKS) % me->size < size;
+    OK(tier_ep_comm_split(me->comm, takes_part ? 0 : TIER_EP_UNDEFINED, (int)(mix(seed, me->rank, 0, 0) % 100), &comm));
+    if (!takes_part) continue;
+    member some = member_of(comm, 0, seed, NULL);
+    check_golden_call(&some, me->context, REDUCE);
+    check_golden_call(&some, me->context, SCAN);
+    OK(tier_ep_comm_free(&comm));
+  }
+}
+
+/* One rank alone writes what is held to the digest, and then each number of ranks must give the same bytes. */
+static bool golden_on_each_size(tier_array in, tier_array scan, tier_array sum) {
+  golden_row row = {in, scan, sum, false};
+  tier_ep_comm alone;
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, 1, TIER_EP_INFO_NULL, &alone));
+  run_threads(&alone, 1, check_golden_sizes, &row, random_bits(&golden_rng));
+  row.is_known = true;
+  layout places = random_layout(GOLDEN_RANKS, &golden_rng);
+  run_ranks(&places, check_golden_sizes, &row, &golden_rng);
+  return true;
+}
+
+TEST(cluster_golden_values_on_1_to_16_ranks) {
+  golden_rng = *r;
+  CHECK(gives_golden_values(golden_on_each_size));
+}

@@ -1,0 +1,190 @@
+/* tier_cluster_sum_fields, held to MPFR's sums of the values that the mask lets through. */
+#include <float.h>
+#include <math.h>
+
+#include "pieces.h"
+#include "support/model.h"
+#include "support/numbers.h"
+#include "support/values.h"
+
+enum { AXES = 4, MOST_FIELDS = 70 };
+
+/* Two of the axes are the points, and two the fields. All ranks draw the same grid. */
+typedef struct grid {
+  tier_type in_type, out_type;
+  uint64_t point_axes;
+  int64_t shape[AXES];
+  int fields;
+  enum { NO_MASK, ONE_MASK, MASK_A_FIELD } masking;
+  bool has_init;
+  double init; /* of the output's type */
+  uint64_t seed;
+} grid;
+
+/* One rank's block, inside a halo of NaNs. */
+typedef struct block {
+  int64_t shape[AXES], strides[AXES], mask_shape[AXES], mask_strides[AXES];
+  tier_array in, mask;
+  char *memory, *mask_memory;
+} block;
+
+static grid draw_grid(rng *r) {
+  static const tier_type types[] = {TIER_F64, TIER_F64, TIER_F32, TIER_F16, TIER_BF16};
+  grid it = {.in_type = RANDOM_PICK(r, types), .fields = 1};
+  it.out_type = it.in_type == TIER_F64 || one_in(r, 2) ? TIER_F64 : TIER_F32;
+  while (__builtin_popcountll(it.point_axes) != 2) it.point_axes = random_bits(r) % (1 << AXES);
+  bool has_many = one_in(r, 6);
+  for (int d = 0; d < AXES; d++)
+    if (!(it.point_axes >> d & 1))
+      it.fields *= (int)(it.shape[d] = has_many ? 5 + random_below(r, 4) : 1 + random_below(r, 3));
+  it.masking = random_below(r, 3);
+  it.has_init = one_in(r, 3);
+  store_real(it.out_type, &it.init, 100 * random_f64(r));
+  it.seed = random_bits(r);
+  return it;
+}
+
+/* Lays the axes out in a random order, with `halo` unused items round each. Returns the items that this takes. */
+static int64_t lay_out(const int64_t *shape, int rank, int64_t halo, int64_t *strides, int64_t *origin, rng *r) {
+  int64_t step = 1, turn = random_below(r, rank);
+  *origin = 0;
+  for (int i = 0, up = one_in(r, 2); i < rank; i++) {
+    int64_t d = (turn + (up ? i : rank - i)) % rank;
+    strides[d] = one_in(r, 6) ? -step : step;
+    *origin += step * (halo + (strides[d] < 0 && shape[d] ? shape[d] - 1 : 0));
+    step *= shape[d] + 2 * halo;
+  }
+  return step;
+}
+
+/* Fills in the block of `rank`, and adds the values that count to their fields' lists. */
+static void make_block(const grid *whole, int rank, block *it, double **lists, int64_t *counts) {
+  rng r = {mix(whole->seed, rank, 0, 0)};
+  int64_t side = whole->fields < 10 && one_in(&r, 4) ? 70 : 9, origin;
+  int mask_rank = 0;
+  for (int d = 0; d < AXES; d++) {
+    bool is_point = whole->point_axes >> d & 1;
+    it->shape[d] = !is_point ? whole->shape[d] : side > 9 ? side - random_below(&r, 30) : random_below(&r, side);
+    if (is_point || whole->masking == MASK_A_FIELD) it->mask_shape[mask_rank++] = it->shape[d];
+  }
+  int64_t size = size_of(whole->in_type),
+          items = lay_out(it->shape, AXES, random_below(&r, 2), it->strides, &origin, &r);
+  it->memory = memset(allocate((size_t)(items * size)), 0xff, (size_t)(items * size));
+  it->in = tier_typed_strided(whole->in_type, it->memory + origin * size, AXES, it->shape, it->strides);
+
+  tier_type mask_type = one_in(&r, 2) ? TIER_U8 : TIER_I8 + random_below(&r, TIER_U64);
+  items = lay_out(it->mask_shape, mask_rank, 0, it->mask_strides, &origin, &r);
+  it->mask_memory = allocate((size_t)(items * size_of(mask_type)));
+  it->mask = tier_typed_strided(mask_type, it->mask_memory + origin * size_of(mask_type), mask_rank, it->mask_shape,
+                                it->mask_strides);
+  for (int64_t i = 0, rarity = 1 + random_below(&r, 4); i < items; i++)
+    if (one_in(&r, rarity))
+      store_bits(mask_type, item_at(NULL, &it->mask, i), 1ULL << random_below(&r, 8L * size_of(mask_type)));
+
+  int64_t count = item_count(&it->in);
+  char *values = allocate((size_t)(count * size));
+  fill_values(TIER_EXACT, whole->in_type, values, count, &r);
+  for (int64_t i = 0; i < count; i++) {
+    int64_t index[2] = {0, 0}, weight[2] = {1, 1}; /* of the field, and of the point */
+    for (int64_t d = AXES - 1, rest = i; d >= 0; rest /= it->shape[d--]) {
+      uint64_t is_point = whole->point_axes >> d & 1;
+      index[is_point] += rest % it->shape[d] * weight[is_point];
+      weight[is_point] *= it->shape[d];
+    }
+    if (whole->masking && !load_bits(mask_type, item_at(NULL, &it->mask, whole->masking == ONE_MASK ? index[1] : i)))
+      continue;
+    memcpy(item_at(NULL, &it->in, i), values + i * size, (size_t)size);
+    lists[index[0]][counts[index[0]]++] = load_real(whole->in_type, values + i * size);
+  }
+  free(values);
+  if (!whole->masking) it->mask = (tier_array){0};
+}
+
+static void check_grid(member *me) {
+  grid whole = draw_grid(&me->alike);
+  rng own = own_rng(me);
+  doing("%d fields of %s, axes %lx, masking %d", whole.fields, tier_type_name(whole.in_type), whole.point_axes,
+        whole.masking);
+  double *lists[MOST_FIELDS], sums[MOST_FIELDS] = {0};
+  int64_t counts[MOST_FIELDS] = {0};
+  for (int i = 0; i < whole.fields; i++) {
+    lists[i] = allocate(((size_t)me->size * 70 * 70 + 1) * sizeof(double));
+    if (whole.has_init) lists[i][counts[i]++] = load_real(whole.out_type, &whole.init);
+  }
+  block blocks[me->size];
+  for (int rank = 0; rank < me->size; rank++) make_block(&whole, rank, &blocks[rank], lists, counts);
+
+  /* The mask rides in `heads`, so that it is placed and guarded with the others. */
+  call c = {REDUCE,
+            TIER_EXACT,
+            blocks[me->rank].in,
+            tier_typed_vector(whole.out_type, sums, whole.fields),
+            {.heads = blocks[me->rank].mask}};
+  rank_device device = choose_device(false, &own);
+  placed_call placed = place_call(&c, device.where, &own);
+  tier_options options = {.axes = whole.point_axes, .init = whole.has_init ? &whole.init : NULL};
+  CHECK(succeeded(tier_cluster_sum_fields(me->comm, device.handle, placed.call.in, placed.call.options.heads,
+                                          placed.call.out, &options)));
+  for (int i = 0; i < whole.fields; i++) {
+    store_real(whole.out_type, item_at(&c, &c.out, i), model_exact_sum(lists[i], counts[i], whole.out_type));
+    free(lists[i]);
+  }
+  CHECK(placed_call_matches(&placed, &c));
+  placed_call_destroy(&placed);
+  tier_device_close(device.handle);
+  for (int rank = 0; rank < me->size; rank++) free(blocks[rank].memory), free(blocks[rank].mask_memory);
+}
+
+static void check_grids(member *me) {
+  for (int i = 0; i < (tested.is_cpu ? 10 : 3); i++) check_grid(me);
+}
+
+TEST(cluster_fields_on_random_grids) {
+  for (int i = 0; i < trials(6); i++) {
+    layout places = random_layout(1 + (i + 2) % 6, r);
+    run_ranks(&places, check_grids, NULL, r);
+  }
+}
+
+/* Each row is a field, with one value at each rank. */
+RANK_TEST(cluster_fields_at_the_ends_of_the_range, 3) {
+  static const double rows[][4] = {
+      {1e16, 99, -1e16, 99},
+      {DBL_MAX, DBL_MAX, -DBL_MAX, DBL_MAX},
+      {DBL_MAX, 0x1p970, -0x1p-1074, DBL_MAX},
+      {DBL_MAX, 0x1p970, 0, INFINITY},
+      {-DBL_MAX, -DBL_MAX, -DBL_MAX, -INFINITY},
+      {DBL_MAX, DBL_MAX, -INFINITY, -INFINITY},
+      {INFINITY, 1, -INFINITY, NAN},
+      {0x1p-1074, 0x1p-1040, -0x1p-1073, 0x1p-1040 - 0x1p-1074},
+      {-0x1p-1022, -0x1p-1015, 0x1p-1022, -0x1p-1015},
+      {1, 0x1p-53, 0x1p-1074, 1 + 0x1p-52},
+      {-0.0, -0.0, -0.0, -0.0},
+      {-0.0, 1, -1, 0},
+  };
+  double sums[COUNT_OF(rows)];
+  tier_array in = tier_strided(&rows[0][me->rank], 2, ((int64_t[]){COUNT_OF(rows), 1}), ((int64_t[]){4, 1}));
+  CHECK(succeeded(tier_cluster_sum_fields(me->comm, NULL, in, (tier_array){0}, tier_vector(sums, COUNT_OF(rows)),
+                                          &(tier_options){.axes = TIER_AXIS(1)})));
+  for (int i = 0; i < COUNT_OF(rows); i++)
+    if (memcmp(&sums[i], &rows[i][3], sizeof *sums) != 0) FAIL("field %d is %a, not %a", i, sums[i], rows[i][3]);
+}
+
+RANK_TEST(cluster_fields_at_the_ends_of_the_narrow_range, 3) {
+  static const float rows[][4] = {
+      {FLT_MAX, FLT_MAX, -FLT_MAX, FLT_MAX},
+      {-FLT_MAX, -0x1p103F, 0x1p-149F, -FLT_MAX},
+      {-FLT_MAX, -0x1p103F, 0, -INFINITY},
+      {FLT_MAX, FLT_MAX, FLT_MAX, INFINITY},
+      {0x1p-149F, 0x1p-130F, -0x1p-148F, 0x1p-130F - 0x1p-149F},
+      {1, 0x1p-24F, 0x1p-149F, 1 + 0x1p-23F},
+      {-0.0F, -0.0F, -0.0F, -0.0F},
+      {1, NAN, 1, NAN},
+  };
+  for (int i = 0; i < COUNT_OF(rows); i++) {
+    float sum;
+    CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_EXACT, tier_vector(&rows[i][me->rank], 1),
+                                        tier_vector(&sum, 1), NULL)));
+    if (memcmp(&sum, &rows[i][3], sizeof sum) != 0) FAIL("row %d gives %a, not %a", i, sum, rows[i][3]);
+  }
+}

@@ -1,0 +1,25 @@
+/* What the tests of cluster.h share: a device for each rank, and cuts of an array. */
+#ifndef TIERFOLD_TESTS_ENDPOINTS_PIECES_H
+#define TIERFOLD_TESTS_ENDPOINTS_PIECES_H
+
+#include "suite.h"
+
+typedef struct rank_device {
+  tier_device *handle;
+  placement where; /* its arrays lie */
+} rank_device;
+
+/* Mostly the device under test, and else the CPU, so that one call has both. The caller closes the handle. */
+rank_device choose_device(bool needs_cpu, rng *own);
+
+typedef struct range {
+  int64_t first, count;
+} range;
+
+/* This rank's part of [0, length), from random cuts. Some parts are empty, and some tiny. */
+range random_part(member *me, int64_t length);
+
+/* The "shapes" operator through <tierfold/operator.h>, for the CPU and the lockstep executor. */
+tier_operator inlined_shapes(void);
+
+#endif

@@ -1,0 +1,83 @@
+/* Ranks that wait long: behind a flood, for each other, or for a slow one. */
+#include <unistd.h>
+
+#include "suite.h"
+
+enum { FLOOD_BYTES = 40 << 20, MOST_HELD_BYTES = 32 << 20, LEAST_COST = 64 };
+
+/* The receiver looks for something else meanwhile, so the library has every chance to take the flood in. A send that
+ * returned before the receiver began is a message that was held somewhere. Both read the machine's one clock. */
+static void flood(member *me) {
+  int bytes = *(const int *)me->context, cost = bytes + LEAST_COST, found = 0;
+  int count = FLOOD_BYTES / cost;
+  int *message = allocate((size_t)bytes);
+  double began = 0;
+  OK(tier_ep_barrier(me->comm));
+  if (me->rank == 0) {
+    double *returned = allocate((size_t)count * sizeof *returned);
+    for (int i = 0; i < count; returned[i++] = tier_ep_wtime()) {
+      *message = i;
+      OK(tier_ep_send(message, bytes, TIER_EP_BYTE, 1, i, me->comm));
+    }
+    OK(tier_ep_recv(&began, 1, TIER_EP_DOUBLE, 1, 0, me->comm, TIER_EP_STATUS_IGNORE));
+    CHECK(returned[MOST_HELD_BYTES / cost] >= began);
+    free(returned);
+  } else {
+    /* Until the message that is one too many has come, or none has for a while. */
+    for (double start = tier_ep_wtime(); !found && tier_ep_wtime() < start + 0.25; usleep(50))
+      OK(tier_ep_iprobe(0, MOST_HELD_BYTES / cost + 1, me->comm, &found, TIER_EP_STATUS_IGNORE));
+    began = tier_ep_wtime();
+    for (int i = 0; i < count; i++) {
+      tier_ep_status status;
+      OK(tier_ep_recv(message, bytes, TIER_EP_BYTE, 0, TIER_EP_ANY_TAG, me->comm, &status));
+      CHECK(status.tag == i && *message == i);
+    }
+    OK(tier_ep_send(&began, 1, TIER_EP_DOUBLE, 0, 0, me->comm));
+  }
+  free(message);
+}
+
+TEST(waiting_behind_a_flood) {
+  layout places = {.size = 2};
+  places.counts[0]++;
+  places.counts[processes - 1]++;
+  run_ranks(&places, flood, &(int){8000}, r);
+  run_ranks(&places, flood, &(int){400}, r);
+}
+
+static void wait_in_a_circle(member *me) {
+  static const char *const report[] = {"rank 0 waits to receive from rank 1 with tag 5",
+                                       "rank 1 waits to send to rank 2", "rank 2 waits to receive from any rank",
+                                       "rank 3 waits in a collective"};
+  int item = 0;
+  if (me->rank == 4) return; /* a rank that has finished is no hope for the others */
+  int code = me->rank == 0   ? tier_ep_recv(&item, 1, TIER_EP_INT, 1, 5, me->comm, TIER_EP_STATUS_IGNORE)
+             : me->rank == 1 ? tier_ep_ssend(&item, 1, TIER_EP_INT, 2, 6, me->comm)
+             : me->rank == 2 ? tier_ep_probe(TIER_EP_ANY_SOURCE, 7, me->comm, TIER_EP_STATUS_IGNORE)
+                             : tier_ep_barrier(me->comm);
+  for (int i = 0; i < COUNT_OF(report); i++) REFUSED(code, OTHER, report[i]);
+}
+
+static void wait_for_a_slow_rank(member *me) {
+  int item = me->rank;
+  if (me->rank == 1) usleep(2500000);
+  OK(tier_ep_bcast(&item, 1, TIER_EP_INT, 1, me->comm));
+  EQUAL(item, 1);
+}
+
+static void start_a_run(member *me) {
+  tier_ep_comm comms[5];
+  int count = me->rank ? 3 : 5;
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, count, TIER_EP_INFO_NULL, comms));
+  run_threads(comms, count, me->rank ? wait_for_a_slow_rank : wait_in_a_circle, NULL, 0);
+}
+
+/* Side by side, since both take seconds: the one run is stuck for good, and the other is not. */
+TEST(waiting_for_ever_is_reported_and_slowness_is_not) {
+  if (processes > 1) {
+    skip_because("only threads-only runs are watched");
+    return;
+  }
+  layout places = random_layout(2, r);
+  run_ranks(&places, start_a_run, NULL, r);
+}
