@@ -1,0 +1,15 @@
+# One program for each MPI, and bench_endpoints, which starts them all.
+configure_file(run.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_endpoints COPYONLY)
+add_custom_target(bench_endpoints)
+add_dependencies(bench_programs bench_endpoints)
+
+set_source_files_properties(../cpu_peers.c PROPERTIES COMPILE_OPTIONS -O3)
+foreach(mpi ${TIERFOLD_MPIS})
+  set(program endpoints_beside_${mpi})
+  add_executable(${program} main.c players.c games.c ../cpu_peers.c)
+  target_include_directories(${program} PRIVATE ..)
+  target_compile_definitions(${program} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${program} PRIVATE tierfold_bench_report tierfold_endpoints tierfold_with_${mpi} OpenMP::OpenMP_C)
+  file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}.mpiexec "${TIERFOLD_MPIEXEC_${mpi}}\n")
+  add_dependencies(bench_endpoints ${program})
+endforeach()
