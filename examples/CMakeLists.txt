@@ -10,3 +10,4 @@ endfunction()
 
 add_subdirectory(arrays)
 add_subdirectory(lanes)
+add_subdirectory(endpoints)
