@@ -7,3 +7,7 @@ target_link_libraries(tierfold_endpoints PUBLIC tierfold -pthread PRIVATE $<BUIL
 target_link_options(tierfold_endpoints PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(tierfold_endpoints PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_library(tierfold::tierfold_endpoints ALIAS tierfold_endpoints)
+
+# A message's path writes small structs a member at a time. A vector load of one must wait for those stores to retire.
+list(FILTER sources INCLUDE REGEX "/(engine|messages|network|collectives)/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -95,8 +95,10 @@ void ep_copy_typed(const ep_buffer *to, const ep_buffer *from, int64_t offset, i
  * start and end anywhere, and threads may copy disjoint ranges at once. It cannot fail, and writes no gap of a type. */
 static inline void ep_copy(ep_buffer to, ep_buffer from, int64_t offset, int64_t bytes) {
   if (bytes <= 0) return;
+  /* The copies keep the arguments themselves in registers. */
   if (to.type || from.type)
-    ep_copy_typed(&to, &from, offset, bytes);
+    ep_copy_typed(&(ep_buffer){to.base, to.size, to.type}, &(ep_buffer){from.base, from.size, from.type}, offset,
+                  bytes);
   else
     memmove(ep_offset(to.base, offset), ep_offset(from.base, offset), (size_t)bytes);
 }

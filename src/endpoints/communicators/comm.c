@@ -10,7 +10,7 @@
 #include "endpoints/network/link.h"
 #include "endpoints/rank.h"
 
-static int find_failure(tier_ep_comm handle, const ep_comm *comm) {
+__attribute__((cold, noinline)) static int find_failure(tier_ep_comm handle, const ep_comm *comm) {
   if (comm)
     return EP_FAIL(
         OTHER, "MPI provides less than MPI_THREAD_SERIALIZED, so only the thread that made this endpoint may use it");
@@ -24,7 +24,7 @@ int ep_comm_find(tier_ep_comm handle, ep_comm **found) {
   ep_comm *comm = handle == TIER_EP_COMM_WORLD  ? ep_current_rank()->world
                   : handle == TIER_EP_COMM_SELF ? ep_current_rank()->self
                                                 : ep_handle_object(EP_COMM, handle);
-  if (!comm || !ep_may_drive(comm->endpoint)) return find_failure(handle, comm);
+  if (!comm || (!comm->all_here && !ep_may_drive(comm->endpoint))) return find_failure(handle, comm);
   *found = comm;
   return TIER_EP_SUCCESS;
 }

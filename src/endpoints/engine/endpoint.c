@@ -12,7 +12,8 @@ ep_endpoint *ep_endpoints[TIER_EP_MAX_ENDPOINTS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool taken[TIER_EP_MAX_ENDPOINTS];
-static atomic_int cores, runs_short_of_cores;
+static atomic_int cores;
+atomic_int ep_runs_short_of_cores;
 
 int ep_cores(void) {
   /* Not the affinity mask: a thread that is pinned to a core of its own would find just one. */
@@ -22,10 +23,8 @@ int ep_cores(void) {
 
 void ep_run_set_company(ep_run *run, int64_t endpoints) {
   run->short_of_cores = endpoints > ep_cores();
-  runs_short_of_cores += run->short_of_cores;
+  ep_runs_short_of_cores += run->short_of_cores;
 }
-
-bool ep_cores_are_short(void) { return atomic_load_explicit(&runs_short_of_cores, memory_order_relaxed) > 0; }
 
 /* The first of `count` free numbers in a row; -1 if there are none. */
 static int find_numbers(int count) {
@@ -87,7 +86,7 @@ void ep_endpoint_close(ep_endpoint *endpoint) {
   ep_mailbox_set_closed(endpoint, true);
   ep_endpoint_retire(endpoint);
   if (--run->open > 0) return;
-  runs_short_of_cores -= run->short_of_cores;
+  ep_runs_short_of_cores -= run->short_of_cores;
   pthread_mutex_lock(&lock);
   memset(taken + run->first, false, (size_t)run->count);
   pthread_mutex_unlock(&lock);

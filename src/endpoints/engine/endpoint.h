@@ -104,7 +104,11 @@ int ep_cores(void);
 /* Tells how many endpoints the run's processes have on this host. */
 void ep_run_set_company(ep_run *run, int64_t endpoints);
 
+extern atomic_int ep_runs_short_of_cores;
+
 /* Whether some run has more of those than the host has cores. */
-bool ep_cores_are_short(void);
+static inline bool ep_cores_are_short(void) {
+  return atomic_load_explicit(&ep_runs_short_of_cores, memory_order_relaxed) > 0;
+}
 
 #endif

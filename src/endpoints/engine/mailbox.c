@@ -31,7 +31,7 @@ static ep_message *new_copy(ep_envelope envelope, ep_buffer data, ep_peer *peer)
   return copy;
 }
 
-static void fill(ep_transfer *receive, ep_envelope envelope, ep_buffer data, ep_peer *peer) {
+static inline void fill(ep_transfer *receive, ep_envelope envelope, ep_buffer data, ep_peer *peer) {
   if (receive) ep_copy(receive->buffer, data, 0, ep_accept(receive, envelope, data.size));
   if (peer) ep_network_consumed(peer, data.size);
 }
@@ -113,9 +113,9 @@ static int claim_cell(ep_endpoint *to, uint64_t *claimed) {
   return TIER_EP_SUCCESS;
 }
 
-int ep_deliver_copy(ep_endpoint *to, ep_envelope envelope, ep_buffer data, ep_peer *peer) {
+int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data, ep_peer *peer) {
   ep_message *allocated = NULL;
-  if (data.size > EP_CELL_PAYLOAD && !(allocated = new_copy(envelope, data, peer))) return EP_NO_MEMORY;
+  if (data->size > EP_CELL_PAYLOAD && !(allocated = new_copy(*envelope, *data, peer))) return EP_NO_MEMORY;
   uint64_t tail = 0;
   int code = claim_cell(to, &tail);
   if (code != TIER_EP_SUCCESS) {
@@ -126,9 +126,9 @@ int ep_deliver_copy(ep_endpoint *to, ep_envelope envelope, ep_buffer data, ep_pe
   if (allocated)
     cell->allocated = allocated;
   else
-    ep_copy(ep_bytes(cell->payload, data.size), data, 0, data.size);
-  cell->size = (int32_t)data.size;
-  cell->envelope = envelope;
+    ep_copy(ep_bytes(cell->payload, data->size), *data, 0, data->size);
+  cell->size = (int32_t)data->size;
+  cell->envelope = (ep_envelope){envelope->context, envelope->source, envelope->tag};
   cell->peer = peer;
   atomic_store_explicit(&cell->filled, (uint32_t)(tail / EP_TAIL_STEP + 1), memory_order_release);
   if (tail & EP_ASLEEP) ep_wake(to);

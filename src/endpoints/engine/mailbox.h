@@ -12,7 +12,7 @@ static inline bool ep_takes_copies(ep_endpoint *to) {
 }
 
 /* At most EP_EAGER_BYTES. */
-int ep_deliver_copy(ep_endpoint *to, ep_envelope envelope, ep_buffer data, ep_peer *peer);
+int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data, ep_peer *peer);
 
 /* Sets *receive to the one that it matched, which the caller must fill; or queues it, and sets NULL. */
 int ep_deliver_offer(ep_endpoint *to, ep_message *offer, ep_transfer **receive);

@@ -52,7 +52,7 @@ typedef struct {
   int64_t size;    /* likewise; more than the buffer's if it was truncated */
 } ep_transfer;
 
-static inline bool ep_is_done(ep_transfer *transfer) { return atomic_load(&transfer->done); }
+static inline bool ep_is_done(const ep_transfer *transfer) { return atomic_load(&transfer->done); }
 
 /* Notes what a receive has matched, and gives the number of bytes that it takes. */
 static inline int64_t ep_accept(ep_transfer *receive, ep_envelope envelope, int64_t size) {

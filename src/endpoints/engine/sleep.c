@@ -57,7 +57,7 @@ static void nap(const ep_wait *wait, int64_t waited) {
 /* True if anything moved. */
 static bool work_for_all(const ep_wait *wait) {
   bool moved = false;
-  while (wait->announced->wakes == wait->wakes && ep_network_poll(true)) moved = true;
+  while (wait->announced->wakes == wait->wakes && ep_network_poll(EP_SURVEY)) moved = true;
   return ep_background_sweep() || moved;
 }
 

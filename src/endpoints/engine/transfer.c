@@ -7,30 +7,6 @@
 #include "endpoints/engine/wake.h"
 #include "endpoints/network/network.h"
 
-static void prepare(ep_transfer *transfer, const ep_comm *comm, ep_partner partner, ep_buffer buffer, bool receives) {
-  const ep_members *group = partner.context == EP_LOCAL_GROUP_CONTEXT ? comm->local : comm->peers;
-  transfer->message.in_bin.next = NULL;
-  transfer->message.envelope =
-      (ep_envelope){comm->context + (uint64_t)partner.context, receives ? partner.rank : comm->rank, partner.tag};
-  transfer->buffer = buffer;
-  transfer->owner = comm->endpoint;
-  transfer->peer = partner.rank >= 0 ? group->at[partner.rank] : (ep_address){comm->all_here ? EP_HERE : 0, -1};
-  transfer->receives = receives;
-  atomic_store_explicit(&transfer->done, partner.rank == TIER_EP_PROC_NULL, memory_order_relaxed);
-  transfer->cancelled = false;
-  transfer->source = receives ? TIER_EP_PROC_NULL : TIER_EP_ANY_SOURCE;
-  transfer->tag = TIER_EP_ANY_TAG;
-  transfer->size = 0;
-}
-
-void ep_prepare_send(ep_transfer *transfer, const ep_comm *comm, ep_partner to, ep_buffer data) {
-  prepare(transfer, comm, to, data, false);
-}
-
-void ep_prepare_receive(ep_transfer *transfer, const ep_comm *comm, ep_partner from, ep_buffer room) {
-  prepare(transfer, comm, from, room, true);
-}
-
 /* For a transfer that its starter has finished: no other thread can be waiting for it yet. */
 static void finish_own(ep_transfer *transfer) { atomic_store_explicit(&transfer->done, true, memory_order_relaxed); }
 
@@ -57,9 +33,9 @@ int ep_start_send(ep_transfer *send, ep_send_mode mode) {
   if (ep_is_done(send)) return TIER_EP_SUCCESS;
   bool may_copy = mode != EP_SYNCHRONOUS && send->buffer.size <= EP_EAGER_BYTES, may_offer = mode != EP_ONLY_IF_EAGER;
   if (send->peer.process != EP_HERE) return ep_network_send(send, may_copy, may_offer);
-  ep_endpoint *to = ep_endpoints[send->peer.endpoint];
-  if (!may_copy || !ep_takes_copies(to)) return may_offer ? offer(send, to) : TIER_EP_SUCCESS;
-  EP_TRY(ep_deliver_copy(to, send->message.envelope, send->buffer, NULL));
+  ep_endpoint *to = may_copy ? ep_open_mailbox(send->peer, send->buffer.size) : NULL;
+  if (!to) return may_offer ? offer(send, ep_endpoints[send->peer.endpoint]) : TIER_EP_SUCCESS;
+  EP_TRY(ep_deliver_copy(to, &send->message.envelope, &send->buffer, NULL));
   finish_own(send);
   return TIER_EP_SUCCESS;
 }

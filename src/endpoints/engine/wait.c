@@ -15,7 +15,8 @@ enum {
    */
   COSTLY_YIELD_NS = 1000000,
   WAITS_WITHOUT_YIELD = 64,
-  TURNS_PER_CHORE = 32, /* between looks at the clock, and at the network when the wait is for this process */
+  LOOKS_PER_TURN = 8,
+  TURNS_PER_CHORE = 8, /* between looks at the clock, and at the network when the wait is for this process */
   POLLS_PER_SWEEP = 8,
   POLLS_PER_YIELD = 64,
   MOST_ARRIVALS = 64 /* that one test takes off the network */
@@ -42,11 +43,17 @@ static bool stay_awake(const ep_wait *wait) {
   return true;
 }
 
-static void idle(ep_wait *wait, ep_endpoint *endpoint, bool chores) {
-  if (!chores) {
+/* The tightest loop, for the two cache lines through which this process's answer comes. True if one has. */
+static bool watch(ep_endpoint *endpoint, const ep_transfer *transfer, int looks) {
+  for (; looks > 0; looks--) {
+    if (ep_drain(endpoint) || ep_is_done(transfer)) return true;
     ep_pause();
-    return;
   }
+  return false;
+}
+
+static void idle(ep_wait *wait, ep_endpoint *endpoint) {
+
   if (!wait->yielding) {
     int64_t now = ep_nanoseconds();
     if (!wait->since) wait->since = now;
@@ -74,12 +81,14 @@ bool ep_wait_step(ep_wait *wait, const ep_transfer *transfer) {
     return !wait->deadlocked;
   }
   wait->announced = NULL;
-  bool chores = wait->yielding || ++wait->turns % TURNS_PER_CHORE == 0 || ep_cores_are_short();
-  bool moved = (chores || transfer->peer.process != EP_HERE) && ep_network_poll(false);
-  if (ep_drain(endpoint) || moved || ep_help_copy(endpoint))
+  bool remote = transfer->peer.process != EP_HERE, hurried = wait->yielding || ep_cores_are_short();
+  bool chores = hurried || ++wait->turns % TURNS_PER_CHORE == 0;
+  ep_poll_manner manner = remote && !hurried && transfer->peer.endpoint >= 0 ? EP_LISTEN : EP_GLANCE;
+  bool moved = (chores || remote) && ep_network_poll(manner);
+  if (watch(endpoint, transfer, remote || hurried ? 1 : LOOKS_PER_TURN) || moved || ep_help_copy(endpoint))
     ep_wait_restart(wait);
-  else
-    idle(wait, endpoint, chores);
+  else if (chores)
+    idle(wait, endpoint);
   return true;
 }
 
@@ -89,7 +98,7 @@ int ep_wait_end(ep_wait *wait) {
 }
 
 void ep_progress(ep_endpoint *endpoint) {
-  for (int i = 0; i < MOST_ARRIVALS && ep_network_poll(false); i++) continue;
+  for (int i = 0; i < MOST_ARRIVALS && ep_network_poll(EP_GLANCE); i++) continue;
   ep_drain(endpoint);
 }
 

@@ -41,7 +41,7 @@ static inline void ep_wait_begin(ep_wait *wait) {
   atomic_store_explicit(&wait->deadlocked, false, memory_order_relaxed);
 }
 
-/* Of `transfer` it reads only what ep_prepare_send() or ep_prepare_receive() set. False after a deadlock. */
+/* Of `transfer` it reads only `done`, and what ep_prepare() set. False after a deadlock. */
 bool ep_wait_step(ep_wait *wait, const ep_transfer *transfer);
 
 /* Fails after a deadlock, with its report. */

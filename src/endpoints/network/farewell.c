@@ -10,8 +10,10 @@
 
 enum { BARRIER_TAG = 0, NAP_US = 50 };
 
+static bool receive_some(void) { return ep_flights_poll(true) || ep_take_arrivals(); }
+
 static void keep_receiving(void) {
-  if (!ep_take_arrivals(true)) usleep(NAP_US);
+  if (!receive_some()) usleep(NAP_US);
 }
 
 static void complete(tier_ep_mpi_handle request) {
@@ -42,7 +44,7 @@ void ep_network_close(void) {
       if (peer->contacted) ep_send_notice(peer, (ep_packet){.kind = EP_PACKET_FAREWELL}, (ep_notice){0});
   settle();
   for (ep_link *link = ep_links; link; link = link->next) barrier(link);
-  while (ep_take_arrivals(true)) continue;
+  while (receive_some()) continue;
   settle();
   /* The links' memory stays, because unreceived messages still name their peers. */
   for (ep_link *link = ep_links; link; link = link->next) {

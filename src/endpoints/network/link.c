@@ -38,9 +38,11 @@ void ep_network_lock(void) {
   wanted--;
 }
 
+bool ep_network_is_wanted(void) { return atomic_load_explicit(&wanted, memory_order_relaxed) > 0; }
+
 bool ep_network_try_lock(void) {
   if (is_single_threaded() && !pthread_equal(first_thread, pthread_self())) return false;
-  return atomic_load_explicit(&wanted, memory_order_relaxed) == 0 && ep_try_lock(&lock);
+  return !ep_network_is_wanted() && ep_try_lock(&lock);
 }
 
 void ep_network_unlock(void) { ep_release(&lock); }

@@ -70,6 +70,8 @@ void ep_network_lock(void);
 /* False if it is taken or wanted, or this thread may not call MPI. */
 bool ep_network_try_lock(void);
 void ep_network_unlock(void);
+/* Whether another thread is waiting for it. */
+bool ep_network_is_wanted(void);
 
 extern const tier_ep_bridge *ep_bridge;
 extern tier_ep_mpi_facts ep_mpi_facts;

@@ -28,9 +28,17 @@ void ep_network_cancel(ep_transfer *send);
 /* A copy from `peer` has been received, so it may send more. This takes no lock. */
 void ep_network_consumed(ep_peer *peer, int64_t size);
 
-bool ep_network_poll_if_free(bool thorough);
+typedef enum {
+  EP_GLANCE,
+  EP_LISTEN, /* for a caller that has nothing else to watch: it asks MPI several times in a row */
+  EP_SURVEY  /* for a caller that seldom comes: it tests every pending transfer */
+} ep_poll_manner;
+
+bool ep_network_poll_if_free(ep_poll_manner manner);
 
 /* Takes in one message, or finishes some transfers. True if anything happened. */
-static inline bool ep_network_poll(bool thorough) { return ep_network_is_open() && ep_network_poll_if_free(thorough); }
+static inline bool ep_network_poll(ep_poll_manner manner) {
+  return ep_network_is_open() && ep_network_poll_if_free(manner);
+}
 
 #endif

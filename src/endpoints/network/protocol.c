@@ -8,6 +8,8 @@
 #include "endpoints/network/packets.h"
 #include "endpoints/network/protocol.h"
 
+enum { LISTENING_TRIES = 16 };
+
 static int send_locked(ep_transfer *send, bool may_copy, bool may_offer) {
   ep_peer *to = ep_route(send->peer.process);
   if (!to) return EP_FAIL(OTHER, "the receiver is in another process, and MPI_Finalize has been called");
@@ -53,6 +55,10 @@ static void return_credit(ep_link *link) {
 
 static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
 
+static void take_copy(ep_peer *from, const ep_packet *packet, ep_buffer data) {
+  must_succeed(ep_deliver_copy(ep_endpoints[packet->endpoint], &packet->envelope, &data, from));
+}
+
 static void take_offer(ep_peer *from, const ep_packet *packet, ep_notice notice) {
   ep_message *offer = ep_must_allocate(sizeof *offer);
   *offer = (ep_message){.envelope = packet->envelope,
@@ -75,10 +81,7 @@ static void take(ep_link *link, const ep_inbox *inbox) {
   const ep_packet *packet = &inbox->packet;
   ep_peer *from = &link->peers[packet->from];
   switch (packet->kind) {
-  case EP_PACKET_COPY:
-    must_succeed(ep_deliver_copy(ep_endpoints[packet->endpoint], packet->envelope,
-                                 ep_bytes(inbox->data, packet->payload), from));
-    break;
+  case EP_PACKET_COPY: take_copy(from, packet, ep_bytes(inbox->data, packet->payload)); break;
   case EP_PACKET_OFFER: take_offer(from, packet, inbox->notice); break;
   case EP_PACKET_CREDIT: from->credit += inbox->notice.size; break;
   case EP_PACKET_CANCEL: take_cancel(from, packet, inbox->notice); break;
@@ -87,26 +90,32 @@ static void take(ep_link *link, const ep_inbox *inbox) {
   }
 }
 
-bool ep_take_arrivals(bool thorough) {
+bool ep_take_arrivals(void) {
   bool moved = false;
   for (ep_link *link = ep_links; link; link = link->next) {
     const ep_inbox *inbox = ep_next_packet(link);
     if (inbox) take(link, inbox);
     moved |= inbox != NULL;
   }
-  return ep_flights_poll(thorough) || moved;
+  return moved;
 }
 
-bool ep_network_poll_if_free(bool thorough) {
-  if (!ep_network_try_lock()) return false;
-  if (!ep_network_is_open()) { /* it has closed since the caller looked */
-    ep_network_unlock();
-    return false;
-  }
+/* Arrivals come last, so that nothing stands between one and its receiver. */
+static bool poll(ep_poll_manner manner) {
   ep_reap_packets();
   for (ep_link *link = ep_links; link; link = link->next)
     if (atomic_load_explicit(&link->owes, memory_order_relaxed)) return_credit(link);
-  bool moved = ep_take_arrivals(thorough);
+  bool streaming = ep_network_is_streaming(), moved = streaming && ep_flights_poll(manner == EP_SURVEY);
+  for (int tries = manner == EP_LISTEN && !streaming ? LISTENING_TRIES : 1; tries > 0; tries--) {
+    if (ep_take_arrivals()) return true;
+    if (ep_network_is_wanted()) break;
+  }
+  return moved;
+}
+
+bool ep_network_poll_if_free(ep_poll_manner manner) {
+  if (!ep_network_try_lock()) return false;
+  bool moved = ep_network_is_open() && poll(manner); /* it may have closed since the caller looked */
   ep_network_unlock();
   return moved;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* True if anything happened. */
-bool ep_take_arrivals(bool thorough);
+/* At most one from each link. True if there was any. */
+bool ep_take_arrivals(void);
 
 #endif
