@@ -12,6 +12,7 @@ typedef struct {
   tier_ep_datatype handle;     /* what `user` is given */
   ep_loop *loop;               /* NULL for a type without data */
   ep_step step;
+  bool integers;
   int per_basic;    /* what `loop` counts in a basic element */
   int64_t per_item; /* and in an item, if the items are one array of those; else 0 */
 } ep_combiner;

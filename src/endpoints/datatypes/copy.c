@@ -1,60 +1,66 @@
 /* Copies any range of packed bytes between two layouts. It keeps no state: a range finds its start by division and
  * bisection, and from there on whole repetitions are copied without either. */
 #include "endpoints/datatype.h"
-#include "endpoints/datatypes/strided.h"
+#include "endpoints/datatypes/runs.h"
 
 enum {
   BATCH_BYTES = 2048,  /* of structs that are copied field by field: more saves calls, fewer stay in the cache */
+  FEW_RUNS = 4,        /* an inner loop this short costs more to start than to run */
   BOUNCE_BYTES = 8192, /* between two irregular layouts: more saves seeking, fewer stay in the cache */
   DIRECT_BYTES = 256   /* a stretch in which both layouts are regular pays for finding it from this length on */
 };
 
-typedef enum { PACK, UNPACK } direction;
-
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
-static void move_strided(direction way, char *spread, int64_t stride, char *packed, int64_t packed_stride, int64_t size,
-                         int64_t count) {
-  if (way == PACK)
+static void move_strided(ep_direction way, char *spread, int64_t stride, char *packed, int64_t packed_stride,
+                         int64_t size, int64_t count) {
+  if (way == EP_PACK)
     ep_copy_strided(packed, packed_stride, spread, stride, size, count);
   else
     ep_copy_strided(spread, stride, packed, packed_stride, size, count);
 }
 
-static void move_repetitions(direction way, const ep_piece *piece, char *first, char *packed, int64_t count);
+static void move_repetitions(ep_direction way, const ep_piece *piece, char *first, char *packed, int64_t count);
 
 /* The whole parts [part, end) of the repetition at `origin`. */
-static void move_parts(direction way, const ep_piece *part, const ep_piece *end, char *origin, char *packed) {
-  for (; part < end; part++) {
-    char *spread = ep_offset(origin, part->offset);
-    int64_t size = part->size, count = part->count;
-    if (!ep_is_run(part))
-      move_repetitions(way, part, spread, packed, count);
-    else if (way == PACK)
-      ep_copy_run(packed, spread, size);
-    else
-      ep_copy_run(spread, packed, size);
-    packed += count * size;
-  }
+static void move_parts(ep_direction way, const ep_piece *piece, const ep_piece *part, const ep_piece *end, char *origin,
+                       char *packed) {
+  int64_t index = part - piece->parts;
+  if (piece->sizes)
+    ep_move_uneven(way, origin, piece->offsets + index, packed, piece->sizes + index, end - part);
+  else if (piece->offsets)
+    ep_move_listed(way, origin, piece->offsets + index, packed, part->size, end - part);
+  else
+    for (; part < end; packed += part->count * part->size, part++)
+      move_repetitions(way, part, ep_offset(origin, part->offset), packed, part->count);
 }
 
-static void move_repetitions(direction way, const ep_piece *piece, char *first, char *packed, int64_t count) {
+/* Whether it is quicker to take each run through many repetitions than each repetition through its runs. */
+static bool is_tall(const ep_piece *piece, int64_t count) {
+  if (piece->size > BATCH_BYTES / 4 || count <= piece->part_count) return false;
+  for (const ep_piece *part = piece->parts; part < piece->parts + piece->part_count; part++)
+    if (part->parts || part->count > FEW_RUNS) return false;
+  return true;
+}
+
+static void move_repetitions(ep_direction way, const ep_piece *piece, char *first, char *packed, int64_t count) {
   int64_t size = piece->size, stride = piece->stride;
   if (!piece->parts) {
     move_strided(way, first, stride, packed, size, size, count);
     return;
   }
   const ep_piece *end = piece->parts + piece->part_count;
-  if (!piece->only_runs || count < 4 || size > BATCH_BYTES / 4) {
+  if (!is_tall(piece, count)) {
     for (int64_t i = 0; i < count; i++)
-      move_parts(way, piece->parts, end, ep_offset(first, i * stride), packed + i * size);
+      move_parts(way, piece, piece->parts, end, ep_offset(first, i * stride), packed + i * size);
     return;
   }
-  int64_t batch = BATCH_BYTES / size;
+  int64_t batch = count * size <= BATCH_BYTES ? count : BATCH_BYTES / size;
   for (int64_t i = 0; i < count; i += batch)
     for (const ep_piece *part = piece->parts; part < end; part++)
-      move_strided(way, ep_offset(first, i * stride + part->offset), stride, packed + i * size + part->start, size,
-                   part->size, least(batch, count - i));
+      for (int64_t k = 0; k < part->count; k++)
+        move_strided(way, ep_offset(first, i * stride + part->offset + k * part->stride), stride,
+                     packed + i * size + part->start + k * part->size, size, part->size, least(batch, count - i));
 }
 
 /* The part that holds this packed byte of a repetition. */
@@ -65,10 +71,12 @@ static const ep_piece *part_at(const ep_piece *piece, int64_t byte) {
   return part;
 }
 
-static void move_range(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes);
+static void move_range(ep_direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip,
+                       int64_t bytes);
 
 /* A range within the repetition at `origin`. */
-static void move_within(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes) {
+static void move_within(ep_direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip,
+                        int64_t bytes) {
   if (!piece->parts) {
     move_strided(way, ep_offset(origin, skip), 0, packed, 0, bytes, 1);
     return;
@@ -77,12 +85,13 @@ static void move_within(direction way, const ep_piece *piece, char *origin, char
   int64_t head_bytes = head == tail ? bytes : head[1].start - skip;
   move_range(way, head, origin, packed, skip - head->start, head_bytes);
   if (head == tail) return;
-  move_parts(way, head + 1, tail, origin, packed + head_bytes);
+  move_parts(way, piece, head + 1, tail, origin, packed + head_bytes);
   move_range(way, tail, origin, packed + (tail->start - skip), 0, skip + bytes - tail->start);
 }
 
 /* `packed` has the `bytes` that follow the first `skip` of the piece. */
-static void move_range(direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip, int64_t bytes) {
+static void move_range(ep_direction way, const ep_piece *piece, char *origin, char *packed, int64_t skip,
+                       int64_t bytes) {
   int64_t size = piece->size, stride = piece->stride;
   char *at = ep_offset(origin, piece->offset + skip / size * stride);
   skip %= size;
@@ -143,8 +152,8 @@ static void copy_between(const ep_buffer *to, const ep_buffer *from, int64_t off
     bounced = !bounced && bytes < DIRECT_BYTES;
     if (bounced) {
       bytes = least(BOUNCE_BYTES, end - offset);
-      move_range(PACK, &from_layout, from->base, bounce, offset, bytes);
-      move_range(UNPACK, &to_layout, to->base, bounce, offset, bytes);
+      move_range(EP_PACK, &from_layout, from->base, bounce, offset, bytes);
+      move_range(EP_UNPACK, &to_layout, to->base, bounce, offset, bytes);
     } else {
       ep_copy_strided(target.first, target.stride, source.first, source.stride, size, count);
     }
@@ -159,5 +168,5 @@ void ep_copy_typed(const ep_buffer *to, const ep_buffer *from, int64_t offset, i
   }
   const ep_buffer *spread = to->type ? to : from, *packed = to->type ? from : to;
   ep_piece layout = layout_of(spread);
-  move_range(to->type ? UNPACK : PACK, &layout, spread->base, ep_offset(packed->base, offset), offset, bytes);
+  move_range(to->type ? EP_UNPACK : EP_PACK, &layout, spread->base, ep_offset(packed->base, offset), offset, bytes);
 }

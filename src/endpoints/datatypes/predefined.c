@@ -38,8 +38,7 @@ static const ep_piece short_and_int[] = {
               .shape = {.layout = {.count = 1,                                                                         \
                                    .size = PAIR_SIZE(type),                                                            \
                                    .parts = HAS_GAP(type) ? short_and_int : NULL,                                      \
-                                   .part_count = HAS_GAP(type) ? 2 : 0,                                                \
-                                   .only_runs = HAS_GAP(type)},                                                        \
+                                   .part_count = HAS_GAP(type) ? 2 : 0},                                               \
                         .size = PAIR_SIZE(type),                                                                       \
                         .elements = 2,                                                                                 \
                         .data = {0, PAIR_END(type), true},                                                             \

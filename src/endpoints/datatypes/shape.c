@@ -24,6 +24,11 @@ void *ep_builder_allocate(ep_builder *builder, size_t bytes) {
   return allocation->data;
 }
 
+void *ep_builder_copy(ep_builder *builder, const void *data, size_t bytes) {
+  void *copy = bytes ? ep_builder_allocate(builder, bytes) : NULL;
+  return copy ? memcpy(copy, data, bytes) : NULL;
+}
+
 void ep_builder_free(ep_builder *builder) {
   while (builder->memory) {
     ep_allocation *allocation = builder->memory;
@@ -118,24 +123,22 @@ void ep_sequence_add(ep_builder *builder, ep_sequence *sequence, ep_shape shape)
   if (shape.alignment > whole->alignment) whole->alignment = shape.alignment;
 }
 
-/* Whether the parts, which are runs, are of one size and at even distances. */
-static bool are_even(const ep_piece *parts, int count) {
-  for (int i = 1; i < count; i++)
-    if (parts[i].size != parts[0].size || parts[i].offset - parts[i - 1].offset != parts[1].offset - parts[0].offset)
-      return false;
-  return true;
-}
-
 static ep_piece join(ep_builder *builder, const ep_piece *parts, int count, int64_t size) {
   if (count == 1) return parts[0];
-  bool only_runs = true;
-  for (int i = 0; i < count; i++) only_runs &= ep_is_run(&parts[i]);
-  if (only_runs && are_even(parts, count))
-    return (ep_piece){
-        .offset = parts[0].offset, .count = count, .stride = parts[1].offset - parts[0].offset, .size = parts[0].size};
-  ep_piece *kept = ep_builder_allocate(builder, (size_t)count * sizeof *kept);
-  if (kept) memcpy(kept, parts, (size_t)count * sizeof *kept);
-  return (ep_piece){.count = 1, .size = size, .parts = kept, .part_count = count, .only_runs = only_runs};
+  int64_t stride = parts[1].offset - parts[0].offset;
+  bool only_runs = true, one_size = true, even = true;
+  for (int i = 0; i < count; i++) {
+    only_runs &= ep_is_run(&parts[i]);
+    one_size &= only_runs && parts[i].size == parts[0].size;
+    even &= one_size && (!i || parts[i].offset - parts[i - 1].offset == stride);
+  }
+  if (even) return (ep_piece){.offset = parts[0].offset, .count = count, .stride = stride, .size = parts[0].size};
+  int64_t *offsets = only_runs ? ep_builder_allocate(builder, (size_t)count * sizeof *offsets) : NULL;
+  int64_t *sizes = only_runs && !one_size ? ep_builder_allocate(builder, (size_t)count * sizeof *sizes) : NULL;
+  for (int i = 0; offsets && i < count; i++) offsets[i] = parts[i].offset;
+  for (int i = 0; sizes && i < count; i++) sizes[i] = parts[i].size;
+  const ep_piece *kept = ep_builder_copy(builder, parts, (size_t)count * sizeof *parts);
+  return (ep_piece){.count = 1, .size = size, .parts = kept, .part_count = count, .offsets = offsets, .sizes = sizes};
 }
 
 ep_shape ep_sequence_close(ep_builder *builder, ep_sequence *sequence) {

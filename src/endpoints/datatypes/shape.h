@@ -16,7 +16,8 @@ typedef struct ep_piece {
   int64_t start; /* the packed bytes of the parts before this one */
   const struct ep_piece *parts;
   int part_count;
-  bool only_runs; /* each part is one run */
+  /* If each part is one run, these repeat what a copy needs of them in less room. `sizes` is NULL if all are equal. */
+  const int64_t *offsets, *sizes;
 } ep_piece;
 
 static inline bool ep_is_run(const ep_piece *piece) { return !piece->parts && piece->count == 1; }
@@ -44,6 +45,7 @@ typedef struct {
 } ep_builder;
 
 void *ep_builder_allocate(ep_builder *builder, size_t bytes);
+void *ep_builder_copy(ep_builder *builder, const void *data, size_t bytes);
 void ep_builder_free(ep_builder *builder);
 
 /* Fails the builder where the product reaches EP_MAX_BYTES. */

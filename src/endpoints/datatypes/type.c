@@ -1,8 +1,6 @@
 /* The life of a derived datatype: made, committed, duplicated, and freed once nothing uses it. */
 #include "endpoints/datatypes/type.h"
 
-#include <stdlib.h>
-
 static bool is_freed(const ep_type *type) { return !type->predefined && !ep_derived_of(type)->held; }
 
 void ep_type_explain(tier_ep_datatype handle) {
@@ -42,18 +40,13 @@ void ep_derived_drop(ep_type *type) {
   ep_builder_free(&builder);
 }
 
-static void *duplicate(ep_builder *builder, const void *data, size_t bytes) {
-  void *copy = bytes ? ep_builder_allocate(builder, bytes) : NULL;
-  return copy ? memcpy(copy, data, bytes) : NULL;
-}
-
 static void record(ep_builder *builder, const ep_arguments *arguments, ep_derived *derived) {
   enum { LISTS = sizeof arguments->integers / sizeof *arguments->integers };
   derived->combiner = arguments->combiner;
   derived->address_count = arguments->address_count;
-  derived->addresses = duplicate(builder, arguments->addresses, arguments->address_count * sizeof(tier_ep_aint));
+  derived->addresses = ep_builder_copy(builder, arguments->addresses, arguments->address_count * sizeof(tier_ep_aint));
   derived->type_count = arguments->type_count;
-  derived->types = duplicate(builder, arguments->types, arguments->type_count * sizeof(tier_ep_datatype));
+  derived->types = ep_builder_copy(builder, arguments->types, arguments->type_count * sizeof(tier_ep_datatype));
   for (int i = 0; i < LISTS; i++) derived->integer_count += arguments->integers[i].count;
   int *next = derived->integers = ep_builder_allocate(builder, derived->integer_count * sizeof(int));
   for (int i = 0; next && i < LISTS; i++)

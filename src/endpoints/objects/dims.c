@@ -1,5 +1,5 @@
-/* Chooses the sizes of a grid: those with the least difference between the largest and the smallest, and of several
- * such the first in dictionary order. */
+/* Chooses the sizes of a grid: those with the least difference between the largest and the smallest, of several such
+ * those whose smallest is largest, and then the first in dictionary order. */
 #include <limits.h>
 #include <string.h>
 
@@ -38,7 +38,7 @@ static void extend(search *state, int done, int nodes, int limit) {
   int left = state->count - done;
   if (!left) {
     int spread = state->sizes[0] - state->sizes[done - 1];
-    if (spread >= state->best_spread) return;
+    if (spread > state->best_spread || (spread == state->best_spread && state->sizes[0] == state->best[0])) return;
     state->best_spread = spread;
     memcpy(state->best, state->sizes, sizeof state->best);
     return;
@@ -47,7 +47,7 @@ static void extend(search *state, int done, int nodes, int limit) {
     int size = state->divisors[i];
     if (nodes % size || power(size, left) < nodes) continue;
     state->sizes[done] = size;
-    int needed = state->sizes[0] - state->best_spread + 1; /* of every size, to do better */
+    int needed = state->sizes[0] - state->best_spread + (state->sizes[0] == state->best[0]); /* to do better */
     if (needed > 1 && power(needed, left - 1) > nodes / size) return;
     extend(state, done + 1, nodes / size, i);
   }

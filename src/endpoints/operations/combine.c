@@ -53,21 +53,38 @@ __attribute__((noinline)) static void combine_scattered(const ep_combiner *combi
   }
 }
 
-static void apply(const ep_combiner *combiner, ep_step step, void *out, const void *left, const void *right,
-                  int64_t count) {
+static inline void run_loop(const ep_combiner *combiner, ep_step step, void *out, const void *left, const void *right,
+                            int64_t count) {
   int64_t first = combiner->type->true_lb;
-  bool long_doubles = combiner->type->shape.alignment == _Alignof(long double);
+  combiner->loop(step, ep_offset(out, first), ep_offset(left, first), ep_offset(right, first),
+                 count * combiner->per_item);
+}
+
+static bool has_long_doubles(const ep_type *type) { return type->shape.alignment == _Alignof(long double); }
+
+__attribute__((noinline)) static void apply_in_any_mode(const ep_combiner *combiner, ep_step step, void *out,
+                                                        const void *left, const void *right, int64_t count) {
+  bool long_doubles = has_long_doubles(combiner->type);
   uint16_t x87_mode = long_doubles ? exchange_x87_mode(DEFAULT_X87_MODE) : 0;
   tier_float_mode mode = tier_enter_float_mode();
   if (combiner->per_item)
-    combiner->loop(step, ep_offset(out, first), ep_offset(left, first), ep_offset(right, first),
-                   count * combiner->per_item);
+    run_loop(combiner, step, out, left, right, count);
   else if (combiner->user)
     call_user(combiner, step, out, left, right, count);
   else if (combiner->loop)
     combine_scattered(combiner, step, out, left, right, count);
   tier_leave_float_mode(mode);
   if (long_doubles) exchange_x87_mode(x87_mode);
+}
+
+/* Reading the float mode takes longer than combining an item, so integers do without. */
+static inline void apply(const ep_combiner *combiner, ep_step step, void *out, const void *left, const void *right,
+                         int64_t count) {
+  if (combiner->per_item &&
+      (combiner->integers || (!has_long_doubles(combiner->type) && tier_is_default_float_mode(tier_get_float_mode()))))
+    run_loop(combiner, step, out, left, right, count);
+  else
+    apply_in_any_mode(combiner, step, out, left, right, count);
 }
 
 void ep_combine(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count) {

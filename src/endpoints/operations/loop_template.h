@@ -1,5 +1,6 @@
-/* Defines ep_loop_<NAME> for items of TYPE. With SIGNED_TYPE they are integers, of which TYPE is the unsigned kind,
- * with PAIRS they have an int beside them, and else they are reals. NARROW says that wider vectors would not help. */
+/* Defines ep_loop_<NAME> for items of TYPE. They are integers if there is a SIGNED_TYPE, of which TYPE is the unsigned
+ * kind; reals if there is a BITS_TYPE, an integer as wide; and with PAIRS either, each with an int beside it. NARROW
+ * says that wider vectors would not help. */
 #define OWN(word) JOIN(word, NAME)
 
 typedef TYPE OWN(loose) __attribute__((aligned(1), may_alias));
@@ -7,8 +8,11 @@ typedef TYPE OWN(loose) __attribute__((aligned(1), may_alias));
 /* Never, for an integer. */
 INLINE bool OWN(is_nan)(TYPE value) { return isunordered(value, 0.0F); }
 
+INLINE TYPE OWN(one_nan)(TYPE value) {
+  return OWN(is_nan)(value) ? _Generic(value, float : NAN, double : NAN, long double : NAN, default : 0) : value;
+}
+
 INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
-  if (OWN(is_nan)(value)) value = _Generic(value, float : NAN, double : NAN, long double : NAN, default : 0);
   *to = value;
   if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING)
     memset((char *)(to + 1) - LONG_DOUBLE_PADDING, 0, LONG_DOUBLE_PADDING);
@@ -34,21 +38,25 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   }
 }
 
-#elif !defined(PAIRS)
+#elif defined(BITS_TYPE)
 
-/* Where neither is greater and both are not one number, they are zeros or there is a NaN: a sum settles both. */
-INLINE TYPE OWN(maximum)(TYPE a, TYPE b) {
-  TYPE greater = a > b ? a : b, sum = a + b;
-  return OWN(is_nan)(a) || (a == 0 && b == 0) ? sum : greater;
+/* Taken both ways round, the plain choice differs only between zeros, where the sign bits settle it. */
+INLINE TYPE OWN(extreme)(bool largest, TYPE a, TYPE b) {
+  union {
+    TYPE value;
+    BITS_TYPE bits;
+  } one = {(largest ? a > b : a < b) ? a : b}, other = {(largest ? b > a : b < a) ? b : a};
+  one.bits = largest ? one.bits & other.bits : one.bits | other.bits;
+  return isunordered(a, b) ? NAN : one.value;
 }
 
 INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   switch (step) {
-  case EP_MAX: return OWN(maximum)(a, b);
-  case EP_MIN: return -OWN(maximum)(-a, -b);
-  case EP_SUM: return a + b;
-  case EP_PROD: return a * b;
-  default: return b;
+  case EP_MAX: return OWN(extreme)(true, a, b);
+  case EP_MIN: return OWN(extreme)(false, a, b);
+  case EP_SUM: return OWN(one_nan)(a + b);
+  case EP_PROD: return OWN(one_nan)(a * b);
+  default: return OWN(one_nan)(b);
   }
 }
 
@@ -56,8 +64,8 @@ INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, con
   INDEPENDENT
   for (int64_t i = 0; i < count; i += 2) {
     TYPE a = left[i], b = left[i + 1], c = right[i], d = right[i + 1];
-    OWN(store)(&out[i], a * c - b * d);
-    OWN(store)(&out[i + 1], a * d + b * c);
+    OWN(store)(&out[i], OWN(one_nan)(a * c - b * d));
+    OWN(store)(&out[i + 1], OWN(one_nan)(a * d + b * c));
   }
 }
 
@@ -72,10 +80,10 @@ INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *rig
   for (int64_t at = 0; at < count * EXTENT; at += EXTENT) {
     TYPE a = *(const OWN(loose) *)(left + at), b = *(const OWN(loose) *)(right + at);
     int i = *(const loose_int *)(left + at + INDEX), j = *(const loose_int *)(right + at + INDEX);
-    bool better = (step == EP_MAXLOC ? a > b : a < b) | (OWN(is_nan)(a) && !OWN(is_nan)(b));
-    bool equal = (a == b) | (OWN(is_nan)(a) && OWN(is_nan)(b));
-    bool take_left = step != EP_COPY && (better | (equal & (i <= j)));
-    OWN(store)((OWN(loose) *)(out + at), take_left ? a : b);
+    bool take_left = step == EP_MAXLOC ? a > b : a < b;
+    if (__builtin_expect(!(a < b || a > b), false))
+      take_left = OWN(is_nan)(a) == OWN(is_nan)(b) ? i <= j : OWN(is_nan)(a);
+    OWN(store)((OWN(loose) *)(out + at), OWN(one_nan)(take_left ? a : b));
     *(loose_int *)(out + at + INDEX) = take_left ? i : j;
   }
 }
@@ -111,7 +119,7 @@ INLINE void OWN(any_step)(ep_step step, void *out, const void *left, const void 
   case EP_BAND: OWN(each)(EP_BAND, out, left, right, count); break;
   case EP_BOR: OWN(each)(EP_BOR, out, left, right, count); break;
   case EP_BXOR: OWN(each)(EP_BXOR, out, left, right, count); break;
-#elif !defined(PAIRS)
+#elif defined(BITS_TYPE)
   case EP_COMPLEX_PROD: OWN(multiply_complex)(out, left, right, count); break;
 #endif
   default: OWN(each)(EP_COPY, out, right, right, count);
@@ -139,3 +147,4 @@ void OWN(ep_loop)(ep_step step, void *out, const void *left, const void *right, 
 #undef NAME
 #undef TYPE
 #undef SIGNED_TYPE
+#undef BITS_TYPE

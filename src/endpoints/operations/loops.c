@@ -13,7 +13,7 @@
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
-#define INDEPENDENT _Pragma("GCC ivdep")
+#define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 2")
 #endif
 
 enum {
@@ -44,16 +44,19 @@ enum {
 
 #define NAME float
 #define TYPE float
+#define BITS_TYPE uint32_t
 #include "endpoints/operations/loop_template.h"
 
 #define NAME double
 #define TYPE double
+#define BITS_TYPE uint64_t
 #include "endpoints/operations/loop_template.h"
 
 #define NARROW
 
 #define NAME long_double
 #define TYPE long double
+#define BITS_TYPE unsigned __int128
 #include "endpoints/operations/loop_template.h"
 
 #define PAIRS

@@ -72,6 +72,7 @@ int ep_combiner_bind(tier_ep_op op, tier_ep_datatype handle, ep_type *type, ep_c
     return EP_FAIL(OP, "%s is not defined on %s", names[number], ep_predefined_type_names[basic]);
   combiner->loop = families[family].loops[kinds[basic].log_size];
   combiner->step = step_for(number, family);
+  combiner->integers = family != EP_REAL && family != EP_COMPLEX && family != EP_REAL_PAIR;
   combiner->per_basic = family == EP_COMPLEX ? 2 : 1;
   if (type->predefined)
     combiner->per_item = combiner->per_basic;

@@ -142,7 +142,7 @@ static void grids_are_as_balanced_as_can_be(void **state) {
   assert_true(dims[0] == 6 && dims[1] == 3 && dims[2] == 4);
 }
 
-int run_group_tests(void) {
+int run_group_and_grid_tests(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(groups_behave_as_lists),
                                      cmocka_unit_test(grids_are_as_balanced_as_can_be)};
   return cmocka_run_group_tests_name("groups and grids", tests, NULL, NULL);

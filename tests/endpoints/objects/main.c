@@ -23,7 +23,7 @@ int main(void) {
   if (text) seed = strtoull(text, NULL, 0);
   print_message("TIERFOLD_TEST_SEED=%llu\n", (unsigned long long)seed);
   OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, RANKS, TIER_EP_INFO_NULL, ranks));
-  int failed = run_datatype_tests() + run_operation_tests() + run_float_value_tests() + run_group_tests() +
+  int failed = run_datatype_tests() + run_operation_tests() + run_float_value_tests() + run_group_and_grid_tests() +
                run_refusal_tests() + run_lifetime_tests();
   for (int i = 0; i < RANKS; i++) OK(tier_ep_comm_free(&ranks[i]));
   return failed != 0;

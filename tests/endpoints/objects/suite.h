@@ -31,7 +31,7 @@ void *random_bytes(rng *r, int64_t size);
 
 int run_datatype_tests(void);
 int run_float_value_tests(void);
-int run_group_tests(void);
+int run_group_and_grid_tests(void);
 int run_lifetime_tests(void);
 int run_operation_tests(void);
 int run_refusal_tests(void);
