@@ -40,14 +40,14 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
 
 #elif defined(BITS_TYPE)
 
-/* Taken both ways round, the plain choice differs only between zeros, where the sign bits settle it. */
+/* Between zeros the plain choice is `b`. But a maximum is negative only if `a` is, and a minimum always if `a` is. */
 INLINE TYPE OWN(extreme)(bool largest, TYPE a, TYPE b) {
   union {
     TYPE value;
     BITS_TYPE bits;
-  } one = {(largest ? a > b : a < b) ? a : b}, other = {(largest ? b > a : b < a) ? b : a};
-  one.bits = largest ? one.bits & other.bits : one.bits | other.bits;
-  return isunordered(a, b) ? NAN : one.value;
+  } choice = {(largest ? a > b : a < b) ? a : b}, first = {a}, sign = {-0.0F};
+  choice.bits = largest ? choice.bits & (first.bits | ~sign.bits) : choice.bits | (first.bits & sign.bits);
+  return isunordered(a, b) ? NAN : choice.value;
 }
 
 INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
@@ -73,18 +73,27 @@ INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, con
 
 #ifdef PAIRS
 
+enum { OWN(INDEX) = sizeof(TYPE) > sizeof(int) ? sizeof(TYPE) : sizeof(int), OWN(EXTENT) = 2 * OWN(INDEX) };
+
+INLINE int OWN(index)(const char *pair) { return *(const loose_int *)(pair + OWN(INDEX)); }
+
+INLINE void OWN(store_pair)(char *to, TYPE value, const char *source) {
+  OWN(store)((OWN(loose) *)to, value);
+  *(loose_int *)(to + OWN(INDEX)) = OWN(index)(source);
+}
+
 /* A NaN wins, and of equals the lower index. */
 INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *right, int64_t count) {
-  typedef int loose_int __attribute__((aligned(1), may_alias));
-  enum { INDEX = sizeof(TYPE) > sizeof(int) ? sizeof(TYPE) : sizeof(int), EXTENT = 2 * INDEX };
-  for (int64_t at = 0; at < count * EXTENT; at += EXTENT) {
-    TYPE a = *(const OWN(loose) *)(left + at), b = *(const OWN(loose) *)(right + at);
-    int i = *(const loose_int *)(left + at + INDEX), j = *(const loose_int *)(right + at + INDEX);
-    bool take_left = step == EP_MAXLOC ? a > b : a < b;
-    if (__builtin_expect(!(a < b || a > b), false))
-      take_left = OWN(is_nan)(a) == OWN(is_nan)(b) ? i <= j : OWN(is_nan)(a);
-    OWN(store)((OWN(loose) *)(out + at), OWN(one_nan)(take_left ? a : b));
-    *(loose_int *)(out + at + INDEX) = take_left ? i : j;
+  for (; count > 0; count--, out += OWN(EXTENT), left += OWN(EXTENT), right += OWN(EXTENT)) {
+    TYPE a = *(const OWN(loose) *)left, b = *(const OWN(loose) *)right;
+    if (step == EP_MAXLOC ? a > b : a < b)
+      OWN(store_pair)(out, a, left);
+    else if (step == EP_MAXLOC ? b > a : b < a)
+      OWN(store_pair)(out, b, right);
+    else if (OWN(is_nan)(a) == OWN(is_nan)(b) ? OWN(index)(left) <= OWN(index)(right) : OWN(is_nan)(a))
+      OWN(store_pair)(out, OWN(one_nan)(a), left);
+    else
+      OWN(store_pair)(out, OWN(one_nan)(b), right);
   }
 }
 

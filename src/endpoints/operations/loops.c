@@ -22,6 +22,8 @@ enum {
   LONG_DOUBLE_PADDING = LDBL_MANT_DIG == 64 ? sizeof(long double) - 10 : 0
 };
 
+typedef int loose_int __attribute__((aligned(1), may_alias));
+
 #define NAME 8
 #define TYPE uint8_t
 #define SIGNED_TYPE int8_t
