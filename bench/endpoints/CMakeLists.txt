@@ -3,7 +3,7 @@ configure_file(run.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_endpoints COPYONLY
 add_custom_target(bench_endpoints)
 add_dependencies(bench_programs bench_endpoints)
 
-set_source_files_properties(../cpu_peers.c PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(games.c ../cpu_peers.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 foreach(mpi ${TIERFOLD_MPIS})
   set(program endpoints_beside_${mpi})
   add_executable(${program} main.c players.c games.c ../cpu_peers.c)

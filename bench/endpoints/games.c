@@ -113,14 +113,21 @@ static void write_fields(const player *me, const board *own) {
   for (int64_t i = 0; i < own->count / FIELDS; i++) mask_of(own)[i] = i % 1000 >= 300;
 }
 
-static void add_where(const board *own, double *sums) {
+#ifdef __x86_64__
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+static void
+add_where(const board *own, double *sums) {
   int64_t points = own->count / FIELDS;
   const uint8_t *mask = mask_of(own);
   for (int field = 0; field < FIELDS; field++) {
     const double *values = (const double *)own->in + field * points;
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (int64_t i = 0; i < points; i++) sum += mask[i] ? values[i] : 0;
+    for (int64_t i = 0; i < points; i++) {
+      double value = values[i]; /* read in any case, so that the loop vectorises */
+      sum += mask[i] ? value : 0;
+    }
     sums[field] = sum;
   }
 }

@@ -33,13 +33,19 @@ function(mpi_test_run mpi name processes)
 endfunction()
 
 foreach(mpi ${TIERFOLD_MPIS})
-  add_executable(test_endpoints_${mpi} job_mpi.c)
+  add_executable(test_endpoints_${mpi} job_mpi.c counting.c)
   target_link_libraries(test_endpoints_${mpi} PRIVATE endpoint_tests tierfold_with_${mpi})
   mpi_test_run(${mpi} "" 3)
   mpi_test_run(${mpi} _first_contact 4 TESTS first_contact)
   mpi_test_run(${mpi} _plain_init 2 TESTS after_plain_mpi_init)
   mpi_test_run(${mpi} _2_gib 2 TESTS case_byte_count_overflows_int LABELS large)
 endforeach()
+
+# The counts do not depend on the MPI. Gather and scatter change their method past 16 ranks.
+if(TIERFOLD_MPIS)
+  list(GET TIERFOLD_MPIS 0 mpi)
+  mpi_test_run(${mpi} _counted 17 TESTS counted_messages)
+endif()
 
 # Only the endpoints library is compiled again. libtierfold's kernels, which take the time, are used as they are.
 if(TIERFOLD_TSAN)

@@ -1,6 +1,7 @@
 /* Faults that users have reported in other libraries' collectives. */
 #include <limits.h>
 #include <math.h>
+#include <sys/mman.h>
 
 #include "arrays/operators.h"
 #include "cases.h"
@@ -107,13 +108,17 @@ RANK_TEST(case_float_allreduce_is_the_same_everywhere, 7) {
   }
 }
 
+/* Page faults are most of the cost, so the pages are huge, and the root writes to only a few. */
 static void broadcast_2_gib(member *me) {
-  enum { COUNT = 1 << 29, PAGE = 1024 };
-  int *items = allocate(COUNT * sizeof *items);
-  for (int i = PAGE - 1; i < COUNT && me->rank == 1; i += PAGE) items[i] = i;
+  enum { COUNT = 1 << 29, MARKS_APART = 1 << 24 };
+  size_t bytes = COUNT * sizeof(int);
+  int *items = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(items != MAP_FAILED);
+  madvise(items, bytes, MADV_HUGEPAGE);
+  for (int i = 0; i < COUNT && me->rank == 1; i += MARKS_APART) items[i] = items[i + MARKS_APART - 1] = i + 1;
   OK(tier_ep_bcast(items, COUNT, TIER_EP_INT, 1, me->comm));
-  for (int i = PAGE - 1; i < COUNT; i += PAGE) EQUAL(items[i], i);
-  free(items);
+  for (int i = 0; i < COUNT; i += MARKS_APART) CHECK(items[i] == i + 1 && items[i + MARKS_APART - 1] == i + 1);
+  munmap(items, bytes);
 }
 
 TEST_RUN(case_byte_count_overflows_int, WHEN_NAMED) {

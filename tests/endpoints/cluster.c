@@ -177,15 +177,18 @@ static void check_golden_call(member *me, const golden_row *row, verb which) {
 }
 
 static void check_golden_sizes(member *me) {
+  const golden_row *row = me->context;
   for (int size = 1; size <= me->size; size++) {
     uint64_t seed = random_bits(&me->alike);
+    /* With less than full effort, the longest rows get only some of the sizes. */
+    if (size > 1 && row->in.length > MOST_ON_LOCKSTEP && (int)(seed >> 32 & 15) >= trials(GOLDEN_RANKS)) continue;
     tier_ep_comm comm;
     bool takes_part = (int)((uint64_t)me->rank + seed % GOLDEN_RANKS) % me->size < size;
     OK(tier_ep_comm_split(me->comm, takes_part ? 0 : TIER_EP_UNDEFINED, (int)(mix(seed, me->rank, 0, 0) % 100), &comm));
     if (!takes_part) continue;
     member some = member_of(comm, 0, seed, NULL);
-    check_golden_call(&some, me->context, REDUCE);
-    check_golden_call(&some, me->context, SCAN);
+    check_golden_call(&some, row, REDUCE);
+    check_golden_call(&some, row, SCAN);
     OK(tier_ep_comm_free(&comm));
   }
 }

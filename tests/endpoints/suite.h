@@ -59,7 +59,7 @@ int trials(int on_threads);
 
 /* ---- The processes: job_threads.c or job_mpi.c ---- */
 
-enum { MOST_PROCESSES = 8 };
+enum { MOST_PROCESSES = 32 };
 extern int process, processes;
 
 void job_start(bool with_threads);

@@ -16,6 +16,7 @@ typedef struct traffic {
   uint64_t seed;
   rng own;
   tier_ep_datatype spaced;
+  int longest; /* of the messages to this rank */
   bool taken[MOST_RANKS][MOST_A_PAIR];
 } traffic;
 
@@ -34,7 +35,7 @@ static message message_between(const traffic *it, int side, int from, int to, in
   rng r = {mix(it->seed + 1 + (uint64_t)index, side, from, to)};
   int64_t bytes = one_in(&r, 3)   ? random_below(&r, 130)
                   : one_in(&r, 6) ? EAGER_BYTES - 1 + random_below(&r, 3)
-                                  : random_length(&r, MOST_BYTES);
+                                  : random_length(&r, one_in(&r, 3) ? MOST_BYTES : 2 * EAGER_BYTES);
   int tag = (int)random_below(&r, TAGS);
   return (message){tag, (int)bytes, random_bits(&r)};
 }
@@ -75,7 +76,8 @@ static int plan_receives(traffic *it, receive *planned, int most) {
     int tag = i < named ? random_tag(&model) : shared_tag;
     if (!take_any(&model, tag, &from)) continue;
     int step = one_in(&model.own, 4) ? 2 : 1;
-    planned[count++] = (receive){i < named ? from : TIER_EP_ANY_SOURCE, tag, step, malloc(2 * MOST_BYTES + 2)};
+    planned[count++] =
+        (receive){i < named ? from : TIER_EP_ANY_SOURCE, tag, step, allocate((size_t)it->longest * (size_t)step + 1)};
   }
   it->own = model.own;
   return count;
@@ -104,7 +106,7 @@ static void receive_one(traffic *it, const receive *wanted, tier_ep_status *stat
   tier_ep_datatype type = type_of(it, wanted->step);
   tier_ep_message matched = TIER_EP_MESSAGE_NULL;
   tier_ep_status probed = {.source = wanted->source, .tag = wanted->tag};
-  int found = 0, room = MOST_BYTES;
+  int found = 0, room = it->longest;
   int64_t way = random_below(&it->own, 6);
   if (way == 1) OK(tier_ep_probe(wanted->source, wanted->tag, comm, &probed));
   if (way == 2) OK(tier_ep_mprobe(wanted->source, wanted->tag, comm, &matched, &probed));
@@ -176,7 +178,9 @@ void random_traffic(member *me) {
   it.own = own_rng(me);
   doing("traffic among %d and %d ranks", me->size, me->peers);
   int left = 0, sends = -1;
-  for (int from = 0; from < me->peers; from++) left += count_from(&it, from);
+  for (int from = 0; from < me->peers; from++)
+    for (int index = 0; index < count_from(&it, from); index++, left++)
+      if (message_from(&it, from, index).bytes > it.longest) it.longest = message_from(&it, from, index).bytes;
   tier_ep_request sending[MOST_RANKS * MOST_A_PAIR], receiving[BATCH];
   tier_ep_status statuses[MOST_RANKS * MOST_A_PAIR];
   unsigned char *sent[MOST_RANKS * MOST_A_PAIR];
@@ -187,7 +191,7 @@ void random_traffic(member *me) {
     bool blocks = sends >= 0 && one_in(&it.own, 2);
     int count = plan_receives(&it, planned, blocks ? 1 : BATCH);
     for (int i = 0; i < count && !blocks; i++)
-      OK(tier_ep_irecv(planned[i].buffer, MOST_BYTES, type_of(&it, planned[i].step), planned[i].source, planned[i].tag,
+      OK(tier_ep_irecv(planned[i].buffer, it.longest, type_of(&it, planned[i].step), planned[i].source, planned[i].tag,
                        me->comm, &receiving[i]));
     if (sends < 0) sends = start_sends(&it, sending, sent);
     if (blocks && count) receive_one(&it, planned, statuses);

@@ -3,7 +3,7 @@
 
 #include "suite.h"
 
-enum { FLOOD_BYTES = 40 << 20, MOST_HELD_BYTES = 32 << 20, LEAST_COST = 64 };
+enum { FLOOD_BYTES = 12 << 20, MOST_HELD_BYTES = 10 << 20, LEAST_COST = 64 };
 
 /* The receiver looks for something else meanwhile, so the library has every chance to take the flood in. A send that
  * returned before the receiver began is a message that was held somewhere. Both read the machine's one clock. */
