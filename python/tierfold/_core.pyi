@@ -1,0 +1,62 @@
+"""The C extension. It trusts the types and the devices that it is told, so only this package calls it."""
+
+from collections.abc import Callable
+from typing import Any, NewType, TypeAlias
+
+_Device = NewType("_Device", object)
+_Stream = NewType("_Stream", object)
+
+# A DLPack capsule or a buffer, and the tier_type of its items.
+_Lent: TypeAlias = tuple[object, int]
+_Function: TypeAlias = Callable[[Any, Any, Any, Any, Any], Any]
+
+version: str
+
+def run(
+    device: _Device,
+    scan: bool,
+    op: int,
+    x: _Lent,
+    out: _Lent | None,
+    axes: int,
+    *,
+    exclusive: bool = ...,
+    reverse: bool = ...,
+    init: bytes | None = ...,
+    offsets: _Lent = ...,
+    heads: _Lent = ...,
+    keys: _Lent = ...,
+    segment_length: int = ...,
+    factors: _Lent = ...,
+    out_keys: _Lent = ...,
+    out_count: _Lent = ...,
+    stream: _Stream = ...,
+    wait: bool = ...,
+) -> None:
+    """Calls tier_reduce or tier_scan without the GIL, and with `wait` also tier_device_wait."""
+
+def make_shortcut(
+    device: _Device,
+    scan: bool,
+    op: int,
+    planner: Callable[[Any, Any], tuple[int, int, object] | None],
+    general: _Function,
+    /,
+) -> _Function:
+    """Makes a function of (x, axis, dtype, out, keepdims) that passes to `general` what it cannot do itself.
+
+    `planner(x.dtype, dtype)` gives the input's tier_type, the result's, and the result's NumPy dtype.
+    """
+
+def open_device(name: str, threads: int, queue: int, /) -> _Device: ...
+def describe_device(device: _Device, /) -> str: ...
+def end_threads() -> None:
+    """Ends this thread's idle OpenMP workers. The next parallel region starts new ones."""
+
+def stream_create(
+    op: int, in_type: int, out_type: int, position: int, init: bytes | None, reverse: bool, /
+) -> _Stream: ...
+def stream_position(stream: _Stream, /) -> int: ...
+def stream_merge(stream: _Stream, other: _Stream, /) -> None: ...
+def stream_save(stream: _Stream, /) -> bytes: ...
+def stream_load(state: bytes, /) -> _Stream: ...
