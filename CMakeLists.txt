@@ -4,6 +4,7 @@ project(tierfold VERSION 0.1.0 LANGUAGES C
 
 option(TIERFOLD_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(TIERFOLD_COMMAND "Build the tierfold command, which needs libcsv" ${PROJECT_IS_TOP_LEVEL})
+option(TIERFOLD_PYTHON "Build the Python package where Python's headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(TIERFOLD_TESTS "Build the tests, which need cmocka and MPFR" ${PROJECT_IS_TOP_LEVEL})
 option(TIERFOLD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TIERFOLD_BENCH "Offer the targets `bench` and `bench_programs`" ${PROJECT_IS_TOP_LEVEL})
@@ -54,6 +55,9 @@ include(cmake/mpi.cmake)
 add_subdirectory(src)
 if(TIERFOLD_COMMAND)
   add_subdirectory(tools)
+endif()
+if(TIERFOLD_PYTHON AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(python)
 endif()
 
 # All that gets installed, without the tests and examples.

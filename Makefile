@@ -28,6 +28,7 @@ test:
 	@scripts/setup.sh build test
 	@scripts/mpi.sh
 	@$(MAKE) --no-print-directory all
+	@scripts/python.sh $(BUILD) --install
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 bench:

@@ -46,7 +46,7 @@ def axes_of(axis: Axis, rank: int) -> int | None:
             # NumPy takes a scalar as a vector here.
             if not rank and found in (0, -1) and each is axis:
                 return None
-            raise AxisError(found, rank)
+            raise AxisError(f"axis {found} is out of bounds for array of dimension {rank}")
         if mask >> found % rank & 1:
             raise ValueError(f"axis names {found % rank} twice")
         mask |= 1 << found % rank

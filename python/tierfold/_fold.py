@@ -11,14 +11,15 @@ from ._arguments import Axis, axes_of, integer, reduced_shape
 from ._devices import Device, device_for
 from ._libraries.base import Shape
 from ._operand import NUMBERS, Operand, number
-from ._types import FLOAT, I64, Plan, type_of
+from ._types import BOOL, FLOAT, I64, Plan, type_of
 
 MOST_ITEMS = 1 << 61
 
 
 def reworded(error: ValueError, name: str) -> ValueError:
     """The library's message, with the names that the arguments have in Python."""
-    message = str(error).replace("options.stream", "the stream").replace("options.", "")
+    message = str(error).removeprefix("out is given, but ").replace("options.stream", "the stream")
+    message = message.replace("options.", "")
     return ValueError(re.sub(r"(^|of |but |overlaps )in\b", rf"\1{name}", message))
 
 
@@ -92,7 +93,7 @@ class Call:
 
     @staticmethod
     def _integers(marks: Operand) -> Operand:
-        if marks.type.kind != FLOAT:
+        if marks.type.kind != FLOAT and (marks.type is not BOOL or marks.name == "heads"):
             return marks
         if math.prod(marks.array.shape):
             raise TypeError(f"{marks.name} has dtype {marks.type.name}, but must be integers")

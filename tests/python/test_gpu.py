@@ -1,0 +1,109 @@
+"""What only a GPU shows: the caller's stream, graphs, and arrays on different devices."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from model import assert_same, cuda_torch, module, mover, ordered_scan, values
+
+import tierfold as tf
+
+# About 50 ms of a GPU's clock: a call on any other stream would run before its input is written.
+DELAY = 100_000_000
+
+
+@pytest.fixture
+def torch():
+    return cuda_torch()
+
+
+@pytest.fixture
+def cupy():
+    mover("cupy")
+    return module("cupy")
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_one_array_gives_the_same_bytes_everywhere(dtype, torch, cupy, rng):
+    x = values(rng, (1 << 22) + 3, dtype)
+    for function in tf.sum, tf.cumsum, tf.logcumsumexp, lambda x: tf.reduce(x, "exact"):
+        expected = function(x)
+        assert_same(function(torch.tensor(x, device="cuda")), expected)
+        assert_same(function(cupy.array(x)), expected)
+    assert_same(tf.scan(x, device="cuda"), tf.cumsum(x))
+
+
+def test_bfloat16(torch, cupy, rng):
+    x = torch.tensor(values(rng, 5000, "f4")).bfloat16()
+    expected = tf.cumsum(x)
+    assert torch.equal(tf.cumsum(x.cuda()).cpu(), expected)
+    on_gpu = cupy.array(x.view(torch.int16).numpy()).view(module("ml_dtypes").bfloat16)
+    assert_same(tf.cumsum(on_gpu).view("i2"), expected.view(torch.int16))
+
+
+def test_cupy_with_negative_strides_and_managed_memory(cupy, rng):
+    x = values(rng, (50, 70), "f4")
+    assert_same(tf.cumsum(cupy.array(x)[::-1, ::-3], axis=1), tf.cumsum(x[::-1, ::-3], axis=1))
+    with cupy.cuda.using_allocator(cupy.cuda.malloc_managed):
+        assert_same(tf.cumsum(cupy.array(x)), tf.cumsum(x))
+
+
+def test_pytorchs_current_stream_is_used_and_not_waited_for(torch):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x = torch.zeros(1000, device="cuda")
+        tf.cumsum(x.fill_(0))
+        torch.cuda._sleep(DELAY)
+        result = tf.cumsum(x.fill_(1))
+        assert not torch.cuda.current_stream().query()
+        assert result[-1].item() == 1000
+
+
+def test_cupys_current_stream_is_used_and_not_waited_for(cupy):
+    code = f"long long start = clock64(); while (clock64() - start < delay) {{}} x = delay / {DELAY}"
+    fill = cupy.ElementwiseKernel("int64 delay", "float32 x", code)
+    for stream in cupy.cuda.Stream(non_blocking=True), cupy.cuda.Stream.ptds:
+        with stream:
+            x = cupy.zeros(1000, "f4")
+            tf.cumsum(fill(0, x))
+            result = tf.cumsum(fill(DELAY, x))
+            assert not stream.done
+            assert result[-1].item() == 1000
+
+
+def test_a_call_can_be_captured_in_a_graph(torch):
+    x, graph = torch.zeros(100_000, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = tf.linear_recurrence(1.0, tf.cummax(x))
+    for value in 1, 2:
+        x.fill_(value)
+        graph.replay()
+        assert result[-1].item() == 100_000 * value
+
+
+def test_threads_get_their_own_results_and_errors(torch, rng):
+    x = values(rng, 100_000, "f4")
+    expected, on_gpu = ordered_scan(x), torch.tensor(x, device="cuda")
+
+    def work(index):
+        with torch.cuda.stream(torch.cuda.Stream() if index % 4 == 0 else None):
+            for _ in range(10):
+                with pytest.raises(ValueError, match=f"is -{index}|negative, -{index}"):
+                    tf.reduce(on_gpu, offsets=[-index, 1])
+                assert_same(tf.scan(on_gpu, offsets=[0, len(x)]), expected)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(1, 9)))
+
+
+def test_devices_do_not_mix(torch, cupy):
+    x = torch.ones(3, device="cuda")
+    for call, error, cause in [
+        (lambda: tf.cumsum(x, out=torch.ones(3)), ValueError, "out is on cpu, but x is on cuda:0"),
+        (lambda: tf.cumsum(np.ones(3), out=x), ValueError, "out is on cuda:0, but x is on cpu"),
+        (lambda: tf.reduce(x, offsets=np.array([0, 3])), ValueError, "offsets is on cpu"),
+        (lambda: tf.linear_recurrence(np.ones(3), x), ValueError, "a is on cpu, but b is on cuda:0"),
+        (lambda: tf.cumsum(x, out=cupy.ones(3, "f4")), TypeError, "out and x are from different libraries"),
+        (lambda: tf.reduce(x, device="cpu"), ValueError, "device is 'cpu', but x is on cuda:0"),
+    ]:
+        with pytest.raises(error, match=cause):
+            call()
