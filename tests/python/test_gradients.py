@@ -120,7 +120,7 @@ def test_gradients_have_the_same_bits_everywhere(tt, leaf):
     loss = tt.sum(tt.cumsum(tt.logcumsumexp(tt.linear_recurrence(a, x - 3), 1), 0))
     loss.backward()
     digest = hashlib.sha256(b"".join(each.detach().cpu().numpy().tobytes() for each in (loss, a.grad, x.grad)))
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "812af821b33b920c"
 
 
 def test_refusals(tt, torch):

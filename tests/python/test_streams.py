@@ -62,7 +62,11 @@ def test_a_copy_goes_its_own_way():
 
 
 def test_a_pickle_of_the_first_release_loads():
-    stream = pickle.loads(bytes.fromhex("PICKLE"))
+    saved = (
+        "8004955f000000000000008c0874696572666f6c64948c0653747265616d949394298194288c0373756d948c07666c6f6174333294"
+        "6805432c74696572666f6c640100010b0b00040000000000000000000300000000000000000040400000404084bb4b0e947494622e"
+    )
+    stream = pickle.loads(bytes.fromhex(saved))
     assert (stream.position, stream.reduce([4])) == (3, np.float32(10))
 
 
