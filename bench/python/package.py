@@ -84,7 +84,9 @@ def gpu_row(report: Report, library: str, name: str, x: Any, wait: Callable[[], 
     mine, bare = race(lambda: ours(x), lambda: run(*arguments), wait=wait)
     expected = ours(np.array(x.tolist(), np.float32)).tolist()
     allowed = statistics.median(bare) / (statistics.median(bare) + MOST_GPU_OVERHEAD_US)
-    report.row(title, "the C call", mine, bare, right=ours(x).tolist() == out.array.tolist() == expected, faster=allowed)
+    report.row(
+        title, "the C call", mine, bare, right=ours(x).tolist() == out.array.tolist() == expected, faster=allowed
+    )
 
 
 def gpu_rows() -> int:

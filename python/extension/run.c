@@ -32,9 +32,9 @@ static bool call(tier_device *device, bool scan, tier_op op, const view *views, 
 
 PyObject *run(PyObject *module, PyObject *arguments, PyObject *keywords) {
   (void)module;
-  static char *names[] = {"device",  "scan",      "op",       "x",         "out",     "axes",           "exclusive",
-                          "reverse", "init",      "offsets",  "heads",     "keys",    "segment_length", "factors",
-                          "out_keys", "out_count", "stream",   "wait",      NULL};
+  static char *names[] = {"device",   "scan",      "op",      "x",     "out",  "axes",           "exclusive",
+                          "reverse",  "init",      "offsets", "heads", "keys", "segment_length", "factors",
+                          "out_keys", "out_count", "stream",  "wait",  NULL};
   tier_device *device;
   int scan, op, exclusive = false, reverse = false, wait = false;
   unsigned long long axes = 0;
@@ -43,8 +43,8 @@ PyObject *run(PyObject *module, PyObject *arguments, PyObject *keywords) {
   Py_ssize_t init_size;
   PyObject *operands[ARRAYS] = {0};
   tier_stream *stream = NULL;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&piOOK|$ppz#OOOLOOOO&p", names, to_device, &device, &scan, &op,
-                                   &operands[IN], &operands[OUT], &axes, &exclusive, &reverse, &init, &init_size,
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&piOOK|$ppz#OOOLOOOO&p", names, to_device, &device, &scan,
+                                   &op, &operands[IN], &operands[OUT], &axes, &exclusive, &reverse, &init, &init_size,
                                    &operands[OFFSETS], &operands[HEADS], &operands[KEYS], &segment_length,
                                    &operands[FACTORS], &operands[OUT_KEYS], &operands[OUT_COUNT], to_stream, &stream,
                                    &wait))

@@ -59,10 +59,7 @@ static PyObject *load(PyObject *module, PyObject *state) {
 }
 
 PyMethodDef stream_functions[] = {
-    {"stream_create", create, METH_VARARGS, NULL},
-    {"stream_position", position, METH_O, NULL},
-    {"stream_merge", merge, METH_VARARGS, NULL},
-    {"stream_save", save, METH_O, NULL},
-    {"stream_load", load, METH_O, NULL},
-    {0},
+    {"stream_create", create, METH_VARARGS, NULL}, {"stream_position", position, METH_O, NULL},
+    {"stream_merge", merge, METH_VARARGS, NULL},   {"stream_save", save, METH_O, NULL},
+    {"stream_load", load, METH_O, NULL},           {0},
 };

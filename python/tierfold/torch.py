@@ -54,7 +54,12 @@ def sum(
 
 
 def cumsum(
-    x: Tensor, dim: int | None = None, *, dtype: torch.dtype | None = None, reverse: bool = False, axis: int | None = None
+    x: Tensor,
+    dim: int | None = None,
+    *,
+    dtype: torch.dtype | None = None,
+    reverse: bool = False,
+    axis: int | None = None,
 ) -> Tensor:
     """The running sum along an axis, or without one, of the flattened tensor."""
     _check(x, "x")

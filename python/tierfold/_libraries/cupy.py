@@ -28,7 +28,9 @@ class CuPy(Library):
 
     def empty(self, like: Any, shape: Shape | None, item: Type) -> Any:
         with like.device:
-            return self.cupy.empty_like(like, dtype_of(item)) if shape is None else self.cupy.empty(shape, dtype_of(item))
+            return (
+                self.cupy.empty_like(like, dtype_of(item)) if shape is None else self.cupy.empty(shape, dtype_of(item))
+            )
 
     def full(self, like: Any, shape: Shape, item: Type, value: float) -> Any:
         with like.device:
