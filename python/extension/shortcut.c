@@ -1,4 +1,4 @@
-/* The commonest calls on NumPy arrays, with no Python code on the way. A shortcut gives up at anything else, right or
+/* The commonest calls, with as little Python code on the way as can be. A shortcut gives up at anything else, right or
  * wrong, before it has written anything, so that every refusal comes from the general path in _fold.py. */
 #include "extension.h"
 
@@ -7,29 +7,36 @@ enum { FEWEST_ITEMS_TO_RELEASE_GIL = 1024 };
 
 enum { X, AXIS, DTYPE, OUT, KEEPDIMS, ARGUMENTS };
 
-/* The items of the tuple that a shortcut is bound to. */
-enum { DEVICE, SCAN, OP, PLANNER, GENERAL };
+/* The items of three tuples: the one that a shortcut is bound to, and the answers of its planner and its opener. */
+enum { CPU, SCAN, OP, PLANNER, OPENER, GENERAL };
+enum { IN_TYPE, OUT_TYPE, OUT_DTYPE, OUT_ITEM };
+enum { TYPES, LIBRARY, LOAN, DEVICE };
 
-static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_tuple;
+static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_name, *lend_name, *empty_tuple;
 
 typedef struct quick_call {
   bool scan;
-  tier_type out_type;
-  PyObject *out_dtype;
-  view in, out;
+  tier_op op;
+  PyObject *device, *types;
+  PyObject *library, *x; /* no library: NumPy, with no Python code on the way */
+  view in;
   uint64_t axes;
   int rank; /* of the result */
   int64_t shape[TIER_MAX_RANK];
 } quick_call;
+
+static PyObject *item(PyObject *tuple, int index) { return PyTuple_GetItem(tuple, index); }
+
+static int number(PyObject *tuple, int index) { return (int)PyLong_AsLong(item(tuple, index)); }
 
 static bool find_shape(quick_call *call, PyObject *axis, PyObject *keepdims) {
   const view *in = &call->in;
   if (!in->count || !PyBool_Check(keepdims)) return false;
   uint64_t along = UINT64_MAX;
   if (axis != Py_None) {
-    long number = PyLong_CheckExact(axis) ? PyLong_AsLong(axis) : LONG_MAX;
-    if (PyErr_Occurred() || number < -in->rank || number >= in->rank) return false;
-    along = TIER_AXIS(number < 0 ? number + in->rank : number);
+    long index = PyLong_CheckExact(axis) ? PyLong_AsLong(axis) : LONG_MAX;
+    if (PyErr_Occurred() || index < -in->rank || index >= in->rank) return false;
+    along = TIER_AXIS(index < 0 ? index + in->rank : index);
   }
   call->axes = axis != Py_None && in->rank > 1 ? along : 0;
 
@@ -52,65 +59,95 @@ static PyObject *allocate(const quick_call *call) {
     PyObject *extent = PyLong_FromLongLong(call->shape[d]);
     if (!extent || PyTuple_SetItem(shape, d, extent) != 0) Py_CLEAR(shape);
   }
-  PyObject *array = shape ? PyObject_CallFunctionObjArgs(empty, shape, call->out_dtype, NULL) : NULL;
-  Py_XDECREF(shape);
+  if (!shape) return NULL;
+  PyObject *array =
+      call->library
+          ? PyObject_CallMethodObjArgs(call->library, empty_name, call->x, shape, item(call->types, OUT_ITEM), NULL)
+          : PyObject_CallFunctionObjArgs(empty, shape, item(call->types, OUT_DTYPE), NULL);
+  Py_DECREF(shape);
   return array;
 }
 
 static bool is_ndarray(PyObject *object) { return Py_IS_TYPE(object, (PyTypeObject *)ndarray); }
 
 static PyObject *accept(const quick_call *call, PyObject *out) {
-  PyObject *dtype = is_ndarray(out) ? PyObject_GetAttr(out, dtype_name) : NULL;
-  bool suits = dtype == call->out_dtype;
+  PyObject *dtype = !call->library && is_ndarray(out) ? PyObject_GetAttr(out, dtype_name) : NULL;
+  bool suits = dtype == item(call->types, OUT_DTYPE);
   Py_XDECREF(dtype);
   return suits ? Py_NewRef(out) : NULL;
 }
 
-static bool fill(quick_call *call, PyObject *bound, PyObject *result) {
-  if (!view_open(&call->out, result, call->out_type, true)) return false;
-  bool done = call->out.rank == call->rank && !memcmp(call->out.shape, call->shape, call->rank * sizeof(int64_t));
+static bool run_into(const quick_call *call, const view *out) {
+  if (out->rank != call->rank || memcmp(out->shape, call->shape, call->rank * sizeof *call->shape) != 0) return false;
+  tier_device *device = PyCapsule_GetPointer(call->device, DEVICE_CAPSULE);
+  const tier_options *options = call->axes ? &(tier_options){.axes = call->axes} : NULL;
+  /* However small its work, a GPU call blocks when the queue is full. */
+  PyThreadState *thread = call->library || call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
+  tier_status status = (call->scan ? tier_scan : tier_reduce)(device, call->op, call->in.array, out->array, options);
+  if (thread) PyEval_RestoreThread(thread);
+  return status == TIER_OK;
+}
+
+static bool fill(const quick_call *call, PyObject *result) {
+  PyObject *loan = call->library ? PyObject_CallMethodObjArgs(call->library, lend_name, result, NULL) : Py_NewRef(result);
+  view out;
+  bool done = loan && view_open(&out, loan, number(call->types, OUT_TYPE), true);
   if (done) {
-    tier_device *device = PyCapsule_GetPointer(PyTuple_GetItem(bound, DEVICE), DEVICE_CAPSULE);
-    tier_op op = (tier_op)PyLong_AsLong(PyTuple_GetItem(bound, OP));
-    const tier_options *options = call->axes ? &(tier_options){.axes = call->axes} : NULL;
-    PyThreadState *thread = call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
-    done = (call->scan ? tier_scan : tier_reduce)(device, op, call->in.array, call->out.array, options) == TIER_OK;
-    if (thread) PyEval_RestoreThread(thread);
+    done = run_into(call, &out);
+    view_close(&out);
   }
-  view_close(&call->out);
+  Py_XDECREF(loan);
   return done;
 }
 
-/* `types` is the planner's answer: the input's type, the result's, and the result's dtype. */
-static PyObject *fold(PyObject *bound, PyObject *x, PyObject *const *arguments, PyObject *types) {
-  quick_call call;
-  call.scan = PyTuple_GetItem(bound, SCAN) == Py_True;
-  call.out_type = (tier_type)PyLong_AsLong(PyTuple_GetItem(types, 1));
-  call.out_dtype = PyTuple_GetItem(types, 2);
-  if (!view_open(&call.in, x, (tier_type)PyLong_AsLong(PyTuple_GetItem(types, 0)), false)) return NULL;
+static PyObject *fold(quick_call *call, PyObject *loan, PyObject *const *arguments) {
+  if (call->types == Py_None || !view_open(&call->in, loan, number(call->types, IN_TYPE), false)) return NULL;
+  PyObject *result = NULL;
+  if (find_shape(call, arguments[AXIS], arguments[KEEPDIMS]))
+    result = arguments[OUT] == Py_None ? allocate(call) : accept(call, arguments[OUT]);
+  if (result && !fill(call, result)) Py_CLEAR(result);
+  view_close(&call->in);
+  return result;
+}
 
-  PyObject *out = arguments[OUT], *result = NULL;
-  if (find_shape(&call, arguments[AXIS], arguments[KEEPDIMS]))
-    result = out == Py_None ? allocate(&call) : accept(&call, out);
-  if (result && !fill(&call, bound, result)) Py_CLEAR(result);
-  view_close(&call.in);
-  if (!result || call.rank || out != Py_None) return result;
+static PyObject *fold_ndarray(quick_call *call, PyObject *bound, PyObject *x, PyObject *const *arguments) {
+  PyObject *dtype = PyObject_GetAttr(x, dtype_name);
+  call->types = dtype ? PyObject_CallFunctionObjArgs(item(bound, PLANNER), dtype, arguments[DTYPE], NULL) : NULL;
+  Py_XDECREF(dtype);
+  if (!call->types) return NULL;
+  call->library = NULL;
+  call->device = item(bound, CPU);
+  PyObject *result = fold(call, x, arguments);
+  Py_DECREF(call->types);
+  if (!result || call->rank || arguments[OUT] != Py_None) return result;
   PyObject *scalar = PyObject_GetItem(result, empty_tuple);
   Py_DECREF(result);
   return scalar;
 }
 
+static PyObject *fold_tensor(quick_call *call, PyObject *bound, PyObject *const *arguments) {
+  if (arguments[OUT] != Py_None) return NULL;
+  call->x = arguments[X];
+  PyObject *opened = PyObject_CallFunctionObjArgs(item(bound, OPENER), call->x, arguments[DTYPE], NULL);
+  PyObject *result = NULL;
+  if (opened && opened != Py_None) {
+    call->types = item(opened, TYPES);
+    call->library = item(opened, LIBRARY);
+    call->device = item(opened, DEVICE);
+    result = fold(call, item(opened, LOAN), arguments);
+  }
+  Py_XDECREF(opened);
+  return result;
+}
+
 static PyObject *attempt(PyObject *bound, PyObject *const *arguments) {
-  PyObject *given = arguments[X];
-  PyObject *x = is_ndarray(given)          ? Py_NewRef(given)
-                : PyList_CheckExact(given) ? PyObject_CallFunctionObjArgs(asarray, given, NULL)
-                                           : NULL;
-  PyObject *dtype = x ? PyObject_GetAttr(x, dtype_name) : NULL;
-  PyObject *planner = PyTuple_GetItem(bound, PLANNER);
-  PyObject *types = dtype ? PyObject_CallFunctionObjArgs(planner, dtype, arguments[DTYPE], NULL) : NULL;
-  PyObject *result = types && types != Py_None ? fold(bound, x, arguments, types) : NULL;
-  Py_XDECREF(types);
-  Py_XDECREF(dtype);
+  quick_call call;
+  call.scan = item(bound, SCAN) == Py_True;
+  call.op = number(bound, OP);
+  if (is_ndarray(arguments[X])) return fold_ndarray(&call, bound, arguments[X], arguments);
+  if (!PyList_CheckExact(arguments[X])) return fold_tensor(&call, bound, arguments);
+  PyObject *x = PyObject_CallFunctionObjArgs(asarray, arguments[X], NULL);
+  PyObject *result = x ? fold_ndarray(&call, bound, x, arguments) : NULL;
   Py_XDECREF(x);
   return result;
 }
@@ -120,7 +157,7 @@ static PyObject *shortcut(PyObject *bound, PyObject *const *arguments, Py_ssize_
   PyObject *result = attempt(bound, arguments);
   if (result || (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))) return result;
   PyErr_Clear();
-  return PyObject_CallFunctionObjArgs(PyTuple_GetItem(bound, GENERAL), arguments[X], arguments[AXIS], arguments[DTYPE],
+  return PyObject_CallFunctionObjArgs(item(bound, GENERAL), arguments[X], arguments[AXIS], arguments[DTYPE],
                                       arguments[OUT], arguments[KEEPDIMS], NULL);
 }
 
@@ -129,8 +166,8 @@ PyObject *make_shortcut(PyObject *module, PyObject *arguments) {
   static PyMethodDef definition = {"shortcut", (PyCFunction)(void (*)(void))shortcut, METH_FASTCALL, NULL};
   tier_device *device;
   int scan, op;
-  PyObject *planner, *general;
-  if (!PyArg_ParseTuple(arguments, "O&piOO", to_device, &device, &scan, &op, &planner, &general)) return NULL;
+  PyObject *planner, *opener, *general;
+  if (!PyArg_ParseTuple(arguments, "O&piOOO", to_device, &device, &scan, &op, &planner, &opener, &general)) return NULL;
   return PyCFunction_New(&definition, arguments);
 }
 
@@ -142,6 +179,8 @@ bool prepare_shortcuts(void) {
   empty = asarray ? PyObject_GetAttrString(numpy, "empty") : NULL;
   Py_DECREF(numpy);
   dtype_name = empty ? PyUnicode_InternFromString("dtype") : NULL;
+  empty_name = dtype_name ? PyUnicode_InternFromString("empty") : NULL;
+  lend_name = empty_name ? PyUnicode_InternFromString("lend") : NULL;
   empty_tuple = PyTuple_New(0);
-  return dtype_name && empty_tuple;
+  return lend_name && empty_tuple;
 }

@@ -9,6 +9,7 @@ _Stream = NewType("_Stream", object)
 # A DLPack capsule or a buffer, and the tier_type of its items.
 _Lent: TypeAlias = tuple[object, int]
 _Function: TypeAlias = Callable[[Any, Any, Any, Any, Any], Any]
+_Hook: TypeAlias = Callable[[Any, Any], tuple[object, ...] | None]
 
 version: str
 
@@ -36,17 +37,9 @@ def run(
     """Calls tier_reduce or tier_scan without the GIL, and with `wait` also tier_device_wait."""
 
 def make_shortcut(
-    device: _Device,
-    scan: bool,
-    op: int,
-    planner: Callable[[Any, Any], tuple[int, int, object] | None],
-    general: _Function,
-    /,
+    cpu: _Device, scan: bool, op: int, planner: _Hook, opener: _Hook, general: _Function, /
 ) -> _Function:
-    """Makes a function of (x, axis, dtype, out, keepdims) that passes to `general` what it cannot do itself.
-
-    `planner(x.dtype, dtype)` gives the input's tier_type, the result's, and the result's NumPy dtype.
-    """
+    """Makes a function that passes to `general` what it cannot do itself. _shortcut.py describes the hooks."""
 
 def open_device(name: str, threads: int, queue: int, /) -> _Device: ...
 def describe_device(device: _Device, /) -> str: ...

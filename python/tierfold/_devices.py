@@ -36,7 +36,7 @@ _opened: dict[tuple[str, int, int, int], Device] = {}
 os.register_at_fork(before=_core.end_threads, after_in_child=_opened.clear)
 
 
-def _shared(name: str, threads: int, queue: int) -> Device:
+def shared(name: str, threads: int, queue: int) -> Device:
     key = name, threads, queue, threading.get_ident() if queue == PER_THREAD_QUEUE else 0
     return _opened.get(key) or _opened.setdefault(key, Device(name, threads, queue))
 
@@ -45,7 +45,7 @@ def named(device: object, threads: object = None) -> Device:
     if not isinstance(device, str):
         raise TypeError(f'device must be a name such as "cuda:0", not {type(device).__name__}')
     count = 0 if threads is None else integer(threads, "threads", 1, MOST_THREADS)
-    return _shared(device, count if device.lower() == "cpu" else 0, 0)
+    return shared(device, count if device.lower() == "cpu" else 0, 0)
 
 
 CPU = named("cpu")
@@ -56,7 +56,7 @@ def device_for(x: Operand, device: object, threads: object) -> Device:
         return CPU if device is None and threads is None else named("cpu" if device is None else device, threads)
     if device is not None and device not in (x.gpu, x.gpu.partition(":")[0]):
         raise ValueError(f"device is {device!r:.60}, but {x.name} is on {x.gpu}")
-    return _shared(x.gpu, 0, x.library.queue(x.array))
+    return shared(x.gpu, 0, x.library.queue(x.array))
 
 
 def describe(device: str = "cpu") -> str:

@@ -4,8 +4,6 @@ import math
 import re
 from typing import Any
 
-import numpy as np
-
 from . import _core, _types
 from ._arguments import Axis, axes_of, integer, reduced_shape
 from ._devices import Device, device_for
@@ -175,12 +173,3 @@ def fold(scan: bool, op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims
     call.choose_types(op, dtype)
     call.along(axis, keepdims)
     return call.finish(device_for(call.x, None, None))
-
-
-def shortcut_types(op: str, x: Any, dtype: Any) -> tuple[int, int, Any] | None:
-    """The planner of _core.make_shortcut."""
-    item = type_of(x, "x has dtype")
-    plan = _types.plan(op, item, None if dtype is None else type_of(dtype, "dtype is"), None)
-    if not x.isnative or plan.read is not item or plan.init:
-        return None
-    return item.code, plan.result.code, np.dtype(plan.result.name)

@@ -11,8 +11,8 @@ from ._arguments import Array, Axis, axes_of
 from ._devices import device_for
 from ._fold import Call, fold
 from ._operand import NUMBERS, PLAIN, Operand
+from ._shortcut import REDUCES, SCANS, shortcut
 from ._types import F64, FLOAT
-from ._verbs import REDUCES, SCANS, shortcut
 
 
 def _reduce_items(op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims: bool) -> Any:

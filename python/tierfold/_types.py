@@ -38,7 +38,8 @@ TYPES = {
         Type("float64", 12, FLOAT, 8),
     ]
 }
-BOOL, I64, U64, BF16, F32, F64 = (TYPES[name] for name in "bool int64 uint64 bfloat16 float32 float64".split())
+BOOL, I64, U64 = TYPES["bool"], TYPES["int64"], TYPES["uint64"]
+BF16, F32, F64 = TYPES["bfloat16"], TYPES["float32"], TYPES["float64"]
 
 _seen: dict[object, Type] = {}
 

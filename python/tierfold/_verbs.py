@@ -1,28 +1,13 @@
 """reduce and scan, which reach every operator and option of the C library."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
 from typing import Any
 
-from . import _core
 from ._arguments import Array, Axis
-from ._devices import CPU, device_for
-from ._fold import Call, fold, shortcut_types
+from ._devices import device_for
+from ._fold import Call
 from ._operand import Operand
-from ._types import OPERATORS, Operator, check_operator
-
-# Of x, axis, dtype, out and keepdims.
-Function = Callable[[Any, Any, Any, Any, Any], Any]
-
-
-def shortcut(scan: bool, op: str, general: Function | None = None) -> Function:
-    """A function that stays in C for a plain call on a NumPy array with items, and otherwise calls `general`."""
-    planner = lru_cache(maxsize=256)(partial(shortcut_types, op))
-    return _core.make_shortcut(CPU.handle, scan, OPERATORS[op], planner, general or partial(fold, scan, op))
-
-
-REDUCES = {op: shortcut(False, op) for op in OPERATORS}
-SCANS = {op: shortcut(True, op) for op in OPERATORS}
+from ._shortcut import REDUCES, SCANS
+from ._types import Operator, check_operator
 
 
 def _prepare(call: Call, op: str, axis: Axis, dtype: Any, keepdims: bool, init: Any, factors: Any, **cuts: Any) -> None:

@@ -11,6 +11,8 @@ class PyTorch(Library):
         self.torch = torch
         self.platform = "hip" if torch.version.hip else "cuda"
         self.to_dlpack = torch.utils.dlpack.to_dlpack
+        # It is private, but the public way takes about 4 us.
+        self.raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
         self.unpack_dual = torch.autograd.forward_ad.unpack_dual
 
     def readable(self, x: Any, name: str) -> Any:
@@ -26,7 +28,8 @@ class PyTorch(Library):
         return f"{self.platform}:{x.get_device()}" if x.is_cuda else None
 
     def queue(self, x: Any) -> int:
-        address: int = self.torch.cuda.current_stream(x.get_device()).cuda_stream
+        gpu = x.get_device()
+        address: int = self.raw_stream(gpu) if self.raw_stream else self.torch.cuda.current_stream(gpu).cuda_stream
         return address
 
     def lend(self, x: Any) -> object:
