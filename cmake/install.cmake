@@ -26,7 +26,6 @@ install(FILES cmake/tierfold-config.cmake ${PROJECT_BINARY_DIR}/tierfold-config-
         DESTINATION ${package_dir})
 
 # The static library needs the OpenMP runtime of the compiler that built it, whichever links it.
-find_package(OpenMP REQUIRED COMPONENTS C)
 set(pc_openmp "")
 foreach(name ${OpenMP_C_LIB_NAMES})
   cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)

@@ -13,7 +13,7 @@ endif()
 add_library(tierfold_python MODULE extension/module.c extension/run.c extension/shortcut.c extension/stream.c
             extension/view.c)
 target_compile_definitions(tierfold_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(tierfold_python PRIVATE tierfold Python::Module $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
+target_link_libraries(tierfold_python PRIVATE tierfold Python::Module ${TIERFOLD_OPENMP})
 set_target_properties(tierfold_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tierfold)
 

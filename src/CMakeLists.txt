@@ -1,5 +1,4 @@
 # libtierfold, shared and static, from one set of objects. Each folder adds its own sources.
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 # Calls run with float traps off, and saying so lets loops with conditions vectorise.
@@ -11,7 +10,7 @@ target_compile_definitions(tierfold_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU
                            TIER_VERSION="${PROJECT_VERSION}")
 
 add_library(tierfold_objects OBJECT)
-target_link_libraries(tierfold_objects PUBLIC tierfold_flags PRIVATE OpenMP::OpenMP_C)
+target_link_libraries(tierfold_objects PUBLIC tierfold_flags PRIVATE ${TIERFOLD_OPENMP})
 set(TIERFOLD_OBJECTS $<TARGET_OBJECTS:tierfold_objects>)
 
 add_subdirectory(core)
@@ -27,7 +26,7 @@ set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
 foreach(library tierfold tierfold_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE ${TIERFOLD_OPENMP} Threads::Threads ${CMAKE_DL_LIBS})
   add_library(tierfold::${library} ALIAS ${library})
 endforeach()
 

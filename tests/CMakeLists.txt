@@ -27,6 +27,18 @@ function(tierfold_test name)
   tierfold_test_run(${name} COMMAND ${name} ENVIRONMENT ${arg_ENVIRONMENT} LABELS ${arg_LABELS})
 endfunction()
 
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(cmocka CONFIG QUIET)
+  find_library(MPFR_LIBRARY mpfr)
+  if(NOT (cmocka_FOUND AND MPFR_LIBRARY AND OpenMP_C_FOUND))
+    # The product still builds, and ctest does not pass on nothing.
+    set(lack "The tests were left out: they need cmocka, MPFR and OpenMP")
+    message(STATUS ${lack})
+    tierfold_test_run(missing_packages COMMAND sh -c "echo '${lack}' && false")
+    return()
+  endif()
+endif()
+
 add_subdirectory(support)
 
 # A cross build has no cmocka. It runs one program of its own, and the examples.
@@ -38,7 +50,6 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-find_package(cmocka CONFIG REQUIRED)
 add_subdirectory(arrays)
 add_subdirectory(command)
 add_subdirectory(lanes)

@@ -60,10 +60,9 @@ static PyObject *allocate(const quick_call *call) {
     if (!extent || PyTuple_SetItem(shape, d, extent) != 0) Py_CLEAR(shape);
   }
   if (!shape) return NULL;
-  PyObject *array =
-      call->library
-          ? PyObject_CallMethodObjArgs(call->library, empty_name, call->x, shape, item(call->types, OUT_ITEM), NULL)
-          : PyObject_CallFunctionObjArgs(empty, shape, item(call->types, OUT_DTYPE), NULL);
+  PyObject *array = call->library ? PyObject_CallMethodObjArgs(call->library, empty_name, call->x, shape,
+                                                               item(call->types, OUT_ITEM), NULL)
+                                  : PyObject_CallFunctionObjArgs(empty, shape, item(call->types, OUT_DTYPE), NULL);
   Py_DECREF(shape);
   return array;
 }
@@ -89,7 +88,8 @@ static bool run_into(const quick_call *call, const view *out) {
 }
 
 static bool fill(const quick_call *call, PyObject *result) {
-  PyObject *loan = call->library ? PyObject_CallMethodObjArgs(call->library, lend_name, result, NULL) : Py_NewRef(result);
+  PyObject *loan =
+      call->library ? PyObject_CallMethodObjArgs(call->library, lend_name, result, NULL) : Py_NewRef(result);
   view out;
   bool done = loan && view_open(&out, loan, number(call->types, OUT_TYPE), true);
   if (done) {

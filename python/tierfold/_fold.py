@@ -98,7 +98,7 @@ class Call:
         return marks.converted(I64)  # an empty list
 
     def run(self, device: Device, into: Operand | None) -> None:
-        arguments = device.handle, self.scan, self.plan.op, self.x.lend(), into and into.lend(), self.axes
+        arguments = device.handle, self.scan, self.plan.op, self.x.lend(), into.lend() if into else None, self.axes
         try:
             # A GPU finds bad offsets only when it comes to the call.
             if self.x.gpu and ("offsets" in self.options or "out_count" in self.options):

@@ -4,6 +4,9 @@ Each backward pass is made of these same functions and of single IEEE operations
 same bits on every device. Axes here count from 0.
 """
 
+# PyTorch may be absent, and leaves Function.apply without types.
+# mypy: allow-subclassing-any, allow-untyped-calls
+
 import math
 from typing import Any
 

@@ -19,7 +19,7 @@ class Operand:
     __slots__ = ("array", "given", "gpu", "library", "name", "type")
 
     def __init__(self, x: Any, name: str) -> None:
-        library = library_of(type(x))
+        library = library_of(x.__class__)
         if library is None:
             raise TypeError(f"{name} is a {type(x).__name__}, and its memory alone would give a wrong result")
         self.library: Library = library

@@ -55,7 +55,8 @@ def reduce(
     `init` is a number that starts every segment. `factors` is the `a` of "affine": h[i] = a[i] * h[i - 1] + x[i].
     `device` runs host arrays elsewhere, such as on "cuda:0", and `threads` is the most that the CPU uses.
     """
-    if init is segment_length is offsets is heads is keys is factors is device is threads is None and not return_keys:
+    plain = device is None and init is segment_length is offsets is heads is keys is factors is threads is None
+    if plain and not return_keys:
         if type(op) is not str or op not in REDUCES:
             check_operator(op)
         return REDUCES[op](x, axis, dtype, out, keepdims)
@@ -95,7 +96,7 @@ def scan(
     is a vector, as with numpy.cumsum. Items outside `offsets` give 0, or leave `out` as it was. `out` may be `x`.
     The other arguments are those of reduce.
     """
-    plain = init is segment_length is offsets is heads is keys is factors is device is threads is None
+    plain = device is None and init is segment_length is offsets is heads is keys is factors is threads is None
     if plain and not (exclusive or reverse):
         if type(op) is not str or op not in SCANS:
             check_operator(op)

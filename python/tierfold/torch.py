@@ -4,6 +4,9 @@ The values are those of the functions of the same names in tierfold. As in PyTor
 and `keepdims` for `keepdim`.
 """
 
+# PyTorch may be absent, and leaves Function.apply without types.
+# mypy: allow-untyped-calls
+
 import torch
 from torch import Tensor
 

@@ -22,7 +22,7 @@ enum {
 #define STRING(text) STRING_(text)
 #define KERNEL(name) &tier_cpu_of_##name,
 
-const tier_isa TIER_FOR_ISA(tier_isa) = {"CPU with " STRING(TIER_ISA) " vectors and OpenMP threads",
+const tier_isa TIER_FOR_ISA(tier_isa) = {"CPU with " STRING(TIER_ISA) " vectors",
                                          {TIER_KERNELS(KERNEL)},
                                          &TIER_FOR_ISA(tier_conversions),
                                          &TIER_FOR_ISA(tier_marks),

@@ -1,10 +1,12 @@
 /* Threads: when to start them, and how they share out tasks. */
-#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "core/float_mode.h"
 #include "cpu/run.h"
+
+#ifdef _OPENMP
+#include <omp.h>
 
 /* Waking a thread costs some microseconds, in which one core gets through about this much. */
 enum { BYTES_PER_THREAD = 512 * 1024 };
@@ -34,10 +36,20 @@ __attribute__((noinline)) static void run_in_parallel(int threads, int64_t tasks
     tier_leave_float_mode(mode);
   }
 }
+#else
+int tier_team_size(const tier_cpu_run *run, int most, int64_t items) {
+  (void)run, (void)most, (void)items;
+  return 1;
+}
+#endif
 
 void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context) {
-  if (threads > 1)
+#ifdef _OPENMP
+  if (threads > 1) {
     run_in_parallel(threads, tasks, task, context);
-  else
-    for (int64_t index = 0; index < tasks; index++) task(context, index);
+    return;
+  }
+#endif
+  (void)threads;
+  for (int64_t index = 0; index < tasks; index++) task(context, index);
 }

@@ -10,7 +10,6 @@ target_compile_definitions(tierfold_test_support PRIVATE _GNU_SOURCE
                                   TIERFOLD_TEST_MPFR=$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>)
 target_link_libraries(tierfold_test_support PUBLIC tierfold_definition tierfold m)
 if(NOT CMAKE_CROSSCOMPILING)
-  find_library(MPFR_LIBRARY mpfr REQUIRED)
   target_link_libraries(tierfold_test_support PUBLIC ${MPFR_LIBRARY})
 endif()
 if(TIERFOLD_HAVE_CUDA)

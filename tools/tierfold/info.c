@@ -1,10 +1,12 @@
-/* The verb info: the version, and each device's description or the reason that it is unavailable. */
+/* The verb info: the version, each device's description or why it is unavailable, and the optional parts. */
 #include <string.h>
 
 #include <tierfold/tierfold.h>
 
+#include "cells.h"
 #include "commands.h"
 #include "message.h"
+#include "parts.h"
 
 /* The library's message, without the opening that the line already has. */
 static const char *reason_for_absence(void) {
@@ -16,7 +18,8 @@ static const char *reason_for_absence(void) {
 int info_command(int argc, char **argv) {
   if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
     puts("Usage: tierfold info\n"
-         "Print the version, and what each kind of device runs on or why it is unavailable.\n"
+         "Print the version, what each kind of device runs on or why it is unavailable,\n"
+         "and which optional parts this build has.\n"
          "TIERFOLD_ISA=baseline|avx2|avx512|neon caps the CPU's instruction set.");
     return 0;
   }
@@ -32,5 +35,8 @@ int info_command(int argc, char **argv) {
       printf("%-10sunavailable: %s\n", names[i], reason_for_absence());
     tier_device_close(device);
   }
+  printf("%-10s%s\n", "threads", THREADS_PART);
+  printf("%-10s%s\n", "csv", cells_description);
+  printf("%-10s%s\n", "mpi", MPI_PART);
   return 0;
 }

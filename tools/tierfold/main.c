@@ -19,7 +19,7 @@ static const struct verb {
     {"reduce", fold_command, "combine the numbers in a file into one result"},
     {"scan", fold_command, "print the running result at each number in a file"},
     {"trace", trace_command, "show how the lanes of a GPU reduce or scan a few numbers"},
-    {"info", info_command, "show the version and the devices"},
+    {"info", info_command, "show the version, the devices and the optional parts"},
     {"help", help_command, NULL},
     {"--help", help_command, NULL},
     {"-h", help_command, NULL},

@@ -1,13 +1,14 @@
-/* Feeds libcsv a line at a time, which gives each row its line number and lets comments be passed over. */
+/* Feeds the cutter a line at a time, which gives each row its line number and lets comments be passed over. */
 #include "records.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"
 
 /* Without limits, one unclosed quote would draw the rest of a file into memory. */
-enum { LONGEST_CELL = 4 << 20, LONGEST_ROW = 8 << 20, CELL_BUFFER_STEP = 64 << 10 };
+enum { LONGEST_CELL = 4 << 20, LONGEST_ROW = 8 << 20 };
 
 bool cell_is_missing(const char *cell) {
   static const char *const words[] = {"", "NA", "N/A", "#N/A", "<NA>", "null", "none"};
@@ -58,14 +59,11 @@ static void take_row_end(int terminator, void *context) {
 
 void records_open(records *reader, input *in, char delimiter) {
   *reader = (records){.in = in, .delimiter = delimiter};
-  csv_init(&reader->parser, 0);
-  csv_set_delim(&reader->parser, (unsigned char)delimiter);
-  csv_set_blk_size(&reader->parser, CELL_BUFFER_STEP);
+  reader->cutter = cells_open(in, delimiter, (cell_handlers){take_cell, take_row_end, reader});
 }
 
 static void parse(records *reader, const char *text, size_t length) {
-  if (reader->problem || csv_parse(&reader->parser, text, length, take_cell, take_row_end, reader) == length) return;
-  reader->problem = csv_error(&reader->parser) == CSV_EPARSE ? "a quote is not closed" : "out of memory";
+  if (!reader->problem) reader->problem = cells_feed(reader->cutter, text, length);
 }
 
 static void parse_piece(records *reader, const char *text, const char *end) {
@@ -75,7 +73,7 @@ static void parse_piece(records *reader, const char *text, const char *end) {
   }
   parse(reader, text, (size_t)(end - text));
   if (!reader->in->inside_line) parse(reader, "\n", 1);
-  if (csv_get_buffer_size(&reader->parser) > LONGEST_CELL)
+  if (cells_room(reader->cutter) > LONGEST_CELL)
     reader->problem = "a cell is longer than 4 MiB; is a quote not closed?";
   if (reader->text_size > LONGEST_ROW) reader->problem = "a row is longer than 8 MiB";
 }
@@ -93,7 +91,7 @@ static bool parse_line(records *reader) {
   if (starts_line) {
     reader->in_comment = false;
     /* A stray quote within a line, as in 5" pipe, is text. Across lines it would swallow rows unseen. */
-    csv_set_opts(&reader->parser, CSV_EMPTY_IS_NULL | (reader->row_open ? CSV_STRICT : 0));
+    cells_set_strict(reader->cutter, reader->row_open);
   }
   if (!reader->row_open) {
     const char *first = text;
@@ -125,7 +123,7 @@ void records_check(const records *reader) {
 }
 
 void records_close(records *reader) {
-  csv_free(&reader->parser);
+  cells_close(reader->cutter);
   free(reader->text);
   free(reader->starts);
 }

@@ -1,9 +1,8 @@
-/* Splits text into rows of cells, through libcsv. Comments and empty rows are left out. */
+/* Splits text into rows of cells. Comments and empty rows are left out. */
 #ifndef TIERFOLD_COMMAND_RECORDS_H
 #define TIERFOLD_COMMAND_RECORDS_H
 
-#include <csv.h>
-
+#include "cells.h"
 #include "input.h"
 
 typedef struct records {
@@ -20,7 +19,7 @@ typedef struct records {
   int64_t *starts;
   const char *problem; /* why records_next() stopped before the end of the file */
 
-  struct csv_parser parser;
+  cell_cutter *cutter;
   int64_t text_capacity, starts_capacity;
   bool row_open, in_comment;
 } records;

@@ -1,6 +1,7 @@
 /* Takes a sample of a text file, and finds the delimiter that makes the best table of it. */
 #include "sample.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"

@@ -1,5 +1,6 @@
 /* Folds a text file: the columns of a table, or plain numbers as one vector. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"

@@ -2,6 +2,7 @@
 
 import sys
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ NUMPY = NumPy()
 
 
 @lru_cache(maxsize=64)
-def library_of(kind: type) -> Library | None:
+def library_of(kind: Any) -> Library | None:
     """None for an array that is more than its memory shows, such as a masked one."""
     masked, torch, cupy = (sys.modules.get(name) for name in ("numpy.ma", "torch", "cupy"))
     if masked and issubclass(kind, masked.MaskedArray):

@@ -1,0 +1,44 @@
+"""Functions that stay in C for a plain call on an array with items, and otherwise take the general path."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from . import _core, _devices, _types
+from ._fold import fold
+from ._libraries import library_of
+from ._libraries.host import NumPy
+from ._types import OPERATORS, Type, type_of
+
+# Of x, axis, dtype, out and keepdims.
+Function = Callable[[Any, Any, Any, Any, Any], Any]
+
+
+def shortcut(scan: bool, op: str, general: Function | None = None) -> Function:
+    @lru_cache(maxsize=256)
+    def planner(x: Any, dtype: Any) -> tuple[int, int, object, Type] | None:
+        """For an input's dtype: its tier_type and the result's, and the result's NumPy dtype and Type."""
+        item = type_of(x, "x has dtype")
+        plan = _types.plan(op, item, None if dtype is None else type_of(dtype, "dtype is"), None)
+        of_numpy = isinstance(x, np.dtype)
+        if plan.read is not item or plan.init or (of_numpy and not x.isnative):
+            return None
+        return item.code, plan.result.code, np.dtype(plan.result.name) if of_numpy else None, plan.result
+
+    def opener(x: Any, dtype: Any) -> tuple[object, ...] | None:
+        """For an array of PyTorch or CuPy: the planner's answer, its library, its memory and its device."""
+        library = library_of(x.__class__)
+        if library is None or isinstance(library, NumPy) or library.readable(x, "x") is not x:
+            return None
+        gpu = library.gpu(x)
+        device = _devices.shared(gpu, 0, library.queue(x)) if gpu else _devices.CPU
+        return planner(x.dtype, dtype), library, library.lend(x), device.handle
+
+    general = general or partial(fold, scan, op)
+    return _core.make_shortcut(_devices.CPU.handle, scan, OPERATORS[op], planner, opener, general)
+
+
+REDUCES = {op: shortcut(False, op) for op in OPERATORS}
+SCANS = {op: shortcut(True, op) for op in OPERATORS}
