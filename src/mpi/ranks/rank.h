@@ -1,0 +1,110 @@
+/* A rank is a thread that runs a private copy of the program, and the threads that it starts. The first rank of a
+ * process is the main thread, on the program as the kernel loaded it.
+ *
+ * This library comes before libc in a program's search order. That is how it gets in ahead of main(), and how it
+ * replaces the libc functions whose state a process would have to itself. */
+#ifndef TIERFOLD_MPI_RANK_H
+#define TIERFOLD_MPI_RANK_H
+
+#include <tierfold/endpoints.h>
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The program's own copies of libc's variables. */
+typedef struct libc_variables {
+  int *optind, *opterr, *optopt;
+  char **optarg;
+  FILE **input;
+} libc_variables;
+
+/* In each of these states, all zeros is how a process starts. */
+typedef struct random_state {
+  pthread_mutex_t lock;
+  struct random_data data;
+  int32_t table[32];
+  struct drand48_data data48;
+} random_state;
+
+typedef struct option_state {
+  enum { NOT_STARTED, PERMUTE, STOP_AT_OPERAND, RETURN_OPERANDS } mode;
+  char *rest;                     /* of a word of short options */
+  int first_skipped, end_skipped; /* the operands passed over, which move behind the options */
+  int culprit;
+} option_state;
+
+typedef struct output_state {
+  char *line; /* unfinished */
+  size_t length, capacity;
+  FILE *reopened;
+  bool closed;
+} output_state;
+
+typedef struct rank {
+  int number; /* in MPI_COMM_WORLD */
+  tier_ep_comm world;
+  char *image; /* where its copy of the program is loaded */
+  char **argv;
+  libc_variables variables;
+  random_state random;
+  option_state options;
+  output_state outputs[2];
+  char *tokens;
+  _Atomic(struct exit_handler *) exit_handlers;
+  atomic_bool stopped;
+} rank;
+
+extern struct job {
+  rank **ranks; /* of this process */
+  int count, world_size;
+  int pid;
+} job;
+
+/* The first rank, in a thread that no rank started. */
+extern _Thread_local rank *this_rank __attribute__((tls_model("initial-exec")));
+
+/* start.c: makes the calling thread a part of a rank. */
+void enter_rank(rank *self);
+
+/* Prints a line that names the launcher. give_up() then ends the process. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void *allocate(size_t bytes) __attribute__((returns_nonnull));
+
+/* end.c: what exit() means to a rank, and what MPI_Abort() does. */
+void watch_for_the_end(void);
+_Noreturn void end_rank(int status);
+_Noreturn void fail_job(int status);
+
+/* crash.c: names the rank of a fatal signal. Each thread's handler needs a stack to outlive an overflow of its own. */
+void watch_for_crashes(void);
+void add_signal_stack(void);
+
+/* processes.c: starts and ends the real MPI, if an mpiexec started this process among others. */
+tier_ep_parent join_processes(void);
+void leave_processes(void);
+
+/* output.c: puts streams that keep the ranks' lines apart in place of stdout and stderr. A signal handler may call
+ * the last function. */
+void share_output(void);
+void flush_output(rank *self);
+void spill_output(void);
+
+/* Marks a replacement for a function of libc, and gives the function that it replaces. */
+#define REPLACES_LIBC __attribute__((visibility("default")))
+#define LIBC(name)                                                                                                     \
+  ({                                                                                                                   \
+    static _Atomic(void *) found;                                                                                      \
+    (__typeof__(name) *)find_next(&found, #name);                                                                      \
+  })
+
+static inline void *find_next(_Atomic(void *) *found, const char *name) {
+  if (!*found) *found = dlsym(RTLD_NEXT, name);
+  return *found;
+}
+
+#endif

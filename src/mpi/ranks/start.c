@@ -1,0 +1,157 @@
+/* Turns a starting process into its ranks, before any constructor of the program has run. */
+#include "../launch.h"
+#include "image.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The stack of a rank where a process's is unlimited, and the gap below any, as the kernel leaves below a process's.
+ * Both cost only addresses. */
+enum { UNLIMITED_STACK = 1 << 30, STACK_GUARD = 1 << 20 };
+
+typedef int main_function(int argc, char **argv, char **envp);
+
+static rank first_rank = {.variables = {&optind, &opterr, &optopt, &optarg, &stdin}};
+_Thread_local rank *this_rank = &first_rank;
+struct job job = {.count = 1};
+
+static size_t main_offset;
+static int argument_count;
+static pthread_barrier_t all_loaded;
+
+static void complain_with(const char *format, va_list arguments) {
+  char text[1024];
+  vsnprintf(text, sizeof text, format, arguments);
+  flush_output(this_rank);
+  dprintf(STDERR_FILENO, "tierfold-mpirun: %s\n", text);
+}
+
+void complain(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  complain_with(format, arguments);
+  va_end(arguments);
+}
+
+void give_up(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  complain_with(format, arguments);
+  va_end(arguments);
+  _exit(EXIT_FAILURE);
+}
+
+void *allocate(size_t bytes) {
+  void *memory = calloc(1, bytes);
+  if (!memory) give_up("out of memory");
+  return memory;
+}
+
+/* The library is linked to be initialised first, because libstdc++ binds std::cout to the stdout that it finds.
+ * That is also before libc has set `environ`. */
+__attribute__((constructor)) static void read_request(int argc, char **argv, char **envp) {
+  (void)argc, (void)argv;
+  static const char prefix[] = RANKS_VARIABLE "=";
+  for (; *envp; envp++)
+    if (strncmp(*envp, prefix, sizeof prefix - 1) == 0) job.count = (int)strtol(*envp + sizeof prefix - 1, NULL, 10);
+  if (job.count > 1) share_output();
+}
+
+void enter_rank(rank *self) {
+  this_rank = self;
+  if (self->world == TIER_EP_COMM_NULL) return;
+  tier_ep_attach(self->world);
+  start_thread_locals(self->image);
+}
+
+static void end_without_status(void *unused) {
+  (void)unused;
+  end_rank(EXIT_SUCCESS);
+}
+
+static int run_main(int argc, char **argv, char **envp) {
+  pthread_cleanup_push(end_without_status, NULL);
+  end_rank(((main_function *)((uintptr_t)this_rank->image + main_offset))(argc, argv, envp));
+  pthread_cleanup_pop(false);
+}
+
+static void *run_further_rank(void *self) {
+  pthread_barrier_wait(&all_loaded);
+  enter_rank(self);
+  add_signal_stack();
+  void (**constructors)(int, char **, char **) = (void *)(this_rank->image + program.constructors);
+  for (size_t i = 0; i < program.constructor_count; i++) constructors[i](argument_count, this_rank->argv, environ);
+  run_main(argument_count, this_rank->argv, environ);
+  return NULL;
+}
+
+static char **copy_arguments(char **argv) {
+  size_t pointers = (argument_count + 1) * sizeof *argv, bytes = pointers;
+  for (int i = 0; i < argument_count; i++) bytes += strlen(argv[i]) + 1;
+  char **copy = allocate(bytes), *text = (char *)copy + pointers;
+  for (int i = 0; i < argument_count; i++) text = stpcpy(copy[i] = text, argv[i]) + 1;
+  return copy;
+}
+
+static void make_ranks(char **argv) {
+  if (job.count < 1 || job.count > TIER_EP_MAX_ENDPOINTS)
+    give_up(RANKS_VARIABLE " must be from 1 to %d", TIER_EP_MAX_ENDPOINTS);
+  tier_ep_comm *worlds = allocate(job.count * sizeof(tier_ep_comm));
+  if (tier_ep_comm_create_endpoints(join_processes(), job.count, TIER_EP_INFO_NULL, worlds) != TIER_EP_SUCCESS)
+    give_up("%s", tier_ep_last_error());
+  tier_ep_comm_size(worlds[0], &job.world_size);
+  rank **ranks = allocate(job.count * sizeof(rank *));
+  for (int i = 0; i < job.count; i++) {
+    ranks[i] = i == 0 ? &first_rank : allocate(sizeof(rank));
+    ranks[i]->world = worlds[i];
+    ranks[i]->argv = i == 0 ? argv : copy_arguments(argv);
+    tier_ep_comm_rank(worlds[i], &ranks[i]->number);
+  }
+  job.ranks = ranks;
+  free(worlds);
+  first_rank.image = program.image;
+  first_rank.random = (random_state){0}; /* the real MPI may have drawn from it */
+}
+
+static void start_further_ranks(void) {
+  struct rlimit files, stack;
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max; /* the ranks share one table */
+  setrlimit(RLIMIT_NOFILE, &files);
+  load_images();
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  getrlimit(RLIMIT_STACK, &stack);
+  size_t stack_size = stack.rlim_cur == RLIM_INFINITY ? UNLIMITED_STACK : stack.rlim_cur;
+  pthread_attr_setstacksize(&attributes, stack_size + program.tls_size + PTHREAD_STACK_MIN);
+  pthread_attr_setguardsize(&attributes, STACK_GUARD);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_barrier_init(&all_loaded, NULL, job.count);
+  for (int i = 1; i < job.count; i++) {
+    pthread_t thread;
+    int error = pthread_create(&thread, &attributes, run_further_rank, job.ranks[i]);
+    if (error) give_up("cannot start a thread for each of %d ranks: %s", job.count, strerror(error));
+  }
+  pthread_attr_destroy(&attributes);
+  separate_variables(); /* only now does libc's __libc_single_threaded have the value to copy */
+  pthread_barrier_wait(&all_loaded);
+}
+
+REPLACES_LIBC int __libc_start_main(main_function *main, int argc, char **argv, void (*init)(void), void (*fini)(void),
+                                    void (*loader_fini)(void), void *stack_end) {
+  unsetenv(RANKS_VARIABLE); /* the programs that a rank starts are not ranks */
+  job.pid = getpid();
+  argument_count = argc;
+  find_program();
+  main_offset = (uintptr_t)main - (uintptr_t)program.image;
+  if (job.count > 1) watch_for_crashes();
+  make_ranks(argv);
+  if (job.world_size > 1) watch_for_the_end();
+  if (job.count > 1) start_further_ranks();
+  enter_rank(&first_rank);
+  return LIBC(__libc_start_main)(job.world_size > 1 ? run_main : main, argc, argv, init, fini, loader_fini, stack_end);
+}
