@@ -31,3 +31,4 @@ foreach(library tierfold tierfold_static)
 endforeach()
 
 add_subdirectory(endpoints)
+add_subdirectory(mpi)

@@ -1,13 +1,11 @@
 # libtierfold_mpi: the standard's names for the endpoints library, and the ranks of a program that uses them.
 file(GLOB sources CONFIGURE_DEPENDS ranks/*.c libc/*.c)
 add_library(tierfold_mpi SHARED ${sources} names/aliases.c names/integers.c names/left_out.c names/small_calls.c)
-target_include_directories(tierfold_mpi PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/tierfold/mpi>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tierfold/mpi>)
+target_include_directories(tierfold_mpi PUBLIC ${PROJECT_SOURCE_DIR}/include/tierfold/mpi)
 target_compile_definitions(tierfold_mpi PRIVATE _GNU_SOURCE)
 target_link_libraries(tierfold_mpi PUBLIC tierfold_endpoints PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(tierfold_mpi PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,initfirst)
 set_target_properties(tierfold_mpi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-add_library(tierfold::tierfold_mpi ALIAS tierfold_mpi)
 
 add_library(tierfold_mpi_names STATIC names/unprefixed.c)
 target_include_directories(tierfold_mpi_names PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -31,6 +29,5 @@ add_dependencies(tierfold_mpi_product tierfold_mpi tierfold_mpi_names tierfold_m
 
 if(TIERFOLD_INSTALL)
   set_target_properties(tierfold_mpi ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN")
-  install(TARGETS tierfold_mpi EXPORT tierfold)
-  install(TARGETS tierfold_mpi_names tierfold_mpirun ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  install(TARGETS tierfold_mpi tierfold_mpi_names tierfold_mpirun ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

@@ -9,7 +9,7 @@ TIER_MPI_LEFT_OUT(Win_allocate, comm, (MPI_Aint size, int unit, MPI_Info info, M
 TIER_MPI_LEFT_OUT(Win_allocate_shared, comm, (MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void *base,
     MPI_Win *win))
 TIER_MPI_LEFT_OUT(Win_create_dynamic, comm, (MPI_Info info, MPI_Comm comm, MPI_Win *win))
-TIER_MPI_LEFT_OUT(Win_shared_query, 0, (MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base))
+TIER_MPI_LEFT_OUT(Win_shared_query, 0, (MPI_Win win, int target, MPI_Aint *size, int *unit, void *base))
 TIER_MPI_LEFT_OUT(Win_attach, 0, (MPI_Win win, void *base, MPI_Aint size))
 TIER_MPI_LEFT_OUT(Win_detach, 0, (MPI_Win win, const void *base))
 TIER_MPI_LEFT_OUT(Win_free, 0, (MPI_Win *win))
@@ -46,10 +46,10 @@ TIER_MPI_LEFT_OUT(Win_flush_all, 0, (MPI_Win win))
 TIER_MPI_LEFT_OUT(Win_flush_local_all, 0, (MPI_Win win))
 TIER_MPI_LEFT_OUT(Win_sync, 0, (MPI_Win win))
 TIER_MPI_LEFT_OUT(Win_test, 0, (MPI_Win win, int *flag))
-TIER_MPI_LEFT_OUT(Win_lock, 0, (int lock_type, int rank, int mode, MPI_Win win))
-TIER_MPI_LEFT_OUT(Win_unlock, 0, (int rank, MPI_Win win))
-TIER_MPI_LEFT_OUT(Win_flush, 0, (int rank, MPI_Win win))
-TIER_MPI_LEFT_OUT(Win_flush_local, 0, (int rank, MPI_Win win))
+TIER_MPI_LEFT_OUT(Win_lock, 0, (int lock_type, int target, int mode, MPI_Win win))
+TIER_MPI_LEFT_OUT(Win_unlock, 0, (int target, MPI_Win win))
+TIER_MPI_LEFT_OUT(Win_flush, 0, (int target, MPI_Win win))
+TIER_MPI_LEFT_OUT(Win_flush_local, 0, (int target, MPI_Win win))
 TIER_MPI_LEFT_OUT(Win_get_group, 0, (MPI_Win win, MPI_Group *group))
 TIER_MPI_LEFT_OUT(Win_set_info, 0, (MPI_Win win, MPI_Info info))
 TIER_MPI_LEFT_OUT(Win_get_info, 0, (MPI_Win win, MPI_Info *info))
@@ -161,11 +161,11 @@ TIER_MPI_LEFT_OUT(Lookup_name, 0, (const char *service, MPI_Info info, char *por
 /* Graph topologies and neighbour collectives */
 TIER_MPI_LEFT_OUT(Graph_create, comm, (MPI_Comm comm, int nodes, const int index[], const int edges[], int reorder,
     MPI_Comm *graph))
-TIER_MPI_LEFT_OUT(Graph_map, comm, (MPI_Comm comm, int nodes, const int index[], const int edges[], int *rank))
+TIER_MPI_LEFT_OUT(Graph_map, comm, (MPI_Comm comm, int nodes, const int index[], const int edges[], int *node))
 TIER_MPI_LEFT_OUT(Graphdims_get, comm, (MPI_Comm comm, int *nodes, int *edges))
 TIER_MPI_LEFT_OUT(Graph_get, comm, (MPI_Comm comm, int max_index, int max_edges, int index[], int edges[]))
-TIER_MPI_LEFT_OUT(Graph_neighbors_count, comm, (MPI_Comm comm, int rank, int *count))
-TIER_MPI_LEFT_OUT(Graph_neighbors, comm, (MPI_Comm comm, int rank, int max_count, int neighbors[]))
+TIER_MPI_LEFT_OUT(Graph_neighbors_count, comm, (MPI_Comm comm, int node, int *count))
+TIER_MPI_LEFT_OUT(Graph_neighbors, comm, (MPI_Comm comm, int node, int max_count, int neighbors[]))
 TIER_MPI_LEFT_OUT(Dist_graph_create, comm, (MPI_Comm comm, int count, const int sources[], const int degrees[],
     const int dests[], const int *weights, MPI_Info info, int reorder, MPI_Comm *graph))
 TIER_MPI_LEFT_OUT(Dist_graph_create_adjacent, comm, (MPI_Comm comm, int indegree, const int sources[],

@@ -59,7 +59,7 @@ static int end_blocking(const char *failure) {
 }
 
 void ep_abort_job(int status) {
-  fflush(NULL);
+  fcloseall(); /* only flushes; fflush(NULL) would wait for a thread that is blocked in a read */
   if (ep_network_is_open()) {
     /* The lock's holder may be this thread, or may never return. */
     for (int tries = 0; tries < 1000 && !ep_try_lock(&lock); tries++) usleep(100);

@@ -93,30 +93,37 @@ REPLACES_LIBC int fflush(FILE *stream) {
   return LIBC(fflush)(stream) | result;
 }
 
+/* Sends the rank's further output to `file`, or nowhere. */
+static int redirect(int stream, FILE *file) {
+  output_state *state = &this_rank->outputs[stream];
+  flockfile(streams[stream]);
+  int result = write_line(stream, state) ? 0 : EOF;
+  if (state->reopened) result |= LIBC(fclose)(state->reopened);
+  state->reopened = file;
+  state->closed = !file;
+  funlockfile(streams[stream]);
+  return result;
+}
+
 REPLACES_LIBC int fclose(FILE *stream) {
   int index = index_of(stream);
-  if (index < 0) return LIBC(fclose)(stream);
-  output_state *state = &this_rank->outputs[index];
-  flockfile(stream);
-  int result = write_line(index, state) ? 0 : EOF;
-  if (state->reopened) result |= LIBC(fclose)(state->reopened);
-  state->reopened = NULL;
-  state->closed = true;
-  funlockfile(stream);
-  return result;
+  return index < 0 ? LIBC(fclose)(stream) : redirect(index, NULL);
+}
+
+/* The endpoints library calls this last when it ends a job. */
+REPLACES_LIBC int fcloseall(void) {
+  spill_output();
+  return LIBC(fcloseall)();
 }
 
 REPLACES_LIBC FILE *freopen(const char *path, const char *mode, FILE *stream) {
   int index = index_of(stream);
   if (index < 0) return LIBC(freopen)(path, mode, stream);
   if (!path) return stream;
-  output_state *state = &this_rank->outputs[index];
-  flockfile(stream);
-  fclose(stream);
-  state->reopened = fopen(path, mode);
-  state->closed = !state->reopened;
-  funlockfile(stream);
-  return state->closed ? NULL : stream;
+  flush_stream(this_rank, index, true);
+  FILE *file = fopen(path, mode);
+  redirect(index, file);
+  return file ? stream : NULL;
 }
 
 REPLACES_LIBC FILE *freopen64(const char *path, const char *mode, FILE *stream) { return freopen(path, mode, stream); }

@@ -8,10 +8,8 @@ static int unsupported(const char *call, MPI_Comm comm) {
   if (comm == MPI_COMM_NULL) comm = MPI_COMM_WORLD;
   int code = tier_ep_comm_get_errhandler(comm, &handler);
   if (code != MPI_SUCCESS) return code;
-  if (handler == MPI_ERRORS_ARE_FATAL) {
-    complain("rank %d: %s: MPI_ERR_UNSUPPORTED_OPERATION: tierfold leaves this call out", this_rank->number, call);
-    fail_job(MPI_ERR_UNSUPPORTED_OPERATION);
-  }
+  if (handler == MPI_ERRORS_ARE_FATAL)
+    fail_job(MPI_ERR_UNSUPPORTED_OPERATION, "called %s: unsupported operation (MPI_ERR_UNSUPPORTED_OPERATION)", call);
   tier_ep_errhandler_free(&handler);
   tier_ep_comm_call_errhandler(comm, MPI_ERR_UNSUPPORTED_OPERATION);
   return MPI_ERR_UNSUPPORTED_OPERATION;

@@ -4,8 +4,8 @@
 #include "../ranks/rank.h"
 
 int PMPI_Abort(MPI_Comm comm, int code) {
-  (void)comm;
-  fail_job(code);
+  prepare_to_fail();
+  return tier_ep_abort(comm, code);
 }
 
 int PMPI_Pcontrol(int level, ...) {

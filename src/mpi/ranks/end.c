@@ -1,6 +1,7 @@
 /* exit() and atexit() for a rank. The process ends when all its ranks have, or the job when one fails. */
 #include "image.h"
 
+#include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ static bool stop_rank(void) {
   return true;
 }
 
-void fail_job(int status) {
+void prepare_to_fail(void) {
   static atomic_flag failing = ATOMIC_FLAG_INIT;
   bool first = !atomic_flag_test_and_set(&failing);
   stop_rank();
@@ -83,10 +84,20 @@ void fail_job(int status) {
   deadline.tv_sec += deadline.tv_nsec / 1000000000;
   deadline.tv_nsec %= 1000000000;
   wait_for_all(&stopped_ranks, &deadline);
-  spill_output();
-  fcloseall(); /* flushes as exit() does, without waiting for a rank that is blocked in a read */
   watching = false;
-  tier_ep_abort(TIER_EP_COMM_WORLD, status);
+}
+
+void fail_job(int status, const char *format, ...) {
+  char reason[256];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(reason, sizeof reason, format, arguments);
+  va_end(arguments);
+  prepare_to_fail();
+  spill_output();
+  dprintf(STDERR_FILENO, "tierfold-mpirun: rank %d %s\n", this_rank->number, reason);
+  if (job.count < job.world_size) tier_ep_abort(TIER_EP_COMM_WORLD, status);
+  fcloseall();
   _exit(status);
 }
 
@@ -98,8 +109,8 @@ void end_rank(int status) {
   tier_ep_finalized(&finalized);
   status &= 0xff;
   if (!finalized && (initialized || status != 0)) {
-    if (initialized) complain("rank %d ended with status %d, without calling MPI_Finalize", this_rank->number, status);
-    fail_job(status ? status : EXIT_FAILURE);
+    fail_job(status ? status : EXIT_FAILURE, "ended with status %d%s", status,
+             initialized ? ", without calling MPI_Finalize" : "");
   }
   atomic_compare_exchange_strong(&first_bad_status, &(int){0}, status);
   if (!stop_rank()) sleep_for_ever();

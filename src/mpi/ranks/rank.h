@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -70,15 +71,19 @@ extern _Thread_local rank *this_rank __attribute__((tls_model("initial-exec")));
 /* start.c: makes the calling thread a part of a rank. */
 void enter_rank(rank *self);
 
-/* Prints a line that names the launcher. give_up() then ends the process. */
-void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Ends a process whose ranks cannot start. */
 _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void *allocate(size_t bytes) __attribute__((returns_nonnull));
 
-/* end.c: what exit() means to a rank, and what MPI_Abort() does. */
+/* end.c: what exit() means to a rank. */
 void watch_for_the_end(void);
 _Noreturn void end_rank(int status);
-_Noreturn void fail_job(int status);
+
+/* Gives the other ranks a moment to stop. It returns only to the first that fails, which is to end the job. */
+void prepare_to_fail(void);
+
+/* Does that, says "rank N" and the reason, and ends the job. */
+_Noreturn void fail_job(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* crash.c: names the rank of a fatal signal. Each thread's handler needs a stack to outlive an overflow of its own. */
 void watch_for_crashes(void);

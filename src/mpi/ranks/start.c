@@ -22,25 +22,13 @@ static size_t main_offset;
 static int argument_count;
 static pthread_barrier_t all_loaded;
 
-static void complain_with(const char *format, va_list arguments) {
-  char text[1024];
-  vsnprintf(text, sizeof text, format, arguments);
-  flush_output(this_rank);
-  dprintf(STDERR_FILENO, "tierfold-mpirun: %s\n", text);
-}
-
-void complain(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  complain_with(format, arguments);
-  va_end(arguments);
-}
-
 void give_up(const char *format, ...) {
+  char text[1024];
   va_list arguments;
   va_start(arguments, format);
-  complain_with(format, arguments);
+  vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
+  dprintf(STDERR_FILENO, "tierfold-mpirun: %s\n", text);
   _exit(EXIT_FAILURE);
 }
 
