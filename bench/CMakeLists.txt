@@ -29,6 +29,7 @@ endif()
 add_subdirectory(lanes)
 add_subdirectory(endpoints)
 add_subdirectory(python)
+add_subdirectory(mpi)
 
 add_custom_target(bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} USES_TERMINAL)
 add_dependencies(bench bench_programs)

@@ -44,6 +44,11 @@ consume found -DCMAKE_PREFIX_PATH="$prefix"
 echo "FetchContent"
 consume fetched -DFETCH_FROM="$here/../.." -DTIERFOLD_CUDA=OFF -DTIERFOLD_HIP=OFF
 
+echo "tierfold-mpicc and tierfold-mpirun"
+"$prefix/bin/tierfold-mpicc" "$here/../../examples/mpi/pi.c" -o "$scratch/pi"
+"$prefix/bin/tierfold-mpirun" -n 3 "$scratch/pi"
+[[ ! -e $prefix/include/mpi.h ]] || fail "mpi.h must not shadow a real MPI's"
+
 echo "exported symbols, dependencies and size"
 declared=$(find "$prefix/include" -name '*.h' -exec cat {} + | tr '\n' ' ' |
   grep -oP 'TIER_API [^;#]*?\K\btier_\w+(?=[(;])' | sort -u)

@@ -66,9 +66,11 @@ static bool makes_ranks(int file) {
   ElfW(Dyn) entry;
   if (!has_text_at(file, 0, ELFMAG) || !read_at(file, 0, &header, sizeof header)) return false;
   for (size_t i = 0; dynamic.sh_type != SHT_DYNAMIC; i++)
-    if (i == header.e_shnum || !read_at(file, header.e_shoff + i * sizeof dynamic, &dynamic, sizeof dynamic)) return false;
+    if (i == header.e_shnum || !read_at(file, header.e_shoff + i * sizeof dynamic, &dynamic, sizeof dynamic))
+      return false;
   if (!read_at(file, header.e_shoff + dynamic.sh_link * sizeof names, &names, sizeof names)) return false;
-  for (size_t at = 0; at < dynamic.sh_size && read_at(file, dynamic.sh_offset + at, &entry, sizeof entry); at += sizeof entry) {
+  for (size_t at = 0; at < dynamic.sh_size && read_at(file, dynamic.sh_offset + at, &entry, sizeof entry);
+       at += sizeof entry) {
     if (entry.d_tag != DT_NEEDED) continue;
     if (has_text_at(file, names.sh_offset + entry.d_un.d_val, "libtierfold_mpi.so")) return true;
     if (has_text_at(file, names.sh_offset + entry.d_un.d_val, "libc.so")) break;

@@ -33,10 +33,6 @@ typedef tier_ep_offset MPI_Offset;
 typedef tier_ep_count MPI_Count;
 typedef int MPI_Fint;
 
-#define MPI_SOURCE source
-#define MPI_TAG tag
-#define MPI_ERROR error
-
 typedef tier_ep_user_function MPI_User_function;
 typedef tier_ep_comm_errhandler_function MPI_Comm_errhandler_function, MPI_Comm_errhandler_fn, MPI_Handler_function;
 typedef tier_ep_comm_copy_attr_function MPI_Comm_copy_attr_function, MPI_Copy_function;

@@ -78,8 +78,10 @@ static const struct option *find_long(const parser *p, const char *name, size_t 
   for (const struct option *option = p->longs; option->name; option++) {
     if (strncmp(option->name, name, length) != 0) continue;
     if (option->name[length] == '\0') return *ambiguous = false, option;
-    if (!found) found = option;
-    else if (p->long_only || !act_alike(found, option)) *ambiguous = true;
+    if (!found)
+      found = option;
+    else if (p->long_only || !act_alike(found, option))
+      *ambiguous = true;
   }
   return found;
 }

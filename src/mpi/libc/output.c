@@ -84,7 +84,9 @@ void spill_output(void) {
     for (int i = 0; i < 2; i++) write_line(i, &job.ranks[r]->outputs[i]);
 }
 
-static int index_of(const FILE *stream) { return !stream ? -1 : stream == streams[0] ? 0 : stream == streams[1] ? 1 : -1; }
+static int index_of(const FILE *stream) {
+  return !stream ? -1 : stream == streams[0] ? 0 : stream == streams[1] ? 1 : -1;
+}
 
 /* Only the rank that reads standard input flushes part of a line, which may be a prompt. */
 REPLACES_LIBC int fflush(FILE *stream) {

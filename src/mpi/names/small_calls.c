@@ -26,7 +26,9 @@ int PMPI_Comm_disconnect(MPI_Comm *comm) {
 MPI_Aint PMPI_Aint_add(MPI_Aint base, MPI_Aint disp) { return (MPI_Aint)((uintptr_t)base + (uintptr_t)disp); }
 MPI_Aint PMPI_Aint_diff(MPI_Aint addr1, MPI_Aint addr2) { return (MPI_Aint)((uintptr_t)addr1 - (uintptr_t)addr2); }
 
-int PMPI_Type_extent(MPI_Datatype type, MPI_Aint *extent) { return tier_ep_type_get_extent(type, &(MPI_Aint){0}, extent); }
+int PMPI_Type_extent(MPI_Datatype type, MPI_Aint *extent) {
+  return tier_ep_type_get_extent(type, &(MPI_Aint){0}, extent);
+}
 
 int PMPI_Type_lb(MPI_Datatype type, MPI_Aint *displacement) {
   return tier_ep_type_get_extent(type, displacement, &(MPI_Aint){0});

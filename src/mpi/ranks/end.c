@@ -41,9 +41,15 @@ static void run_exit_handlers(void) {
   flush_output(self);
 }
 
+/* errx() and its like reach libc's exit() directly, and so end the process. */
+static void end_process(void) {
+  run_exit_handlers();
+  if (getpid() == job.pid) spill_output();
+}
+
 void watch_for_the_end(void) {
   watching = true;
-  if (atexit(run_exit_handlers) != 0) give_up("out of memory"); /* errx() and its like reach libc's exit() directly */
+  if (atexit(end_process) != 0) give_up("out of memory");
 }
 
 /* A thread whose rank has ended must not unwind, as pthread_exit() would make it. */
@@ -61,7 +67,8 @@ static void count_rank(int *counter) {
 static void wait_for_all(const int *counter, const struct timespec *deadline) {
   pthread_mutex_lock(&lock);
   while (*counter < job.count)
-    if (deadline ? pthread_cond_timedwait(&all_counted, &lock, deadline) : pthread_cond_wait(&all_counted, &lock)) break;
+    if (deadline ? pthread_cond_timedwait(&all_counted, &lock, deadline) : pthread_cond_wait(&all_counted, &lock))
+      break;
   pthread_mutex_unlock(&lock);
 }
 

@@ -15,8 +15,8 @@ typedef struct variable {
 
 /* The C++ streams hold their formatting state, and a pointer to a buffer that the copies go on sharing. */
 enum { OPTIND, OPTERR, OPTOPT, OPTARG, STDIN, COUT, CERR, CLOG, VARIABLES };
-static variable variables[VARIABLES] = {{.name = "optind"}, {.name = "opterr"},    {.name = "optopt"},
-                                        {.name = "optarg"}, {.name = "stdin"},     {.name = "_ZSt4cout"},
+static variable variables[VARIABLES] = {{.name = "optind"},    {.name = "opterr"},   {.name = "optopt"},
+                                        {.name = "optarg"},    {.name = "stdin"},    {.name = "_ZSt4cout"},
                                         {.name = "_ZSt4cerr"}, {.name = "_ZSt4clog"}};
 
 static void find_variables(void) {

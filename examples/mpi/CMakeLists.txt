@@ -1,0 +1,11 @@
+add_executable(example_pi pi.c)
+target_link_libraries(example_pi PRIVATE tierfold_mpi)
+target_link_options(example_pi PRIVATE -pie)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME example_pi COMMAND tierfold_mpirun -n 8 $<TARGET_FILE:example_pi>)
+else()
+  # tierfold-mpirun could not start a program for another machine, so this does its part.
+  add_test(NAME example_pi COMMAND example_pi)
+  set_tests_properties(example_pi PROPERTIES ENVIRONMENT TIERFOLD_MPI_RANKS=8)
+endif()
+set_tests_properties(example_pi PROPERTIES PASS_REGULAR_EXPRESSION "^8 ranks find 3.1415926536\n$")

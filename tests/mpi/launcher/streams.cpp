@@ -1,0 +1,36 @@
+// What C++ adds to a rank's state: static objects, the statics of inline functions, exceptions, and stream formats.
+#include <mpi.h>
+
+#include <algorithm>
+#include <iostream>
+#include <stdexcept>
+
+static int rank = -1;
+
+struct witness {
+  int calls = 0;
+  ~witness() { std::cout << rank << ": ends after " << std::dec << calls << '\n'; }
+};
+
+inline witness &only_witness() {
+  static witness one;
+  return one;
+}
+
+static int constructed = ++only_witness().calls;
+
+int main(int argc, char **argv) {
+  std::ios::sync_with_stdio(false);
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  only_witness().calls += std::max(MPI_UNDEFINED, rank);
+  if (rank == 1) std::cout << std::hex;
+  try {
+    std::cout << rank << ": ";
+    MPI_Barrier(MPI_COMM_WORLD);
+    throw std::runtime_error("caught ");
+  } catch (const std::exception &error) {
+    std::cout << error.what() << 16 * constructed << std::endl;
+  }
+  return MPI_Finalize();
+}
