@@ -32,6 +32,8 @@ def test_a_failing_rank_gives_the_job_its_status(mpiexec, scene):
 def test_a_missing_module_is_named(tmp_path):
     for library in (BIN.parent / "lib").glob("libtierfold*.so.0"):
         shutil.copy(library, tmp_path)
-    result = run(MPIRUN, "-n", 2, SUBJECT, "hello", env={**os.environ, "PMI_SIZE": "2", "LD_LIBRARY_PATH": str(tmp_path)})
+    result = run(
+        MPIRUN, "-n", 2, SUBJECT, "hello", env={**os.environ, "PMI_SIZE": "2", "LD_LIBRARY_PATH": str(tmp_path)}
+    )
     assert (result.returncode, result.stdout) == (1, "")
     assert "MPICH started this job, and the module for it does not load" in result.stderr

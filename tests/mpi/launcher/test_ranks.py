@@ -142,7 +142,9 @@ def test_a_deadlock_is_reported():
 
 
 def test_a_failure_flushes_files_and_does_not_wait_for_input(tmp_path):
-    with subprocess.Popen([MPIRUN, "-n", "2", SUBJECT, "fail_during_read", tmp_path / "log"], stdin=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        [MPIRUN, "-n", "2", SUBJECT, "fail_during_read", tmp_path / "log"], stdin=subprocess.PIPE
+    ) as job:
         assert job.wait(timeout=60) == 2
     assert (tmp_path / "log").read_text() == "kept"
 

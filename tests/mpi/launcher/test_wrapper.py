@@ -74,7 +74,10 @@ def test_show_prints_a_command_that_works(tmp_path):
 def test_questions_and_preprocessing_go_to_the_compiler():
     assert output_of(MPICC, "--version") == output_of(os.environ["TIERFOLD_CC"], "--version")
     assert run(MPICC, "-v").returncode == 0
-    assert output_of(MPICC, "-E", "-P", "-", input="#include <mpi.h>\nMPI_VERSION MPI_SUBVERSION").split()[-2:] == ["3", "1"]
+    assert output_of(MPICC, "-E", "-P", "-", input="#include <mpi.h>\nMPI_VERSION MPI_SUBVERSION").split()[-2:] == [
+        "3",
+        "1",
+    ]
 
 
 def test_the_compiler_can_be_chosen():
@@ -83,12 +86,21 @@ def test_the_compiler_can_be_chosen():
 
 
 def test_configure_can_probe_for_a_function():
-    build("char MPI_Init(); char PMPI_Win_fence(); int main(int argc, char **argv) { return argc > 1 && MPI_Init() + PMPI_Win_fence(); }")
-    assert run(MPICC, "-x", "c", "-", input="char MPI_Session_init(); int main(void) { return MPI_Session_init(); }").returncode != 0
+    build(
+        "char MPI_Init(); char PMPI_Win_fence(); int main(int argc, char **argv) { return argc > 1 && MPI_Init() + PMPI_Win_fence(); }"
+    )
+    assert (
+        run(
+            MPICC, "-x", "c", "-", input="char MPI_Session_init(); int main(void) { return MPI_Session_init(); }"
+        ).returncode
+        != 0
+    )
 
 
 def test_a_program_with_its_own_declarations_runs():
-    build("int MPI_Init(int *, char ***), MPI_Finalize(void); int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }")
+    build(
+        "int MPI_Init(int *, char ***), MPI_Finalize(void); int main(void) { return MPI_Init(0, 0) + MPI_Finalize(); }"
+    )
     assert sorted_lines(2, "./app") == []
     assert " MPI_" not in output_of("nm", "-D", "app")
 
