@@ -87,7 +87,8 @@ def test_the_compiler_can_be_chosen():
 
 def test_configure_can_probe_for_a_function():
     build(
-        "char MPI_Init(); char PMPI_Win_fence(); int main(int argc, char **argv) { return argc > 1 && MPI_Init() + PMPI_Win_fence(); }"
+        "char MPI_Init(); char PMPI_Win_fence();"
+        "int main(int argc, char **argv) { return argc > 1 && MPI_Init() + PMPI_Win_fence(); }"
     )
     assert (
         run(
