@@ -18,7 +18,7 @@ static tier_status join_contenders(const void *context, const cluster_parcel *le
   uint64_t values[2];
   memcpy(values, cluster_body_of(left), size);
   memcpy((char *)values + size, cluster_body_of(right), size);
-  int64_t winner;
+  int64_t winner = 0;
   TIER_TRY(tier_reduce(call->team.host, call->op, tier_typed_vector(call->in.type, values, 2), tier_vector(&winner, 1),
                        NULL));
   return cluster_parcel_set_body(joined, cluster_body_of(winner ? right : left), sizeof(contender));

@@ -82,9 +82,9 @@ RANK_TEST(case_progress, 4) {
 }
 
 RANK_TEST(case_wildcards_during_collectives, 5) {
-  int got[5], seen = 0, done = 1;
+  int got[5] = {0}, seen = 0, done = 1;
   tier_ep_request requests[5];
-  tier_ep_status statuses[5];
+  tier_ep_status statuses[5] = {0};
   for (int i = 0; i < me->size; i++)
     OK(tier_ep_irecv(&got[i], 1, TIER_EP_INT, TIER_EP_ANY_SOURCE, TIER_EP_ANY_TAG, me->comm, &requests[i]));
   random_movement(me);

@@ -19,7 +19,7 @@ rank_device choose_device(bool needs_cpu, rng *own) {
 range random_part(member *me, int64_t length) {
   range own = {0, 0};
   rng *r = &me->alike;
-  int64_t takes_rest = one_in(r, 2) ? me->size - 1 : random_below(r, me->size), sizes[MOST_RANKS], left = length;
+  int64_t takes_rest = one_in(r, 2) ? me->size - 1 : random_below(r, me->size), sizes[MOST_RANKS] = {0}, left = length;
   for (int rank = 0; rank < me->size; left -= sizes[rank++])
     sizes[rank] = one_in(r, 5)   ? 0
                   : one_in(r, 2) ? random_length(r, left)

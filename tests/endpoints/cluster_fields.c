@@ -182,7 +182,7 @@ RANK_TEST(cluster_fields_at_the_ends_of_the_narrow_range, 3) {
       {1, NAN, 1, NAN},
   };
   for (int i = 0; i < COUNT_OF(rows); i++) {
-    float sum;
+    float sum = 0;
     CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_EXACT, tier_vector(&rows[i][me->rank], 1),
                                         tier_vector(&sum, 1), NULL)));
     if (memcmp(&sum, &rows[i][3], sizeof sum) != 0) FAIL("row %d gives %a, not %a", i, sum, rows[i][3]);

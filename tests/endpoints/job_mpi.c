@@ -64,10 +64,9 @@ static void use_plain_communicators(rng *r) {
   exercise(&me, 2);
   check_cluster_sum(MPI_COMM_WORLD);
   MPI_Test(&own, &done, MPI_STATUS_IGNORE);
-  CHECK(!done);
   MPI_Send(&process, 1, MPI_INT, process, 0, MPI_COMM_WORLD);
   MPI_Wait(&own, MPI_STATUS_IGNORE);
-  EQUAL(seen, process);
+  CHECK(!done && seen == process);
 
   MPI_Comm part;
   MPI_Comm_split(MPI_COMM_WORLD, process == 1, -process, &part);

@@ -1,5 +1,6 @@
 /* Runs the tests whose names start with one of the arguments, or else all that need no job of their own. */
 #include <inttypes.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -56,9 +57,19 @@ int trials(int on_threads) {
   return count > 1 ? count : 1;
 }
 
-static void report_hang(int signal) {
-  (void)signal;
-  FAIL("it has not ended after %d s", SECONDS_UNTIL_HUNG); /* NOLINT(bugprone-signal-handler,cert-sig30-c): the end */
+static void *report_hang(void *signals) {
+  sigwait(signals, &(int){0});
+  FAIL("it has not ended after %d s", SECONDS_UNTIL_HUNG);
+}
+
+/* Before any other thread starts, so that all leave the alarm to this one. */
+static void watch_for_hangs(void) {
+  static sigset_t signals;
+  pthread_t watcher;
+  sigaddset(&signals, SIGALRM);
+  pthread_sigmask(SIG_BLOCK, &signals, NULL);
+  EQUAL(pthread_create(&watcher, NULL, report_hang, &signals), 0);
+  pthread_detach(watcher);
 }
 
 static bool is_chosen(const test *it, int argc, char **argv) {
@@ -70,12 +81,12 @@ static bool is_chosen(const test *it, int argc, char **argv) {
 int main(int argc, char **argv) {
   const char *percent = getenv("TIERFOLD_TEST_EFFORT");
   if (percent) effort = (int)strtol(percent, NULL, 10);
+  watch_for_hangs();
   open_tested_device();
   bool with_threads = true;
   for (const test *it = first; it; it = it->next)
     if (is_chosen(it, argc, argv) && it->when == WHEN_NAMED_WITHOUT_THREADS) with_threads = false;
   job_start(with_threads);
-  signal(SIGALRM, report_hang);
 
   int count = 0;
   for (const test *it = first; it; it = it->next) {

@@ -5,6 +5,7 @@
 #include "suite.h"
 
 enum { MOST_A_PAIR = 6, TAGS = 3, EAGER_BYTES = 16384, MOST_BYTES = 200000, BATCH = 8, UNTOUCHED = 0xEE };
+enum { MOST_SENDS = MOST_RANKS * MOST_A_PAIR };
 
 typedef struct message {
   int tag, bytes;
@@ -133,8 +134,8 @@ static void receive_one(traffic *it, const receive *wanted, tier_ep_status *stat
 static void complete(rng *r, int count, tier_ep_request *requests, tier_ep_status *statuses) {
   int64_t way = random_below(r, 8);
   bool waits = way % 2;
-  int indices[count + 1];
-  tier_ep_status some[count + 1];
+  int indices[MOST_SENDS] = {0};
+  tier_ep_status some[MOST_SENDS];
   for (int done = 0, now; done < count; done += now) {
     now = 1;
     indices[0] = done;
@@ -181,9 +182,9 @@ void random_traffic(member *me) {
   for (int from = 0; from < me->peers; from++)
     for (int index = 0; index < count_from(&it, from); index++, left++)
       if (message_from(&it, from, index).bytes > it.longest) it.longest = message_from(&it, from, index).bytes;
-  tier_ep_request sending[MOST_RANKS * MOST_A_PAIR], receiving[BATCH];
-  tier_ep_status statuses[MOST_RANKS * MOST_A_PAIR];
-  unsigned char *sent[MOST_RANKS * MOST_A_PAIR];
+  tier_ep_request sending[MOST_SENDS], receiving[BATCH];
+  tier_ep_status statuses[MOST_SENDS];
+  unsigned char *sent[MOST_SENDS];
 
   /* The first receives are posted before this rank sends, so messages come both early and late. */
   while (left || sends < 0) {

@@ -23,8 +23,9 @@ static void flood(member *me) {
     CHECK(returned[MOST_HELD_BYTES / cost] >= began);
     free(returned);
   } else {
-    /* Until the message that is one too many has come, or none has for a while. */
-    for (double start = tier_ep_wtime(); !found && tier_ep_wtime() < start + 0.25; usleep(50))
+    /* For a while, or until the message that is one too many has come. */
+    double end = tier_ep_wtime() + 0.15;
+    for (; !found && tier_ep_wtime() < end; usleep(50))
       OK(tier_ep_iprobe(0, MOST_HELD_BYTES / cost + 1, me->comm, &found, TIER_EP_STATUS_IGNORE));
     began = tier_ep_wtime();
     for (int i = 0; i < count; i++) {
