@@ -24,6 +24,11 @@ extern tier_device *const tier_default_device;
 tier_status tier_cpu_open(tier_device **device);
 tier_status tier_gpu_open(tier_platform_id platform, int number, tier_device **device);
 
+/* Carries out a short call between plain vectors with no plan, and returns true; or does nothing. */
+struct tier_method;
+bool tier_cpu_reduce_at_once(const struct tier_method *method, const void *in, void *out, int64_t count);
+bool tier_cpu_scan_at_once(const struct tier_method *method, const void *in, void *out, int64_t count, bool exclusive);
+
 /* Appends a block to a carry in host memory, with the plan's operator. */
 void tier_cpu_push(const tier_plan *plan, tier_carry *carry, int level, const void *total);
 

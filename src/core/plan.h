@@ -26,6 +26,7 @@ typedef struct tier_plan {
   /* A stream's state, which the back end continues in place of `init`: one of the two, or neither. */
   tier_carry *carry;
   tier_exact *exact;
+  int64_t adjoining; /* outputs of the stream's earlier chunks that lie right before this one's */
 } tier_plan;
 
 static inline void tier_view_vector(tier_view *view, void *data, int64_t length, int size) {

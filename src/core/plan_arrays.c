@@ -5,6 +5,7 @@
 #include "core/convert.h"
 #include "core/error.h"
 #include "core/layout.h"
+#include "core/method.h"
 #include "core/plan.h"
 
 /* All that a call reads and writes. An array that is not given has no items. */
@@ -103,7 +104,9 @@ static tier_status plan_segments(tier_job *job, call_arrays *arrays, const tier_
 
 /* Orders the axes as [outer][along][columns], and describes the segments that this gives.
  * The axes that are kept follow the input's memory, whatever its layout. */
-static void order_axes(tier_job *job, const tier_layout *in, uint64_t along, int64_t fewest_columns, uint8_t *order) {
+static void order_axes(tier_plan *plan, const tier_layout *in, uint64_t along, int64_t fewest_columns, uint8_t *order) {
+  enum { TALL_COLUMN = 128 }; /* repays the start of a panel */
+  tier_job *job = &plan->job;
   uint8_t kept[TIER_MAX_RANK];
   int kept_count = 0;
   int64_t step = INT64_MAX; /* between a segment's neighbouring items */
@@ -125,7 +128,10 @@ static void order_axes(tier_job *job, const tier_layout *in, uint64_t along, int
   int outer = kept_count;
   while (outer && llabs(in->dimensions[kept[outer - 1]].stride) < step)
     segments->columns *= in->dimensions[kept[--outer]].extent;
-  bool by_columns = job->count && segments->columns >= fewest_columns;
+  /* Even two columns are enough if they are tall, and their rows follow one another. */
+  bool is_packed = !job->reverse && segments->length >= TALL_COLUMN && step == segments->columns * in->size;
+  bool by_columns =
+      job->count && segments->columns >= (tier_has_numbers(plan->kernel) && is_packed ? 2 : fewest_columns);
   segments->cut = by_columns ? TIER_CUT_COLUMNS : segments->count == 1 ? TIER_CUT_NONE : TIER_CUT_FIXED;
   if (!by_columns) outer = kept_count;
 
@@ -180,34 +186,17 @@ static void leave_out(tier_layout *layout) {
   layout->count = layout->size = layout->rank = 0;
 }
 
-/* The bytes in a vector that needs no further check, or else 0. */
-static uintptr_t plain_bytes(const tier_array *array, uintptr_t size) {
-  const uintptr_t address = (uintptr_t)array->data;
-  const uintptr_t far_from_overflow = (uintptr_t)1 << 56;
-  bool plain = !array->shape && !array->strides && !array->rank && !array->reserved && address &&
-               !(address & (size - 1)) && (address | (uintptr_t)array->length) < far_from_overflow;
-  return plain ? (uintptr_t)array->length * size : 0;
-}
-
-/* Plans the commonest call, from one whole vector to another, in a fraction of the time. It gives up
- * at anything else, right or wrong, so that every refusal comes from the general checks. */
+/* Plans the commonest call, from one whole vector to another or into a stream, in a fraction of the time. */
 static bool plan_vectors(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options) {
   tier_job *job = &plan->job;
-  if (!out || plan->custom || needs_factors(plan) || job->reverse || options->axes || options->segment_length ||
-      given(&options->offsets) || given(&options->heads) || given(&options->keys) || given(&options->out_keys) ||
-      given(&options->out_count) || given(&options->factors))
-    return false;
-  size_t in_size = tier_type_size(in->type), out_size = tier_type_size(out->type);
-  uintptr_t in_bytes = plain_bytes(in, in_size), out_bytes = plain_bytes(out, out_size);
-  uintptr_t from = (uintptr_t)in->data, to = (uintptr_t)out->data;
-  bool apart = from + in_bytes <= to || to + out_bytes <= from;
-  bool in_place = job->scan && from == to && in_size == out_size;
-  if (!in_bytes || !out_bytes || out->length != (job->scan ? in->length : 1) || !(apart || in_place)) return false;
+  if (plan->custom || needs_factors(plan) || job->reverse || !tier_has_plain_options(options)) return false;
+  if (out ? !tier_are_plain_vectors(job->scan, in, out) : !tier_plain_bytes(in)) return false;
 
   job->count = in->length;
   job->segments = (tier_segments){.cut = TIER_CUT_NONE, .count = 1};
-  tier_view_vector(&job->in, in->data, in->length, (int)in_size);
-  tier_view_vector(&job->out, out->data, out->length, (int)out_size);
+  tier_view_vector(&job->in, in->data, in->length, tier_size_of(in->type));
+  tier_view_vector(&job->out, NULL, 0, 0);
+  if (out) tier_view_vector(&job->out, out->data, out->length, tier_size_of(out->type));
   tier_view_vector(&job->factors, NULL, 0, 0);
   return true;
 }
@@ -233,7 +222,7 @@ static tier_status plan_any(tier_plan *plan, const tier_array *in, const tier_ar
   uint8_t axes[TIER_MAX_RANK];
   const uint8_t *order = options->axes ? axes : NULL;
   if (order)
-    order_axes(job, &arrays.in, options->axes, plan->kernel == TIER_KERNEL_EXACT ? INT64_MAX : fewest_columns, axes);
+    order_axes(plan, &arrays.in, options->axes, plan->kernel == TIER_KERNEL_EXACT ? INT64_MAX : fewest_columns, axes);
   /* Mirroring every axis keeps rows merged in the view; mirroring only `axes` keeps columns dense. */
   uint64_t mirrored = !job->reverse ? 0 : job->segments.cut == TIER_CUT_COLUMNS ? options->axes : UINT64_MAX;
   tier_layout_view(&arrays.in, order, arrays.in.rank, mirrored, &job->in);

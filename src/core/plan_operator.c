@@ -3,7 +3,10 @@
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "core/method.h"
 #include "core/plan.h"
+
+tier_method tier_methods[TIER_CUSTOM][TIER_OPAQUE][TIER_OPAQUE];
 
 static bool is_unsigned(tier_type type) { return !tier_is_float(type) && !tier_is_signed(type); }
 
@@ -67,8 +70,9 @@ static void choose_keys(tier_form *form, tier_op op, bool wide) {
 }
 
 /* Makes an item of a value of the output's type. */
-static void lift_value(const tier_plan *plan, bool wide, uint64_t bits, tier_item *item) {
+static void lift_value(const tier_plan *plan, uint64_t bits, tier_item *item) {
   const tier_form *form = &plan->job.form;
+  bool wide = tier_size_of(form->number_type) == 8;
   tier_write_bits(item->bytes + (wide ? 8 : 4), wide ? 8 : 4, 0); /* an initial map's factor affects no output */
   if (wide)
     tier_write_bits(item->bytes, 8,
@@ -96,13 +100,8 @@ static uint64_t absent_bits(tier_op op, tier_type type) {
   return op == TIER_AND ? ones : op == TIER_PROD;
 }
 
-static tier_status plan_built_in(tier_plan *plan, tier_op op, tier_type in, tier_type out, const void *init) {
-  TIER_TRY(check_types(op, in, out));
-  if (init && (finds_place(op) || op == TIER_MEAN))
-    return TIER_REFUSE("options.init is given, but op %s takes no initial value", tier_op_name(op));
-
-  int out_size = (int)tier_type_size(out);
-  bool wide = out_size == 8 || op == TIER_EXACT;
+static void choose_method(tier_plan *plan, tier_op op, tier_type in, tier_type out) {
+  bool wide = tier_size_of(out) == 8 || op == TIER_EXACT;
   tier_type number = widened(finds_place(op) ? in : out, wide);
   bool floats = tier_is_float(number);
   tier_form *form = &plan->job.form;
@@ -124,12 +123,38 @@ static tier_status plan_built_in(tier_plan *plan, tier_op op, tier_type in, tier
   if (finds_place(op))
     memcpy(plan->absent.bytes, &(tier_contender){INT64_MIN, TIER_NO_PLACE}, sizeof(tier_contender));
   else
-    lift_value(plan, wide, absent_bits(op, out), &plan->absent);
-  if (init) {
-    uint64_t bits = 0;
-    memcpy(&bits, init, (size_t)out_size);
-    lift_value(plan, wide, tier_read_bits(&bits, out_size), &plan->init);
+    lift_value(plan, absent_bits(op, out), &plan->absent);
+}
+
+/* Of several threads that have just planned the same method, one writes it down. */
+static void remember_method(tier_method *method, const tier_plan *plan) {
+  uint8_t unknown = TIER_METHOD_UNKNOWN;
+  if (!atomic_compare_exchange_strong(&method->state, &unknown, TIER_METHOD_BEING_WRITTEN)) return;
+  memcpy(method->absent, plan->absent.bytes, (size_t)plan->item_size);
+  method->form = plan->job.form;
+  method->kernel = (uint8_t)plan->kernel;
+  method->item_size = (uint8_t)plan->item_size;
+  atomic_store_explicit(&method->state, TIER_METHOD_KNOWN, memory_order_release);
+}
+
+static tier_status plan_built_in(tier_plan *plan, tier_op op, tier_type in, tier_type out, const void *init) {
+  const tier_method *known = tier_known_method(op, in, out);
+  if (known) {
+    memcpy(plan->absent.bytes, known->absent, sizeof known->absent);
+    plan->job.form = known->form;
+    plan->kernel = known->kernel;
+    plan->item_size = known->item_size;
+  } else {
+    TIER_TRY(check_types(op, in, out));
+    choose_method(plan, op, in, out);
+    remember_method(&tier_methods[op][in][out], plan);
   }
+  if (!init) return TIER_OK;
+  if (finds_place(op) || op == TIER_MEAN)
+    return TIER_REFUSE("options.init is given, but op %s takes no initial value", tier_op_name(op));
+  uint64_t bits = 0;
+  memcpy(&bits, init, tier_type_size(out));
+  lift_value(plan, tier_read_bits(&bits, tier_size_of(out)), &plan->init);
   return TIER_OK;
 }
 
@@ -171,6 +196,7 @@ tier_status tier_plan_operator(tier_plan *plan, tier_op op, tier_type in_type, t
   plan->custom = options->custom;
   plan->carry = NULL;
   plan->exact = NULL;
+  plan->adjoining = 0;
   plan->job.first = 0;
   plan->job.reverse = options->reverse;
   plan->job.has_init = options->init != NULL;
@@ -185,6 +211,6 @@ tier_status tier_check_options(const tier_options **options) {
     *options = &no_options;
     return TIER_OK;
   }
-  if (!memcmp((*options)->reserved, no_options.reserved, sizeof no_options.reserved)) return TIER_OK;
+  if (!tier_uses_reserved(*options)) return TIER_OK;
   return TIER_REFUSE("options.reserved is not zero: it is uninitialised, or meant for a later release");
 }

@@ -97,6 +97,7 @@ tier_status tier_plan_stream(tier_plan *plan, tier_op op, const tier_array *in, 
   plan->custom = options->custom ? options->custom : own->custom;
   plan->carry = is_exact(stream) ? NULL : &stream->carry;
   plan->exact = is_exact(stream) ? &stream->exact : NULL;
+  plan->adjoining = out && (uintptr_t)out->data == stream->output_end ? own->adjoining : 0;
   return TIER_OK;
 }
 
@@ -109,6 +110,8 @@ tier_status tier_feed_stream(tier_stream *stream, tier_device *device, const tie
   TIER_TRY(check_room(stream, plan->job.count));
   TIER_TRY(device->backend->run(device, plan));
   stream->carry.count = plan->job.first + plan->job.count;
+  stream->plan.adjoining = plan->adjoining + plan->job.count;
+  stream->output_end = (uintptr_t)plan->job.out.data + (uintptr_t)plan->job.count * (uintptr_t)plan->job.out.size;
   return TIER_OK;
 }
 

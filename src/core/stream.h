@@ -11,6 +11,7 @@ struct tier_stream {
   tier_operator custom;
   tier_carry carry; /* an exact stream uses only its start and count */
   tier_exact exact;
+  uintptr_t output_end; /* of the last chunk; with plan.adjoining, only a hint for the cache */
   alignas(64) unsigned char slots[];
 };
 

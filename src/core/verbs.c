@@ -2,6 +2,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/float_mode.h"
+#include "core/method.h"
 #include "core/stream.h"
 
 static tier_status check_verb(bool scan, tier_op op, const tier_options *options) {
@@ -11,8 +12,8 @@ static tier_status check_verb(bool scan, tier_op op, const tier_options *options
   return TIER_OK;
 }
 
-static tier_status run(tier_device *device, bool scan, tier_op op, const tier_array *in, const tier_array *out,
-                       const tier_options *options) {
+TIER_OUTLINE tier_status run(tier_device *device, bool scan, tier_op op, const tier_array *in, const tier_array *out,
+                             const tier_options *options) {
   TIER_TRY(tier_check_options(&options));
   TIER_TRY(check_verb(scan, op, options));
   tier_plan plan;
@@ -28,10 +29,25 @@ static tier_status run(tier_device *device, bool scan, tier_op op, const tier_ar
   return options->stream ? tier_feed_stream(options->stream, device, &plan) : device->backend->run(device, &plan);
 }
 
-static tier_status run_in_default_mode(tier_device *device, bool scan, tier_op op, const tier_array *in,
-                                       const tier_array *out, const tier_options *options) {
+/* Planning would take longer than a short call on the CPU does. */
+TIER_INLINE bool run_at_once(const tier_device *device, bool scan, tier_op op, const tier_array *in,
+                             const tier_array *out, const tier_options *options) {
+  if (device && device->backend != tier_default_device->backend) return false;
+  if (options && (options->reverse || (options->exclusive && !scan) || options->init || options->custom ||
+                  options->stream || !tier_has_plain_options(options) || tier_uses_reserved(options)))
+    return false;
+  const tier_method *method = tier_known_method(op, in->type, out->type);
+  if (!method || !tier_are_plain_vectors(scan, in, out)) return false;
+  return scan ? tier_cpu_scan_at_once(method, in->data, out->data, in->length, options && options->exclusive)
+              : tier_cpu_reduce_at_once(method, in->data, out->data, in->length);
+}
+
+TIER_INLINE tier_status run_in_default_mode(tier_device *device, bool scan, tier_op op, const tier_array *in,
+                                            const tier_array *out, const tier_options *options) {
   tier_float_mode mode = tier_enter_float_mode();
-  tier_status status = run(device ? device : tier_default_device, scan, op, in, out, options);
+  tier_status status = run_at_once(device, scan, op, in, out, options)
+                           ? TIER_OK
+                           : run(device ? device : tier_default_device, scan, op, in, out, options);
   tier_leave_float_mode(mode);
   return status;
 }

@@ -8,21 +8,29 @@
 /* With fewer, a row is too short for vectors, and each column is sooner gathered by itself. */
 enum { FEWEST_COLUMNS = 16 };
 
+/* Shorter arrays and streams are likely in L2, where prefetching only costs. */
+enum { PREFETCH_BYTES = 1 << 20 };
+
 typedef struct cpu_device {
   tier_device device;
   int threads; /* 0: OpenMP's default */
 } cpu_device;
 
 static void prepare(tier_cpu_run *run, const tier_plan *plan, const tier_isa *isa, int threads) {
-  *run = (tier_cpu_run){.plan = plan, .job = &plan->job, .isa = isa, .size = plan->item_size, .threads = threads};
+  run->plan = plan;
+  run->job = &plan->job;
+  run->isa = isa;
+  run->size = plan->item_size;
+  run->threads = threads;
+  run->prefetch = run->folds = false;
   const tier_custom_kernels *inlined = plan->custom ? plan->custom->kernels : NULL;
   if (inlined) {
     run->kernel = inlined->cpu[plan->job.reverse];
   } else if (plan->custom) {
     tier_callback_kernel_init(&run->callback, plan->custom, plan->job.reverse);
     run->kernel = &run->callback.kernel;
-  } else if (plan->kernel != TIER_KERNEL_EXACT) {
-    run->kernel = isa->kernels[plan->kernel];
+  } else {
+    run->kernel = plan->kernel == TIER_KERNEL_EXACT ? NULL : isa->kernels[plan->kernel];
   }
 }
 
@@ -31,6 +39,10 @@ static tier_status run_plan(tier_device *device, const tier_plan *plan) {
   if (!isa) return TIER_ERROR_ARGUMENT;
   tier_cpu_run run;
   prepare(&run, plan, isa, ((cpu_device *)device)->threads);
+  const tier_view *in = &plan->job.in;
+  run.prefetch = plan->job.first + plan->job.count >= PREFETCH_BYTES >> tier_high_bit(in->size);
+  run.folds =
+      tier_has_fold(plan->kernel, &plan->job.form) && in->dimensions[0].stride == in->size && !plan->job.reverse;
   switch (plan->job.segments.cut) {
   case TIER_CUT_NONE: tier_run_segment(&run, 0, plan->job.count, 0, run.threads); return TIER_OK;
   case TIER_CUT_COLUMNS: tier_run_columns(&run); return TIER_OK;

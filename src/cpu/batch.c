@@ -4,6 +4,9 @@
 /* A scan of a longer segment goes alone, so that it can bypass the cache. */
 enum { LONGEST_IN_SCAN_BATCH = 1 << 13 };
 
+/* So does a segment of this many bytes that has a fold, which then saves more than going alone costs. */
+enum { SHORTEST_FOLDED_ALONE = 512 };
+
 static void reduce_batch(const tier_cpu_run *run, const tier_batch *batch, const void *items, int64_t index) {
   const tier_job *job = run->job;
   if (job->form.dense_out) {
@@ -33,6 +36,8 @@ static void scan_batch(const tier_cpu_run *run, const tier_batch *batch, const v
 static int64_t batch_size(const tier_cpu_run *run, const int64_t *bounds, int64_t count) {
   const tier_job *job = run->job;
   if (!run->kernel || !run->kernel->reduce_batch) return 0;
+  bool folds = run->folds && (!job->scan || run->plan->kernel == TIER_KERNEL_best);
+  if (folds && (bounds[1] - bounds[0]) * job->in.size >= SHORTEST_FOLDED_ALONE) return 0;
   int64_t room = tier_stage_room(run);
   if (!job->form.dense_out && count > room) count = room;
   if (job->form.dense_in && !job->scan) return count;
@@ -48,7 +53,8 @@ void tier_run_batch(const tier_cpu_run *run, const int64_t *bounds, int64_t coun
   tier_stage stage;
   for (int64_t s = 0; s < count;) {
     tier_batch batch = {bounds + s, batch_size(run, bounds + s, count - s),
-                        plan->job.has_init ? plan->init.bytes : NULL, plan->absent.bytes};
+                        plan->job.has_init ? plan->init.bytes : NULL, plan->absent.bytes,
+                        run->prefetch && plan->job.form.dense_in};
     int64_t items = bounds[s + batch.count] - bounds[s];
     if (!batch.count) {
       tier_run_segment(run, bounds[s], bounds[s + 1], index + s, 1);

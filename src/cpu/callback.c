@@ -17,7 +17,8 @@ static void combine(const tier_cpu_kernel *kernel, const void *left, const void 
   }
 }
 
-static void reduce(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count) {
+static void reduce(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count, bool prefetch) {
+  (void)prefetch;
   tier_rows rows = rows_of(kernel);
   for (int64_t i = 0; i < count; i++) tier_rows_push(rows, carry, 0, (const char *)in + (size_t)i * rows.bytes, false);
   if (!carry->start) tier_rows_fold(rows, carry);
@@ -36,5 +37,5 @@ static void scan(const tier_cpu_kernel *kernel, tier_carry *carry, const void *i
 }
 
 void tier_callback_kernel_init(tier_callback_kernel *callback, const tier_operator *custom, bool swapped) {
-  *callback = (tier_callback_kernel){{combine, reduce, scan, NULL, NULL}, custom, swapped};
+  *callback = (tier_callback_kernel){{.combine = combine, .reduce = reduce, .scan = scan}, custom, swapped};
 }

@@ -1,70 +1,93 @@
-/* Segments that run across memory. Neighbouring columns go down their rows together, as a panel
- * whose carry has a row in each slot, so that vectors run along the rows. */
-#include "cpu/run.h"
-#include "cpu/vector.h"
+/* Segments that run across memory are cut into panels, so that vectors run along the rows. Threads take whole panels
+ * if there are enough. Otherwise they share each one in aligned blocks of rows, as segment.c shares a segment. */
+#include "cpu/panel.h"
 
 enum {
-  CARRY_BYTES = 64 * 1024, /* a larger carry allows wider panels, which read RAM faster, but leaves L1 */
-  NARROWEST_BYTES = 128,   /* panels are narrowed to give each thread one, but not below this */
-  ROWS_AHEAD = 2           /* the hardware does not prefetch across rows */
+  CARRY_BYTES = 64 * 1024,  /* a larger carry allows wider panels, which read RAM faster, but leaves L1 */
+  NARROWEST_BYTES = 512,    /* panels are narrowed to give each thread one, but not below this */
+  BLOCK_BYTES = 128 * 1024, /* stays in any L2 between a block's two passes */
+  SLACK_BYTES = 64          /* after a carry, since a strip reads whole vectors */
 };
 
 typedef struct panels {
   const tier_cpu_run *run;
-  int64_t width;
   int64_t across; /* panels side by side */
-  int slots;
+  int64_t width;  /* of all but the last */
+  int threads;    /* for each panel */
 } panels;
 
-static void fill(char *row, const tier_item *item, int size, int64_t width) {
-  for (int64_t i = 0; i < width; i++) memcpy(row + i * size, item->bytes, (size_t)size);
-}
+typedef struct blocks {
+  const tier_panel *panel;
+  tier_carry *carry;
+  int level;
+  tier_turns turns;
+} blocks;
 
-static void prefetch_row(const tier_view *view, int64_t item, int64_t width) {
-  if (tier_view_is_dense(view))
-    for (int64_t at = 0; at < width * view->size; at += TIER_CACHE_LINE)
-      tier_prefetch(view->data, item * view->size + at, 1);
+static size_t slots_for(int64_t rows) { return 2 * (size_t)tier_high_bit(rows) + 3; }
+
+static void run_block(void *context, int64_t index) {
+  blocks *all = context;
+  const tier_panel *panel = all->panel;
+  const tier_job *job = panel->run->job;
+  const tier_rows rows = panel->rows;
+  const int64_t count = (int64_t)1 << all->level, begin = index * count;
+  alignas(64) char slots[slots_for(count) * rows.bytes + SLACK_BYTES], after[rows.bytes];
+  tier_carry own = {slots, 0, 0, false};
+  tier_run_rows(panel, &own, begin, begin + count, false);
+
+  tier_wait_for_turn(&all->turns, index);
+  if (job->scan) memcpy(slots, tier_slot(rows, all->carry, tier_prefix_slot(begin)), rows.bytes);
+  tier_rows_push(rows, all->carry, all->level, tier_slot(rows, &own, tier_block_slot(all->level)), job->scan);
+  if (job->scan) memcpy(after, tier_slot(rows, all->carry, tier_prefix_slot(begin + count)), rows.bytes);
+  tier_end_turn(&all->turns, index);
+  if (!job->scan) return;
+
+  own = (tier_carry){slots, 0, 0, begin || job->has_init};
+  tier_run_rows(panel, &own, begin, begin + count, true);
+  if (!job->exclusive) tier_store_row(panel, after, begin + count - 1);
 }
 
 static void run_panel(void *context, int64_t index) {
   const panels *all = context;
   const tier_cpu_run *run = all->run;
   const tier_job *job = run->job;
-  int64_t length = job->segments.length;
-  int64_t columns = job->segments.columns;
-  int64_t outer = index / all->across;
-  int64_t column = index % all->across * all->width;
-  int64_t width = columns - column < all->width ? columns - column : all->width;
-  tier_rows rows = {run->kernel, width, (size_t)(width * run->size)};
+  const int64_t length = job->segments.length, column = index % all->across * all->width;
+  const int64_t width = job->segments.columns - column < all->width ? job->segments.columns - column : all->width;
+  const tier_rows rows = {run->kernel, width, (size_t)(width * run->size)};
+  const tier_panel panel = {run, rows, index / all->across, column};
 
-  alignas(64) char slots[(size_t)all->slots * rows.bytes];
+  alignas(64) char slots[slots_for(length) * rows.bytes + SLACK_BYTES];
   tier_carry carry = {slots, 0, 0, job->has_init};
-  if (job->has_init || job->exclusive)
-    fill(slots, job->has_init ? &run->plan->init : &run->plan->absent, run->size, width);
-  tier_stage stage;
-  for (int64_t row = 0; row < length; row++) {
-    int64_t item = (outer * length + row) * columns + column;
-    if (row + ROWS_AHEAD < length) prefetch_row(&job->in, item + ROWS_AHEAD * columns, width);
-    tier_rows_push(rows, &carry, 0, tier_load(run, item, width, &stage), job->scan);
-    if (!job->scan && row + 1 < length) continue;
+  const tier_item *start = job->has_init ? &run->plan->init : &run->plan->absent;
+  for (int64_t i = 0; (job->has_init || job->exclusive) && i < width; i++)
+    memcpy(slots + i * run->size, start->bytes, (size_t)run->size);
 
-    if (!job->scan) tier_rows_fold(rows, &carry);
-    char *results = tier_slot(rows, &carry, tier_prefix_slot(carry.count - job->exclusive));
-    if (!job->form.dense_out) results = memcpy(stage.items, results, rows.bytes); /* the carry still needs them */
-    if (tier_needs_settling(run)) tier_settle(run, results, width, outer * length, (outer + 1) * length);
-    tier_store(run, results, job->scan ? item : outer * columns + column, width);
+  if (all->threads > 1) {
+    blocks shared = {&panel, &carry, tier_high_bit(BLOCK_BYTES / (int64_t)rows.bytes), {0}};
+    tier_team_run(all->threads, length >> shared.level, run_block, &shared);
   }
+  tier_run_rows(&panel, &carry, carry.count, length, job->scan);
+  if (job->scan) return;
+  tier_rows_fold(rows, &carry);
+  tier_store_row(&panel, tier_slot(rows, &carry, tier_prefix_slot(length)), 0);
 }
 
 void tier_run_columns(const tier_cpu_run *run) {
   const tier_segments *segments = &run->job->segments;
-  int64_t outers = segments->count / segments->columns;
-  int threads = tier_team_size(run, run->threads, run->job->count);
-  panels all = {run, tier_stage_room(run), 0, 2 * tier_high_bit(segments->length) + 3};
-  while (all.width * run->size * all.slots > CARRY_BYTES) all.width /= 2;
-  while (all.width * run->size >= (int64_t)2 * NARROWEST_BYTES && all.width > 1 &&
-         segments->count / all.width < threads && threads > 1)
-    all.width /= 2;
+  const int64_t outers = segments->count / segments->columns;
+  const int threads = tier_team_size(run, run->threads, run->job->count);
+  int64_t widest = (TIER_STRIP_BYTES >> TIER_STRIP_LEVEL) >> tier_high_bit(2 * run->size - 1);
+  if (widest > TIER_STAGE_ITEMS) widest = TIER_STAGE_ITEMS;
+  while (widest * run->size * (int64_t)slots_for(segments->length) > CARRY_BYTES) widest /= 2;
+
+  int64_t narrowed = widest, count;
+  while ((count = outers * ((segments->columns - 1) / narrowed + 1)) < threads &&
+         narrowed * run->size >= (int64_t)2 * NARROWEST_BYTES)
+    narrowed /= 2;
+  int64_t items_in_panel = segments->length * (widest < segments->columns ? widest : segments->columns);
+  int sharing = count < threads ? tier_team_size(run, threads, items_in_panel) : 1;
+
+  panels all = {run, 0, sharing > count ? widest : narrowed, sharing > count ? sharing : 1};
   all.across = (segments->columns - 1) / all.width + 1;
-  tier_team_run(threads, outers * all.across, run_panel, &all);
+  tier_team_run(all.threads > 1 ? 1 : threads, outers * all.across, run_panel, &all);
 }

@@ -1,7 +1,6 @@
 /* Chooses the instruction set, once. */
 #include "cpu/isa.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -22,6 +21,7 @@ const tier_isa *tier_baseline_isa(void) {
 static const tier_isa *best_within(cap most) {
 #ifdef __x86_64__
   __builtin_cpu_init();
+  /* Every CPU with these has F16C too, which clang cannot ask about. */
   bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                 __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
@@ -32,11 +32,9 @@ static const tier_isa *best_within(cap most) {
   return tier_baseline_isa();
 }
 
-const tier_isa *tier_choose_isa(void) {
-  static const tier_isa *_Atomic chosen;
-  const tier_isa *isa = atomic_load_explicit(&chosen, memory_order_relaxed);
-  if (isa) return isa;
+const tier_isa *_Atomic tier_chosen_isa;
 
+const tier_isa *tier_choose_first_isa(void) {
   static const char *const names[CAP_COUNT] = {"baseline", "neon", "avx2", "avx512"};
   const char *name = getenv("TIERFOLD_ISA");
   cap most = name && *name ? CAP_BASELINE : CAP_AVX512;
@@ -45,7 +43,7 @@ const tier_isa *tier_choose_isa(void) {
     tier_set_error("TIERFOLD_ISA is \"%.40s\", but must be baseline, avx2, avx512 or neon", name);
     return NULL;
   }
-  isa = best_within(most);
-  atomic_store_explicit(&chosen, isa, memory_order_relaxed);
+  const tier_isa *isa = best_within(most);
+  atomic_store_explicit(&tier_chosen_isa, isa, memory_order_relaxed);
   return isa;
 }

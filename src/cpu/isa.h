@@ -2,12 +2,14 @@
 #ifndef TIERFOLD_CPU_ISA_H
 #define TIERFOLD_CPU_ISA_H
 
+#include "core/convert.h"
+#include "core/method.h"
 #include "core/plan.h"
 
 /* Gives a name the suffix of the instruction set that is being compiled. */
 #define TIER_FOR_ISA(name) TIER_JOIN(name##_, TIER_ISA)
 
-/* The most numbers that one call of `lift` or `lower` takes. */
+/* A stage holds this many words of 8 bytes, or twice as many of 4. */
 enum { TIER_STAGE_ITEMS = 1024 };
 
 typedef struct tier_cpu_conversions {
@@ -16,6 +18,10 @@ typedef struct tier_cpu_conversions {
   void (*lower)(const tier_form *form, void *words, void *out, int64_t count);
   /* Copies items between two strides, given in bytes. */
   void (*copy)(char *to, int64_t to_stride, const char *from, int64_t from_stride, int size, int64_t count);
+  /* The sums of `count` neighbouring pairs of bf16. */
+  void (*add_bf16_pairs)(const void *in, float *sums, int64_t count);
+  /* Makes pairs of two arrays of words. */
+  void (*zip)(const void *firsts, const void *seconds, void *pairs, int size, int64_t count);
 } tier_cpu_conversions;
 
 typedef struct tier_cpu_marks {
@@ -30,22 +36,45 @@ typedef struct tier_cpu_marks {
 /* Adds doubles to a sum, without passing its carries on. */
 typedef void tier_cpu_exact_add(tier_exact *sum, const double *x, int64_t count);
 
+/* Reduces dense inputs to one word without converting each, for operators whose order changes no bit.
+ * For argmin and argmax, the word is the winner's key. */
+typedef uint64_t tier_cpu_fold(tier_kernel_id kernel, const tier_form *form, const char *in, int64_t count,
+                               bool prefetch);
+
+/* A fold takes this many bytes at least. Its input stays in a near cache up to the second size, for another look. */
+enum { TIER_FOLD_MIN_BYTES = 64, TIER_FOLD_NEAR_BYTES = 32 * 1024 };
+
+/* Where the input is the kernel's items already, the kernel is as quick. */
+static inline bool tier_has_fold(tier_kernel_id kernel, const tier_form *form) {
+  bool product = kernel == TIER_KERNEL_prod_u32 || kernel == TIER_KERNEL_prod_u64;
+  bool converts = form->in_type != form->number_type || form->flip || form->lift != TIER_LIFT_INTEGER;
+  return kernel == TIER_KERNEL_best || (kernel <= TIER_KERNEL_max_i64 && !product && converts);
+}
+
 typedef struct tier_isa {
   const char *description;
   const tier_cpu_kernel *kernels[TIER_KERNEL_COUNT];
   const tier_cpu_conversions *conversions;
   const tier_cpu_marks *marks;
   tier_cpu_exact_add *exact_add;
+  tier_cpu_fold *fold;
 } tier_isa;
 
 #ifdef TIER_ISA
 extern const tier_cpu_conversions TIER_FOR_ISA(tier_conversions);
 extern const tier_cpu_marks TIER_FOR_ISA(tier_marks);
 tier_cpu_exact_add TIER_FOR_ISA(tier_exact_add);
+tier_cpu_fold TIER_FOR_ISA(tier_fold);
 #endif
 
+extern __attribute__((visibility("hidden"))) const tier_isa *_Atomic tier_chosen_isa;
+const tier_isa *tier_choose_first_isa(void);
+
 /* The best that this CPU has and TIERFOLD_ISA allows. NULL, with an error, if that names none. */
-const tier_isa *tier_choose_isa(void);
+static inline const tier_isa *tier_choose_isa(void) {
+  const tier_isa *isa = atomic_load_explicit(&tier_chosen_isa, memory_order_relaxed);
+  return isa ? isa : tier_choose_first_isa();
+}
 
 /* The one that every CPU of this architecture has. */
 const tier_isa *tier_baseline_isa(void);

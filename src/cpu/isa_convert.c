@@ -1,11 +1,13 @@
 /* The steps of core/convert.h as loops that vectorise: each case has its type or lift as a constant. */
 #include "core/convert.h"
+#include "cpu/half_vectors.h"
 #include "cpu/isa.h"
 
 TIER_INLINE void widen_loop(int type, int size, int number_type, const char *in, char *numbers, int64_t count) {
   bool wide = number_type != TIER_I32;
+  int64_t done = type == TIER_F16 && !wide ? tier_widen_halves(in, numbers, count) : 0;
 #pragma omp simd
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = done; i < count; i++) {
     uint64_t bits = tier_read_bits(in + i * size, size);
     if (wide)
       tier_write_bits(numbers + i * 8, 8, tier_widen64(type, number_type, bits));
@@ -56,7 +58,7 @@ TIER_INLINE void lift_words(const tier_form *form, bool down, bool wide, const v
 }
 
 static void lift(const tier_form *form, const void *in, void *words, int64_t count) {
-  bool wide = tier_type_size(form->number_type) == 8;
+  bool wide = tier_size_of(form->number_type) == 8;
   if (form->in_type != form->number_type) {
     if (!wide)
       widen_to(TIER_I32, form->in_type, in, words, count);
@@ -74,13 +76,14 @@ static void lift(const tier_form *form, const void *in, void *words, int64_t cou
 }
 
 TIER_INLINE void narrow_loop(int type, int size, const char *numbers, char *out, int64_t count) {
+  int64_t done = type == TIER_F16 ? tier_narrow_halves(numbers, out, count) : 0;
 #pragma omp simd
-  for (int64_t i = 0; i < count; i++)
+  for (int64_t i = done; i < count; i++)
     tier_write_bits(out + i * size, size, tier_narrow32(type, (uint32_t)tier_read_bits(numbers + i * 4, 4)));
 }
 
 static void lower(const tier_form *form, void *words, void *out, int64_t count) {
-  size_t size = tier_type_size(form->out_type);
+  int size = tier_size_of(form->out_type);
   if (size == 8) {
     lift_words(form, true, true, words, out, count);
     return;
@@ -134,4 +137,29 @@ static void copy(char *to, int64_t to_stride, const char *from, int64_t from_str
     for (int64_t i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, (size_t)size);
 }
 
-const tier_cpu_conversions TIER_FOR_ISA(tier_conversions) = {lift, lower, copy};
+TIER_INLINE void zip_loop(const char *firsts, const char *seconds, char *pairs, int size, int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++) {
+    tier_write_bits(pairs + 2 * i * size, size, tier_read_bits(firsts + i * size, size));
+    tier_write_bits(pairs + (2 * i + 1) * size, size, tier_read_bits(seconds + i * size, size));
+  }
+}
+
+static void zip(const void *firsts, const void *seconds, void *pairs, int size, int64_t count) {
+  if (size == 4)
+    zip_loop(firsts, seconds, pairs, 4, count);
+  else
+    zip_loop(firsts, seconds, pairs, 8, count);
+}
+
+/* A pair lies in one lane, so the first level of the tree takes no shuffle. */
+static void add_bf16_pairs(const void *in, float *sums, int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++) {
+    uint32_t pair;
+    memcpy(&pair, (const char *)in + 4 * i, 4);
+    sums[i] = tier_from_bits_f32(pair << 16) + tier_from_bits_f32(pair & 0xffff0000);
+  }
+}
+
+const tier_cpu_conversions TIER_FOR_ISA(tier_conversions) = {lift, lower, copy, add_bf16_pairs, zip};

@@ -4,8 +4,8 @@
  * multiple in the low bits of the sum, where integer additions can total it with no error. What the
  * rounding cut off is exact too, and goes round again with a constant SLICE_BITS smaller. Most data
  * is used up in two or three such slices; any that is not goes to the limbs one value at a time. */
+#include "cpu/cache.h"
 #include "cpu/isa.h"
-#include "cpu/vector.h"
 
 enum {
   BATCH = 512,     /* values that share their constants: small enough to stay in L1 between slices */

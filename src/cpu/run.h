@@ -18,6 +18,8 @@ typedef struct tier_cpu_run {
   const tier_cpu_kernel *kernel; /* NULL for the exact sum */
   int size;                      /* bytes in one of its items */
   int threads;                   /* the most that this call may use */
+  bool prefetch;                 /* the input is too large to be in a near cache */
+  bool folds;                    /* the operator has a fold, and the input has dense runs, forwards */
   tier_callback_kernel callback;
 } tier_cpu_run;
 
@@ -55,15 +57,18 @@ typedef struct tier_stage {
 
 /* The items that fit in a stage: a power of two. */
 static inline int64_t tier_stage_room(const tier_cpu_run *run) {
-  int64_t room = (int64_t)1 << tier_high_bit((int64_t)sizeof(tier_stage) / run->size);
-  return room < TIER_STAGE_ITEMS ? room : TIER_STAGE_ITEMS;
+  int64_t room = (int64_t)sizeof(tier_stage) >> tier_high_bit(2 * run->size - 1);
+  return room < (int64_t)2 * TIER_STAGE_ITEMS ? room : (int64_t)2 * TIER_STAGE_ITEMS;
 }
 
 /* Returns the items [begin, begin + count): where they lie if they are dense, else in the stage. */
 const void *tier_load(const tier_cpu_run *run, int64_t begin, int64_t count, tier_stage *stage);
 
-/* The winner of argmin or argmax among 2^level items that fit a stage, found with vectors. */
-tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int level);
+/* Converts as many items of a view, without making pairs of them. */
+void tier_load_words(const tier_cpu_run *run, const tier_view *view, int64_t begin, int64_t count, void *words);
+
+/* The address of a view's items if they are dense there, or NULL. */
+char *tier_dense_run(const tier_view *view, int64_t begin, int64_t count);
 
 /* Completes results of the segment [begin, end), for the operators that depend on its bounds. */
 static inline bool tier_needs_settling(const tier_cpu_run *run) {
@@ -73,6 +78,28 @@ void tier_settle(const tier_cpu_run *run, void *results, int64_t count, int64_t 
 
 /* Writes results, which it spoils, to the outputs [index, index + count). */
 void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t count);
+void tier_store_words(const tier_cpu_run *run, void *words, int64_t index, int64_t count);
+
+/* ---- places.c: argmin and argmax without pairs ---- */
+
+/* The winner among dense inputs that are enough for a fold, with its index as its place. */
+tier_contender tier_find_best(const tier_isa *isa, const tier_form *form, const char *in, int64_t count, bool prefetch);
+
+/* The winner among the items [begin, begin + count), which are enough for a fold, and lie dense or fit a stage. */
+tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int64_t count);
+
+/* Scans such items, an aligned block that fits a stage, of the segment [segment_begin, segment_end). */
+void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int level, int64_t segment_begin,
+                      int64_t segment_end);
+
+/* ---- range.c: the items [begin, end) of a segment, on this thread ---- */
+
+/* The prefix of all that a carry holds, or the result of no items. */
+const char *tier_prefix_of(const tier_cpu_run *run, const tier_carry *carry);
+
+void tier_reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end);
+void tier_scan_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
+                     int64_t segment_end);
 
 /* ---- team.c ---- */
 
@@ -82,6 +109,17 @@ int tier_team_size(const tier_cpu_run *run, int most, int64_t items);
 /* Runs task(context, 0 .. tasks - 1) on up to `threads` threads. Tasks start in their order. */
 typedef void tier_task(void *context, int64_t index);
 void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context);
+
+/* Lets tasks take turns in their order. Since they also start in it, none waits for one that has not started. */
+typedef struct tier_turns {
+  alignas(64) _Atomic int64_t next;
+} tier_turns;
+
+void tier_wait_for_turn(tier_turns *turns, int64_t index);
+
+static inline void tier_end_turn(tier_turns *turns, int64_t index) {
+  atomic_store_explicit(&turns->next, index + 1, memory_order_release);
+}
 
 /* ---- One segment [begin, end) on up to `threads` threads. A reduce writes output `index`. ---- */
 

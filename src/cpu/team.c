@@ -1,6 +1,6 @@
 /* Threads: when to start them, and how they share out tasks. */
 #include <pthread.h>
-#include <stdatomic.h>
+#include <sched.h>
 
 #include "core/float_mode.h"
 #include "cpu/run.h"
@@ -11,6 +11,9 @@
 /* Waking a thread costs some microseconds, in which one core gets through about this much. */
 enum { BYTES_PER_THREAD = 512 * 1024 };
 
+/* About the time that a task takes. */
+enum { SPINS_BEFORE_YIELD = 2000 };
+
 /* OpenMP's threads do not survive a fork, and GCC's runtime would wait for them for ever. */
 static bool forked;
 
@@ -19,7 +22,8 @@ static void note_fork(void) { forked = true; }
 __attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
 
 int tier_team_size(const tier_cpu_run *run, int most, int64_t items) {
-  int64_t worthwhile = items / (BYTES_PER_THREAD / (run->size < 8 ? 4 : 8));
+  int size = run->folds && !run->job->scan ? run->job->in.size : run->size < 8 ? 4 : 8; /* what an item costs */
+  int64_t worthwhile = items >> (tier_high_bit(BYTES_PER_THREAD) - tier_high_bit(size));
   if (worthwhile < 2 || most == 1 || forked || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
   if (!most) most = omp_get_max_threads();
   return worthwhile < most ? (int)worthwhile : most;
@@ -52,4 +56,12 @@ void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context) {
 #endif
   (void)threads;
   for (int64_t index = 0; index < tasks; index++) task(context, index);
+}
+
+void tier_wait_for_turn(tier_turns *turns, int64_t index) {
+  for (int spins = 0; atomic_load_explicit(&turns->next, memory_order_acquire) != index; spins++) {
+    if (spins < SPINS_BEFORE_YIELD) continue;
+    spins = SPINS_BEFORE_YIELD;
+    sched_yield(); /* the thread ahead may need this core */
+  }
 }

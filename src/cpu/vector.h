@@ -1,5 +1,4 @@
-/* What differs between instruction sets: the width of a vector, the shuffles that suit it, and
- * stores that bypass the cache.
+/* What differs between instruction sets: the width of a vector, and the shuffles that suit it.
  *
  * A tree is built from two vectors at a time. LEFTS and RIGHTS take the left and the right child of
  * each pair; FIRSTS and SECONDS put them back. */
@@ -40,8 +39,20 @@
 #define TIER_FIRSTS_16  0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define TIER_SECONDS_16 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 
+/* Each lane takes the one whose number differs from its own in the bit d. */
+#define TIER_SWAPS_2(d)  0 ^ (d), 1 ^ (d)
+#define TIER_SWAPS_4(d)  TIER_SWAPS_2(d), 2 ^ (d), 3 ^ (d)
+#define TIER_SWAPS_8(d)  TIER_SWAPS_4(d), TIER_SWAPS_4((d) ^ 4)
+#define TIER_SWAPS_16(d) TIER_SWAPS_8(d), TIER_SWAPS_8((d) ^ 8)
+
+/* All lanes of one vector but the first, and then the first of another. */
+#define TIER_NEXTS_2  1, 2
+#define TIER_NEXTS_4  TIER_NEXTS_2, 3, 4
+#define TIER_NEXTS_8  TIER_NEXTS_4, 5, 6, 7, 8
+#define TIER_NEXTS_16 TIER_NEXTS_8, 9, 10, 11, 12, 13, 14, 15, 16
+
 /* AVX2 shuffles cheaply only inside each half of a vector. So the halves work on neighbouring
- * blocks, and meet in the last stage of a group, which leaves the lanes in order again. */
+ * blocks, and meet once each holds one total from every vector, which leaves the lanes in order again. */
 #define TIER_HALF_LEFTS_4   0, 4, 2, 6
 #define TIER_HALF_RIGHTS_4  1, 5, 3, 7
 #define TIER_HALF_FIRSTS_4  0, 4, 2, 6
@@ -54,62 +65,32 @@
 #define TIER_HALF_SECONDS_8 2, 10, 3, 11, 6, 14, 7, 15
 #define TIER_LOW_HALVES_8   0, 1, 2, 3, 8, 9, 10, 11
 #define TIER_HIGH_HALVES_8  4, 5, 6, 7, 12, 13, 14, 15
+
+/* AVX-512 has one port that shuffles, and two that blend. A reduce need not tell left from right, so in its first
+ * two stages one child of each pair STAYS in its lane, and only the other CROSSES over to it. The third stage takes
+ * the EARLIER and the LATER halves of what that leaves, and puts the lanes in order. */
+#define TIER_STAYS0_8    0, 9, 2, 11, 4, 13, 6, 15
+#define TIER_CROSSES0_8  1, 8, 3, 10, 5, 12, 7, 14
+#define TIER_STAYS1_8    0, 1, 10, 11, 4, 5, 14, 15
+#define TIER_CROSSES1_8  2, 3, 8, 9, 6, 7, 12, 13
+#define TIER_EARLIER_8   0, 1, 2, 3, 8, 9, 10, 11
+#define TIER_LATER_8     4, 5, 6, 7, 12, 13, 14, 15
+#define TIER_STAYS0_16   0, 17, 2, 19, 4, 21, 6, 23, 8, 25, 10, 27, 12, 29, 14, 31
+#define TIER_CROSSES0_16 1, 16, 3, 18, 5, 20, 7, 22, 9, 24, 11, 26, 13, 28, 15, 30
+#define TIER_STAYS1_16   0, 1, 18, 19, 4, 5, 22, 23, 8, 9, 26, 27, 12, 13, 30, 31
+#define TIER_CROSSES1_16 2, 3, 16, 17, 6, 7, 20, 21, 10, 11, 24, 25, 14, 15, 28, 29
+#define TIER_EARLIER_16  0, 8, 1, 9, 2, 10, 3, 11, 16, 24, 17, 25, 18, 26, 19, 27
+#define TIER_LATER_16    4, 12, 5, 13, 6, 14, 7, 15, 20, 28, 21, 29, 22, 30, 23, 31
 // clang-format on
 
 /* A group is the 2^STAGES vectors that are folded into one in registers. */
-#if TIER_VECTOR_BYTES == 32
-enum { TIER_STAGES32 = 3, TIER_STAGES64 = 2 };
-#else
-enum { TIER_STAGES32 = 3, TIER_STAGES64 = 3 };
-#endif
-
-enum { TIER_IN_ORDER = -1 }; /* in place of a stage: a shuffle outside any group */
-
-enum { TIER_CACHE_LINE = 64 };
-
-/* Fetches as far as L2, since on Intel's cores a fetch to L1 holds one of the few buffers that loads
- * need. The address may be past the end of the array, so it is worked out as an integer. */
-TIER_INLINE void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
-  uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
-  TIER_UNROLL
-  for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
-    __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
-
-/* Stores a whole, aligned line past the cache. Others may read it only after tier_fence_stores(). */
-TIER_INLINE void tier_store_past_cache(char *line, const char *from) {
-#ifdef __x86_64__
-  typedef float floats __attribute__((vector_size(TIER_VECTOR_BYTES), may_alias));
-  TIER_UNROLL
-  for (int i = 0; i < TIER_CACHE_LINE; i += TIER_VECTOR_BYTES) {
-    floats part;
-    memcpy(&part, from + i, sizeof part);
-#if defined(__clang__)
-    __builtin_nontemporal_store(part, (floats *)(line + i));
-#elif TIER_VECTOR_BYTES == 64
-    __builtin_ia32_movntps512((float *)(line + i), part);
-#elif TIER_VECTOR_BYTES == 32
-    __builtin_ia32_movntps256((float *)(line + i), part);
-#else
-    __builtin_ia32_movntps((float *)(line + i), part);
-#endif
-  }
-#else
-  memcpy(line, from, TIER_CACHE_LINE); /* Arm cores notice a stream of stores by themselves. */
-#endif
-}
+enum { TIER_STAGES = 3 };
 
 /* Chooses between two addresses. The compiler cannot see what follows, and so has no reason to branch. */
 TIER_INLINE const void *tier_pick(bool first, const void *a, const void *b) {
   const void *chosen = first ? a : b;
   __asm__("" : "+r"(chosen));
   return chosen;
-}
-
-TIER_INLINE void tier_fence_stores(void) {
-#ifdef __x86_64__
-  __builtin_ia32_sfence();
-#endif
 }
 
 #define TIER_WIDTH 32

@@ -11,7 +11,7 @@ tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 array_test_program(test_arrays cpu callers.c cases.c chunks.c custom.c exact.c inlined.c logaddexp.c refusals.c saved.c
-                   segments.c streams.c vectors.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
+                   segments.c shortcuts.c streams.c vectors.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

@@ -1,4 +1,6 @@
 /* Sizes at which 32-bit indices overflow, and at which a GPU needs all its levels of tiles. */
+#include <math.h>
+
 #include "suite.h"
 
 #include <sys/mman.h>
@@ -118,9 +120,30 @@ TEST(a_scan_larger_than_the_cache_at_any_alignment) {
     int64_t count = most - random_below(r, 9999);
     vary_threads(r);
     call c = {SCAN, TIER_SUM, tier_vector(in, count), tier_vector(out, count), {.exclusive = trial & 1}};
+    if (trial == 4) in[most - 20000] = -NAN;
     assert_true(agrees(&c, r));
   }
   free(in);
+  free(out);
+}
+
+/* Its last chunks go past the cache too, since their outputs continue the earlier ones. */
+TEST(a_stream_larger_than_the_cache) {
+  const int64_t count = 6500000, chunk = 50003;
+  float *in = random_floats(count, r);
+  float *whole = allocate((size_t)count * sizeof *whole), *out = allocate((size_t)count * sizeof *out);
+  tier_options options = {0};
+  assert_true(succeeded(tier_stream_create(TIER_SUM, TIER_F32, TIER_F32, 0, NULL, &options.stream)));
+  for (int64_t at = 0; at < count; at += chunk) {
+    int64_t part = count - at < chunk ? count - at : chunk;
+    assert_true(succeeded(
+        tier_scan(tested.handle, TIER_SUM, tier_vector(in + at, part), tier_vector(out + at, part), &options)));
+  }
+  assert_true(succeeded(tier_scan(tested.handle, TIER_SUM, tier_vector(in, count), tier_vector(whole, count), NULL)));
+  assert_true(memcmp(out, whole, (size_t)count * sizeof *out) == 0);
+  tier_stream_destroy(options.stream);
+  free(in);
+  free(whole);
   free(out);
 }
 

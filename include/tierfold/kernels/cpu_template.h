@@ -32,6 +32,17 @@ TIER_INLINE TIER_TYPE TIER_OWN(scan8)(TIER_TYPE prefix, const TIER_TYPE *x, TIER
   return TIER_COMBINE(left, TIER_OWN(scan4)(TIER_COMBINE(prefix, left), x + 4, prefixes + 4));
 }
 
+/* Outputs need no check for NaN where the totals that contain their blocks are ordinary: finite, with no zero factor
+ * hidden in them. A prefix is a chain of those blocks, which may overflow, but then never gives a NaN. */
+TIER_INLINE bool TIER_OWN(is_ordinary)(TIER_TYPE total) {
+#ifdef TIER_CANONICAL
+  return __builtin_isfinite(total) && (total != 0 || TIER_NEUTRAL == 0);
+#else
+  (void)total;
+  return true;
+#endif
+}
+
 /* Scans a block of 1, 2, 4 or 8 items, and returns its total. An inclusive scan's last output is left
  * to the caller, since it may end a larger block. */
 TIER_INLINE TIER_TYPE TIER_OWN(scan_inside)(TIER_TYPE prefix, int level, const TIER_TYPE *x, TIER_TYPE *y,
@@ -41,11 +52,13 @@ TIER_INLINE TIER_TYPE TIER_OWN(scan_inside)(TIER_TYPE prefix, int level, const T
                     : level == 2 ? TIER_OWN(scan4)(prefix, x, prefixes)
                     : level == 1 ? TIER_OWN(scan2)(prefix, x, prefixes)
                                  : x[0];
-  *y = TIER_OWN(output)(prefix);
+  *y = level < 2 ? TIER_OWN(output)(prefix) : prefix;
   TIER_TYPE *inner = y + exclusive;
   const int count = 1 << level;
   TIER_UNROLL
-  for (int i = 1; i < count; i++) inner[i - 1] = TIER_OWN(output)(prefixes[i]);
+  for (int i = 1; i < count; i++) inner[i - 1] = level < 2 ? TIER_OWN(output)(prefixes[i]) : prefixes[i];
+  if (level >= 2 && __builtin_expect(!TIER_OWN(is_ordinary)(prefix) || !TIER_OWN(is_ordinary)(total), 0))
+    for (int i = 0; i < count; i++) y[i] = TIER_OWN(output)(y[i]);
   return total;
 }
 
@@ -58,7 +71,7 @@ TIER_INLINE void TIER_OWN(scan_block)(tier_carry *carry, int unit, int level, co
   if (!exclusive) y[(1 << level) - 1] = TIER_OWN(output)(slots[tier_prefix_slot(carry->count)]);
 }
 
-/* Scans a whole segment of fewer than 16 items. Its blocks shrink, so they never merge and need no carry. */
+/* Scans the last items of a segment, fewer than 16. Their blocks shrink, so they never merge and need no carry. */
 TIER_INLINE void TIER_OWN(scan_short)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
                                       bool exclusive) {
   TIER_UNROLL
@@ -92,9 +105,9 @@ static void TIER_OWN(scalar_scan)(tier_carry *carry, int unit, const TIER_TYPE *
 #endif
 
 /* The total of a block of 2^level items. */
-static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) {
+static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level, bool prefetch) {
 #if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
-  if (level >= TIER_VECTOR_LEVEL) return TIER_OWN(vector_total)(x, level);
+  if (level >= TIER_VECTOR_LEVEL) return TIER_OWN(vector_total)(x, level, prefetch);
 #endif
   switch (level) {
   case 0: return x[0];
@@ -104,8 +117,8 @@ static TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level) {
   case 4: return TIER_COMBINE(TIER_OWN(total8)(x), TIER_OWN(total8)(x + 8));
   default: break;
   }
-  TIER_TYPE left = TIER_OWN(total)(x, level - 1);
-  return TIER_COMBINE(left, TIER_OWN(total)(x + ((int64_t)1 << (level - 1)), level - 1));
+  TIER_TYPE left = TIER_OWN(total)(x, level - 1, prefetch);
+  return TIER_COMBINE(left, TIER_OWN(total)(x + ((int64_t)1 << (level - 1)), level - 1, prefetch));
 }
 
 static void TIER_OWN(combine)(const tier_cpu_kernel *kernel, const void *left, const void *right, void *out,
@@ -119,11 +132,12 @@ static void TIER_OWN(combine)(const tier_cpu_kernel *kernel, const void *left, c
     ((TIER_TYPE *)out)[i] = TIER_COMBINE(((const TIER_TYPE *)left)[i], ((const TIER_TYPE *)right)[i]);
 }
 
-static void TIER_OWN(reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count) {
+static void TIER_OWN(reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count,
+                             bool prefetch) {
   (void)kernel;
   for (int64_t i = 0; i < count;) {
     int level = tier_block_level(carry->count, count - i);
-    TIER_OWN(push)(carry, level, TIER_OWN(total)((const TIER_TYPE *)in + i, level));
+    TIER_OWN(push)(carry, level, TIER_OWN(total)((const TIER_TYPE *)in + i, level, prefetch));
     i += (int64_t)1 << level;
   }
 }
@@ -150,10 +164,10 @@ static void TIER_OWN(scan)(const tier_cpu_kernel *kernel, tier_carry *carry, con
 }
 
 /* Adds the blocks of `count` items to `prefix`, largest first. */
-static inline TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count) {
+static inline TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count, bool prefetch) {
   while (count >= 8) {
     int level = tier_high_bit(count);
-    prefix = TIER_COMBINE(prefix, TIER_OWN(total)(x, level));
+    prefix = TIER_COMBINE(prefix, TIER_OWN(total)(x, level, prefetch));
     x += (int64_t)1 << level;
     count -= (int64_t)1 << level;
   }
@@ -192,32 +206,78 @@ static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void
     TIER_TYPE prefix = init ? *init : TIER_NEUTRAL;
 #else
     int64_t done = init ? 0 : (int64_t)1 << tier_high_bit(count);
-    TIER_TYPE prefix = init ? *init : TIER_OWN(total)(x, tier_high_bit(count));
+    TIER_TYPE prefix = init ? *init : TIER_OWN(total)(x, tier_high_bit(count), batch->prefetch);
 #endif
-    y[s] = TIER_OWN(output)(TIER_OWN(fold)(prefix, x + done, count - done));
+    y[s] = TIER_OWN(output)(TIER_OWN(fold)(prefix, x + done, count - done, batch->prefetch));
     x += count;
   }
 }
 
-static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive) {
-  TIER_TYPE slots[TIER_CARRY_SLOTS];
-  if (batch->init) slots[0] = *(const TIER_TYPE *)batch->init;
-  tier_scan_mode mode = {exclusive, false, true};
-  for (int64_t s = 0; s < batch->count; s++) {
-    int64_t begin = batch->bounds[s] - batch->bounds[0];
-    int64_t count = batch->bounds[s + 1] - batch->bounds[s];
-    TIER_TYPE *y = (TIER_TYPE *)out + begin;
-    tier_carry carry = {slots, 0, 0, batch->init != NULL};
-    const TIER_TYPE *x = (const TIER_TYPE *)in + begin;
-#ifdef TIER_NEUTRAL
-    if (count < 16)
-      TIER_OWN(scan_short)(batch->init ? slots[0] : TIER_NEUTRAL, x, y, count, exclusive);
-    else
+/* Scans a whole segment. Without `init`, an exclusive scan leaves its first output to the caller. */
+TIER_INLINE void TIER_OWN(scan_segment)(const TIER_TYPE *init, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                        tier_scan_mode mode) {
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+  const int64_t lanes = TIER_VECTOR_BYTES / sizeof *x, whole = count & -lanes;
+  if (count < lanes << TIER_SHORT_LEVEL) {
+    TIER_TYPE prefix = init ? *init : TIER_NEUTRAL;
+    if (whole) prefix = TIER_OWN(scan_vectors)(prefix, x, y, whole / lanes, mode.exclusive);
+    if (count > whole) TIER_OWN(scan_short)(prefix, x + whole, y + whole, count & (lanes - 1), mode.exclusive);
+    return;
+  }
 #endif
-      TIER_OWN(scan)(NULL, &carry, x, y, count, mode);
-    if (count && exclusive && !batch->init) *y = TIER_OWN(output)(*(const TIER_TYPE *)batch->absent);
+  TIER_TYPE slots[TIER_CARRY_SLOTS];
+  if (init) slots[0] = *init;
+  tier_carry carry = {slots, 0, 0, init != NULL};
+  TIER_OWN(scan)(NULL, &carry, x, y, count, mode);
+}
+
+static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive) {
+  const tier_scan_mode mode = {exclusive, false, batch->prefetch};
+  const TIER_TYPE *x = (const TIER_TYPE *)in, *init = (const TIER_TYPE *)batch->init;
+  TIER_TYPE *y = (TIER_TYPE *)out;
+  for (const int64_t *bound = batch->bounds, *end = bound + batch->count; bound < end; bound++) {
+    int64_t count = bound[1] - bound[0];
+    TIER_OWN(scan_segment)(init, x, y, count, mode);
+    if (exclusive && count && !init) *y = TIER_OWN(output)(*(const TIER_TYPE *)batch->absent);
+    x += count;
+    y += count;
   }
 }
 
-static const tier_cpu_kernel TIER_OWN(cpu) = {TIER_OWN(combine), TIER_OWN(reduce), TIER_OWN(scan),
-                                              TIER_OWN(reduce_batch), TIER_OWN(scan_batch)};
+#if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
+
+static void TIER_OWN(reduce_whole)(const void *in, void *out, int64_t count) {
+  const TIER_TYPE *x = (const TIER_TYPE *)in;
+  TIER_TYPE prefix = TIER_NEUTRAL;
+  for (int64_t size; count >= 32; count -= size, x += size) {
+    size = (int64_t)1 << tier_high_bit(count);
+    prefix = TIER_COMBINE(prefix, TIER_OWN(vector_total)(x, tier_high_bit(count), false));
+  }
+  if (count & 16) prefix = TIER_COMBINE(prefix, TIER_COMBINE(TIER_OWN(total8)(x), TIER_OWN(total8)(x + 8)));
+  if (count & 8) prefix = TIER_COMBINE(prefix, TIER_OWN(total8)(x + (count & 16)));
+  if (count & 4) prefix = TIER_COMBINE(prefix, TIER_OWN(total4)(x + (count & 24)));
+  if (count & 2) prefix = TIER_COMBINE(prefix, TIER_OWN(total2)(x + (count & 28)));
+  if (count & 1) prefix = TIER_COMBINE(prefix, x[count & 30]);
+  *(TIER_TYPE *)out = TIER_OWN(output)(prefix);
+}
+
+static void TIER_OWN(scan_whole)(const void *in, void *out, int64_t count, bool exclusive) {
+  TIER_OWN(scan_segment)
+  (NULL, (const TIER_TYPE *)in, (TIER_TYPE *)out, count, (tier_scan_mode){exclusive, false, false});
+}
+
+#define TIER_IF_VECTORS(name) TIER_OWN(name)
+#else
+#define TIER_IF_VECTORS(name) NULL
+#endif
+
+static const tier_cpu_kernel TIER_OWN(cpu) = {TIER_OWN(combine),
+                                              TIER_OWN(reduce),
+                                              TIER_OWN(scan),
+                                              TIER_OWN(reduce_batch),
+                                              TIER_OWN(scan_batch),
+                                              TIER_IF_VECTORS(run_strip),
+                                              TIER_IF_VECTORS(reduce_whole),
+                                              TIER_IF_VECTORS(scan_whole)};
+
+#undef TIER_IF_VECTORS

@@ -23,7 +23,21 @@ typedef struct tier_batch {
   int64_t count;
   const void *init; /* may be NULL */
   const void *absent;
+  bool prefetch;
 } tier_batch;
+
+/* 2^level rows of `width` items, at least 8 rows, whose columns are each an aligned block of a segment.
+ * Where a row is shorter than a vector, every array has room for a vector after its last item. */
+typedef struct tier_strip {
+  const char *in;
+  char *out;                     /* receives the prefix after each row but the last; NULL in a reduce */
+  int64_t in_stride, out_stride; /* between rows, in bytes */
+  int64_t in_ahead, out_ahead;   /* how far to prefetch, or 0 */
+  int64_t width;
+  int level;
+  const void *prefixes; /* before the first row; NULL if absent */
+  void *totals;
+} tier_strip;
 
 /* CPU kernels work on dense items. `in` and `out` are the same or apart. */
 typedef struct tier_cpu_kernel tier_cpu_kernel;
@@ -31,12 +45,17 @@ struct tier_cpu_kernel {
   /* out[i] = left[i] + right[i]; `out` may be `right`. */
   void (*combine)(const tier_cpu_kernel *kernel, const void *left, const void *right, void *out, int64_t count);
   /* Both add the items to the carry. An exclusive scan leaves an absent prefix to its caller. */
-  void (*reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count);
+  void (*reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count, bool prefetch);
   void (*scan)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, void *out, int64_t count,
                tier_scan_mode mode);
   /* `in` is the batch's first item, and `out` its first result. Both functions may be NULL. */
   void (*reduce_batch)(const tier_batch *batch, const void *in, void *out);
   void (*scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive);
+  /* Only the library's kernels for plain numbers have these. The last two take a whole segment that is not empty and
+   * has no initial value, and leave the first output of an exclusive scan to their caller. */
+  void (*run_strip)(const tier_strip *strip);
+  void (*reduce_whole)(const void *in, void *out, int64_t count);
+  void (*scan_whole)(const void *in, void *out, int64_t count, bool exclusive);
 };
 
 typedef enum tier_platform_id { TIER_ON_LOCKSTEP, TIER_ON_CUDA, TIER_ON_HIP } tier_platform_id;

@@ -1,0 +1,102 @@
+/* A stretch of one segment, on one thread: whole if its items are dense, and else a stage at a time. */
+#include "cpu/run.h"
+
+enum {
+  BYPASS_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
+  FEWEST_BYPASSING = 1 << 14,    /* items in a chunk of such an output that repay the fence at its end */
+  FOLD_LEVEL = 6                 /* smaller blocks are staged together sooner than they are folded one by one */
+};
+
+const char *tier_prefix_of(const tier_cpu_run *run, const tier_carry *carry) {
+  if (!carry->count && !carry->has_init) return (const char *)run->plan->absent.bytes;
+  return tier_slot(tier_single_items(run), carry, tier_prefix_slot(carry->count));
+}
+
+/* How many items to take next, up to a multiple of `room`, which is a power of two. */
+static int64_t up_to(int64_t room, const tier_carry *carry, int64_t available) {
+  room -= carry->count & (room - 1);
+  return available < room ? available : room;
+}
+
+/* Appends the largest aligned block that needs no stage, and returns its length, or 0. */
+static int64_t fold_block(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t available) {
+  const tier_job *job = run->job;
+  bool finds_place = run->plan->kernel == TIER_KERNEL_best;
+  int level = tier_block_level(carry->count, available);
+  while (level >= FOLD_LEVEL && !(run->folds && tier_dense_run(&job->in, begin, (int64_t)1 << level)) &&
+         !(finds_place && (int64_t)1 << level <= TIER_STAGE_ITEMS))
+    level--;
+  if (level < FOLD_LEVEL) return 0;
+
+  int64_t count = (int64_t)1 << level;
+  tier_contender total;
+  if (finds_place)
+    total = tier_best_of(run, begin, count);
+  else
+    tier_write_bits(&total, run->size,
+                    run->isa->fold(run->plan->kernel, &job->form, tier_view_at(&job->in, begin), count, run->prefetch));
+  tier_rows_push(tier_single_items(run), carry, level, &total, true);
+  return count;
+}
+
+/* The same for a sum of bf16. */
+static int64_t add_bf16_block(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t available) {
+  alignas(64) float sums[2 * TIER_STAGE_ITEMS], total;
+  int level = tier_block_level(carry->count | (int64_t)4 * TIER_STAGE_ITEMS, available);
+  int64_t count = (int64_t)1 << level;
+  const char *in = level < FOLD_LEVEL ? NULL : tier_dense_run(&run->job->in, begin, count);
+  if (!in) return 0;
+  run->isa->conversions->add_bf16_pairs(in, sums, count / 2);
+  run->kernel->reduce_whole(sums, &total, count / 2);
+  tier_rows_push(tier_single_items(run), carry, level, &total, true);
+  return count;
+}
+
+void tier_reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end) {
+  const tier_job *job = run->job;
+  if (job->form.dense_in) {
+    if (begin < end)
+      run->kernel->reduce(run->kernel, carry, job->in.data + begin * run->size, end - begin, run->prefetch);
+    return;
+  }
+  bool folds = run->folds || run->plan->kernel == TIER_KERNEL_best;
+  bool adds_bf16 =
+      run->plan->kernel == TIER_KERNEL_sum_f32 && job->form.in_type == TIER_BF16 && job->form.lift == TIER_LIFT_FLOAT;
+  tier_stage stage;
+  for (int64_t count; begin < end; begin += count) {
+    count = folds       ? fold_block(run, carry, begin, end - begin)
+            : adds_bf16 ? add_bf16_block(run, carry, begin, end - begin)
+                        : 0;
+    if (count) continue;
+    bool is_ragged = folds && carry->count & ((1 << FOLD_LEVEL) - 1);
+    count = up_to(is_ragged ? 1 << FOLD_LEVEL : tier_stage_room(run), carry, end - begin);
+    run->kernel->reduce(run->kernel, carry, tier_load(run, begin, count, &stage), count, false);
+  }
+}
+
+void tier_scan_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
+                     int64_t segment_end) {
+  const tier_job *job = run->job;
+  const tier_form *form = &job->form;
+  const bool dense = form->dense_in && form->dense_out, finds_place = run->plan->kernel == TIER_KERNEL_best;
+  tier_scan_mode mode = {job->exclusive, false, run->prefetch && (form->dense_in || form->dense_out)};
+  mode.bypass_cache = form->dense_out && job->in.data != job->out.data && job->count >= FEWEST_BYPASSING &&
+                      run->plan->adjoining + job->count >= BYPASS_CACHE_BYTES >> tier_high_bit(run->size);
+  tier_stage stage;
+  for (int64_t count; begin < end; begin += count) {
+    int level = tier_block_level(carry->count | TIER_STAGE_ITEMS, end - begin);
+    if (finds_place && level >= FOLD_LEVEL) {
+      tier_scan_places(run, carry, begin, level, segment_begin, segment_end);
+      count = (int64_t)1 << level;
+      continue;
+    }
+    count = dense ? end - begin : up_to(finds_place ? 1 << FOLD_LEVEL : tier_stage_room(run), carry, end - begin);
+    char *results = form->dense_out ? job->out.data + begin * run->size : stage.items;
+    bool starts_absent = job->exclusive && !carry->count && !carry->has_init;
+    run->kernel->scan(run->kernel, carry, tier_load(run, begin, count, &stage), results, count, mode);
+    if (starts_absent) memcpy(results, run->plan->absent.bytes, (size_t)run->size);
+    if (form->dense_out) continue;
+    if (tier_needs_settling(run)) tier_settle(run, results, count, segment_begin, segment_end);
+    tier_store(run, results, begin, count);
+  }
+}

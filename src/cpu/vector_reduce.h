@@ -1,0 +1,113 @@
+/* Totals of aligned blocks, as a part of vector_template.h.
+ *
+ * A core reads two distant streams from RAM a fifth faster than one, so a large block is read as twins. */
+
+/* The totals of LANES neighbouring blocks of 2^level items, up to level 2 * STAGES. */
+TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetch) {
+  VECTOR roots[RADIX];
+  const void *nodes = x;
+  if (level >= STAGES) {
+    level -= STAGES;
+    for (int g = 0; g < 1 << level; g++, x += GROUP) {
+      if (prefetch) tier_prefetch(x, TIER_READ_AHEAD, GROUP_BYTES);
+      roots[g] = TIER_OWN(up)(x, false, NULL);
+    }
+    nodes = roots;
+  }
+  if (level == 0) return TIER_OWN(load)(nodes, 0);
+  if (level == STAGES) return TIER_OWN(up)(nodes, false, NULL);
+  VECTOR left = TIER_OWN(pairs)(TIER_OWN(load)(nodes, 0), TIER_OWN(load)(nodes, 1));
+  return level == 1 ? left : TIER_OWN(pairs)(left, TIER_OWN(pairs)(TIER_OWN(load)(nodes, 2), TIER_OWN(load)(nodes, 3)));
+}
+
+#ifdef TIER_CANONICAL
+
+/* The totals of LANES blocks of 2^level items at x, and of as many at x + apart. The level is at least 2 * STAGES. */
+static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, bool prefetch, VECTOR totals[2]) {
+  if (level > 2 * STAGES) {
+    VECTOR rest[2];
+    TIER_OWN(twin_totals)(x, apart, level - 1, prefetch, totals);
+    TIER_OWN(twin_totals)(x + ((int64_t)LANES << (level - 1)), apart, level - 1, prefetch, rest);
+    for (int twin = 0; twin < 2; twin++) totals[twin] = TIER_OWN(pairs)(totals[twin], rest[twin]);
+    return;
+  }
+  VECTOR roots[2][RADIX];
+  for (int g = 0; g < RADIX; g++, x += GROUP) {
+    TIER_UNROLL
+    for (int twin = 0; twin < 2; twin++) {
+      if (prefetch) tier_prefetch(x + twin * apart, TIER_READ_AHEAD, GROUP_BYTES);
+      roots[twin][g] = TIER_OWN(up)(x + twin * apart, false, NULL);
+    }
+  }
+  for (int twin = 0; twin < 2; twin++) totals[twin] = TIER_OWN(up)(roots[twin], false, NULL);
+}
+
+/* A vector whose tree is that of LANES << level items. */
+static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
+  if (level <= 2 * STAGES) return TIER_OWN(totals)(x, level, prefetch);
+  int64_t half = (int64_t)LANES << (level - 1);
+  VECTOR halves[2];
+  if (half * (int64_t)sizeof *x <= TIER_TWIN_BYTES) {
+    TIER_OWN(twin_totals)(x, half, level - 1, prefetch, halves);
+  } else {
+    halves[0] = TIER_OWN(shrink)(x, level - 1, prefetch);
+    halves[1] = TIER_OWN(shrink)(x + half, level - 1, prefetch);
+  }
+  return TIER_OWN(pairs)(halves[0], halves[1]);
+}
+
+#else
+
+/* Integers give the same bits in any order, so they need no shuffles. */
+static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
+  enum { WAYS = 4 }; /* running totals, which hide an operation's latency */
+  VECTOR total = TIER_OWN(splat)(TIER_NEUTRAL);
+  int64_t vectors = (int64_t)1 << level;
+  if (vectors <= WAYS) {
+    for (int i = 0; i < vectors; i++) total = TIER_OWN(lanewise)(total, TIER_OWN(load)(x, i));
+    return total;
+  }
+  int64_t apart = vectors / 2 < TIER_TWIN_BYTES / TIER_VECTOR_BYTES ? vectors / 2 : TIER_TWIN_BYTES / TIER_VECTOR_BYTES;
+  VECTOR ways[WAYS] = {total, total, total, total};
+  for (; vectors; vectors -= 2 * apart, x += apart * LANES)
+    for (const TIER_TYPE *end = x + apart * LANES; x < end; x += (ptrdiff_t)WAYS * LANES) {
+      if (prefetch) tier_prefetch(x, TIER_READ_AHEAD, WAYS * TIER_VECTOR_BYTES);
+      if (prefetch) tier_prefetch(x + apart * LANES, TIER_READ_AHEAD, WAYS * TIER_VECTOR_BYTES);
+      TIER_UNROLL
+      for (int i = 0; i < WAYS; i++)
+        ways[i] = TIER_OWN(lanewise)(ways[i], TIER_OWN(lanewise)(TIER_OWN(load)(x, i), TIER_OWN(load)(x, apart + i)));
+    }
+  return TIER_OWN(lanewise)(TIER_OWN(lanewise)(ways[0], ways[1]), TIER_OWN(lanewise)(ways[2], ways[3]));
+}
+
+#endif
+
+static TIER_TYPE TIER_OWN(vector_total)(const TIER_TYPE *x, int level, bool prefetch) {
+  VECTOR v = TIER_OWN(shrink)(x, level - tier_low_bit(LANES), prefetch);
+  TIER_UNROLL
+  for (int stage = 0; 1 << stage < LANES; stage++) v = TIER_OWN(lanewise)(v, PERMUTE(swap, 1 << stage, v));
+  return v[0];
+}
+
+/* Reduces a vector of segments at a time, if all are one block of the same short length, as the rows
+ * of an array often are. Returns how many it did. */
+static int64_t TIER_OWN(vector_batch)(const tier_batch *batch, const TIER_TYPE *x, TIER_TYPE *y) {
+  const int64_t *bounds = batch->bounds;
+  int64_t count = batch->count & -LANES;
+  int64_t length = bounds[1] - bounds[0];
+  if (!count || length < 1 || length > 1 << 2 * STAGES || length & (length - 1) ||
+      bounds[count] - bounds[0] != count * length)
+    return 0;
+  int64_t differences = 0;
+#pragma omp simd reduction(| : differences)
+  for (int64_t s = 0; s < count; s++) differences |= bounds[s + 1] - bounds[s] - length;
+  if (differences) return 0;
+
+  VECTOR init = TIER_OWN(splat)(batch->init ? *(const TIER_TYPE *)batch->init : TIER_NEUTRAL);
+  for (int64_t s = 0; s < count; s += LANES) {
+    VECTOR results = TIER_OWN(outputs)(
+        TIER_OWN(lanewise)(init, TIER_OWN(totals)(x + s * length, tier_low_bit(length), batch->prefetch)));
+    memcpy(y + s, &results, sizeof results);
+  }
+  return count;
+}
