@@ -15,10 +15,7 @@ target_include_directories(tierfold_bench_report PRIVATE ${PROJECT_SOURCE_DIR}/t
 target_link_libraries(tierfold_bench_report PUBLIC tierfold m)
 configure_file(report.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/report.py COPYONLY) # for those written in Python
 
-find_package(OpenMP REQUIRED COMPONENTS C)
-tierfold_bench(cpu cpu.c cpu_peers.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
-target_link_libraries(bench_cpu PRIVATE tierfold_bench_report OpenMP::OpenMP_C)
-set_source_files_properties(cpu_peers.c PROPERTIES COMPILE_OPTIONS -O3)
+add_subdirectory(cpu)
 
 if(TIERFOLD_HAVE_CUDA)
   tierfold_bench(cuda cuda.cu)

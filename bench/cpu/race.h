@@ -1,0 +1,25 @@
+/* Timing a piece of work beside its peers, and checking what each wrote. */
+#ifndef TIERFOLD_BENCH_CPU_RACE_H
+#define TIERFOLD_BENCH_CPU_RACE_H
+
+#include "report.h"
+#include "work.h"
+
+/* The targets of a row: against each of its peers, and against a copy or a read, which then gets a line too. */
+typedef struct aims {
+  target peers[MOST_PEERS];
+  target memory;
+} aims;
+
+/* Allocates the arrays, and returns the level of the most f32 items that they hold: 30, if memory is plentiful. */
+int race_start(void);
+
+/* Random items of a type, `shift` items after the start of a page. */
+const void *race_input(tier_type type, int64_t count, int shift);
+
+/* Sets the output, and prints the row that report_wants() named. */
+void race(work w, aims aim);
+
+contender run_tierfold;
+
+#endif
