@@ -14,6 +14,8 @@ static int send_locked(ep_transfer *send, bool may_copy, bool may_offer) {
   ep_peer *to = ep_route(send->peer.process);
   if (!to) return EP_FAIL(OTHER, "the receiver is in another process, and MPI_Finalize has been called");
   int64_t cost = ep_copy_cost(send->buffer.size);
+  while (may_copy && to->credit < cost && ep_take_arrivals())
+    continue; /* one that only sends has not looked for credit */
   if (!may_copy || to->credit < cost) return may_offer ? ep_flight_send(to, send) : TIER_EP_SUCCESS;
   to->credit -= cost;
   ep_send_packet(to, ep_packet_about(send, EP_PACKET_COPY), send->buffer);
