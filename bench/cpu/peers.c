@@ -10,9 +10,6 @@
 
 #define LOOP static __attribute__((unused))
 
-/* Running totals of so many bytes are four vectors or more, which hide the latency of an addition. */
-enum { WAYS_BYTES = 256 };
-
 #define NAME f32
 #define ITEM float
 #define TOTAL float

@@ -18,6 +18,9 @@ typedef struct peer {
 
 enum { MOST_PEERS = 3 };
 
+/* Running totals of so many bytes are four vectors or more, which hide the latency of an addition. */
+enum { WAYS_BYTES = 256 };
+
 /* An operator on a pair of types, with what a C programmer would write in place of tierfold. */
 typedef struct job {
   const char *figure, *name;
