@@ -4,7 +4,7 @@
 #include "endpoints/datatypes/type.h"
 
 /* A pair is laid out as struct { type value; int index; }. */
-#define INDEX_AT(type) (sizeof(type) > sizeof(int) ? sizeof(type) : sizeof(int))
+#define INDEX_AT(type) ((sizeof(type) + sizeof(int) - 1) / sizeof(int) * sizeof(int))
 #define PAIR_SIZE(type) (sizeof(type) + sizeof(int))
 #define PAIR_END(type) (INDEX_AT(type) + sizeof(int))
 #define HAS_GAP(type) (sizeof(type) < sizeof(int))

@@ -57,10 +57,11 @@ void ep_move_listed(ep_direction way, char *origin, const int64_t *offsets, char
 
 /* Copies one to four times `width` bytes, as four moves that overlap. It has no branch to mispredict. */
 INLINE void copy_up_to_four(char *to, const char *from, int64_t size, int64_t width) {
-  for (int64_t i = 0; i < 4; i++) {
-    int64_t at = !i ? 0 : i < 3 && (i + 1) * width < size ? i * width : size - width;
-    memcpy(to + at, from + at, width);
-  }
+  int64_t last = size - width, second = last < width ? last : width, third = last - second;
+  memcpy(to, from, width);
+  memcpy(to + second, from + second, width);
+  memcpy(to + third, from + third, width);
+  memcpy(to + last, from + last, width);
 }
 
 INLINE void copy_one(char *to, const char *from, int64_t size) {

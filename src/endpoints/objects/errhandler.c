@@ -6,18 +6,19 @@
 
 /* It keeps its handle while a communicator has it, because tier_ep_comm_get_errhandler() gives that out again. */
 struct ep_errhandler {
-  tier_ep_comm_errhandler_function *function; /* NULL in the fatal one, which is not counted */
+  tier_ep_comm_errhandler_function *function;
   tier_ep_errhandler handle;
   atomic_int held;       /* how many times the user has to free it */
   atomic_int references; /* those, and the communicators */
 };
 
+/* It is not counted. */
 static ep_errhandler fatal = {.handle = TIER_EP_ERRORS_ARE_FATAL};
 
 /* Guards the `errhandler` of every communicator. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static bool is_users(const ep_errhandler *handler) { return handler && handler->function; }
+static bool is_users(const ep_errhandler *handler) { return handler && handler != &fatal; }
 
 ep_errhandler *ep_errhandler_keep(ep_errhandler *handler) {
   if (is_users(handler)) handler->references++;
@@ -52,7 +53,7 @@ int ep_raise(ep_comm *comm, int code, const char *call) {
   if (!comm) comm = ep_current_rank()->world;
   ep_errhandler *handler = comm ? ep_errhandler_of(comm) : NULL;
   if (!handler) return code;
-  if (!handler->function) ep_die(code > 0 && code <= TIER_EP_ERR_LASTCODE ? code : TIER_EP_ERR_OTHER);
+  if (handler == &fatal) ep_die(code > 0 && code <= TIER_EP_ERR_LASTCODE ? code : TIER_EP_ERR_OTHER);
   tier_ep_comm handle = comm->handle;
   int given = code;
   tier_ep_comm_errhandler_function *function = handler->function;

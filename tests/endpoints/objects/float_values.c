@@ -96,9 +96,21 @@ static void a_nan_wins_a_location_and_zeros_tie(void **state) {
   }
 }
 
+static void a_lone_operand_has_its_nans_put_in_form(void **state) {
+  (void)state;
+  tier_ep_comm alone = NULL;
+  const uint32_t in[] = {odd_nan, minus_zero, 1}, expected[] = {the_nan, minus_zero, 1};
+  uint32_t out[3];
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, 1, TIER_EP_INFO_NULL, &alone));
+  OK(tier_ep_allreduce(in, out, 3, TIER_EP_FLOAT, TIER_EP_PROD, alone));
+  assert_memory_equal(out, expected, sizeof out);
+  OK(tier_ep_comm_free(&alone));
+}
+
 int run_float_value_tests(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(floats_have_the_promised_bits), cmocka_unit_test(wider_reals_follow_the_same_rules),
-      cmocka_unit_test(complex_products_are_not_fused), cmocka_unit_test(a_nan_wins_a_location_and_zeros_tie)};
+      cmocka_unit_test(complex_products_are_not_fused), cmocka_unit_test(a_lone_operand_has_its_nans_put_in_form),
+      cmocka_unit_test(a_nan_wins_a_location_and_zeros_tie)};
   return cmocka_run_group_tests_name("float values", tests, NULL, NULL);
 }

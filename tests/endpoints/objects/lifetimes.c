@@ -21,6 +21,37 @@ static void a_freed_type_lives_on_in_those_made_from_it(void **state) {
   REFUSED(tier_ep_type_size(stale, &size), TYPE, "is not a datatype");
 }
 
+/* Appends digits, to the first int of each item. It needs its datatype to find the next item. */
+static void append(void *left, void *right, int *count, tier_ep_datatype *type) {
+  tier_ep_aint lb = 0, extent = 0;
+  OK(tier_ep_type_get_extent(*type, &lb, &extent));
+  for (tier_ep_aint i = 0, step = extent / (tier_ep_aint)sizeof(int); i < *count * step; i += step)
+    ((int *)right)[i] += 10 * ((int *)left)[i];
+}
+
+static void a_pending_reduction_keeps_its_freed_type_and_operation(void **state) {
+  (void)state;
+  tier_ep_comm pair[2];
+  tier_ep_request requests[2];
+  int in[2][3] = {{1, 0, 3}, {2, 0, 4}}, out[2][3] = {{0, -1, 0}, {0, -1, 0}};
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, 2, TIER_EP_INFO_NULL, pair));
+  for (int i = 0; i < 2; i++) {
+    tier_ep_datatype spaced = NULL;
+    tier_ep_op op = NULL;
+    OK(tier_ep_type_create_resized(TIER_EP_INT, 0, 2 * sizeof(int), &spaced));
+    OK(tier_ep_type_commit(&spaced));
+    OK(tier_ep_op_create(append, false, &op));
+    OK(tier_ep_iallreduce(in[i], out[i], 2, spaced, op, pair[i], &requests[i]));
+    OK(tier_ep_type_free(&spaced));
+    OK(tier_ep_op_free(&op));
+  }
+  OK(tier_ep_waitall(2, requests, TIER_EP_STATUSES_IGNORE));
+  for (int i = 0; i < 2; i++) {
+    assert_true(out[i][0] == 12 && out[i][1] == -1 && out[i][2] == 34);
+    OK(tier_ep_comm_free(&pair[i]));
+  }
+}
+
 /* The digits of the deleted attributes, in order. */
 static int deleted;
 
@@ -98,6 +129,7 @@ static void after_init_an_error_ends_the_job_with_one_line(void **state) {
 
 int run_lifetime_tests(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_freed_type_lives_on_in_those_made_from_it),
+                                     cmocka_unit_test(a_pending_reduction_keeps_its_freed_type_and_operation),
                                      cmocka_unit_test(ranks_keep_their_own_error_codes_and_type_names),
                                      cmocka_unit_test(a_rank_starts_once_and_ends_once),
                                      cmocka_unit_test(after_init_an_error_ends_the_job_with_one_line)};
