@@ -14,7 +14,7 @@ INLINE TYPE OWN(one_nan)(TYPE value) {
 
 INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
   *to = value;
-  if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING)
+  if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING > 0)
     memset((char *)(to + 1) - LONG_DOUBLE_PADDING, 0, LONG_DOUBLE_PADDING);
 }
 
