@@ -32,6 +32,13 @@ typedef struct grid {
 } grid;
 
 static void add_axis(cluster_view *to, const cluster_view *from, int axis) {
+  int last = to->rank - 1;
+  if (last >= 0 && to->strides[last] == from->shape[axis] * from->strides[axis]) { /* it continues the last one */
+    to->count *= from->shape[axis];
+    to->shape[last] *= from->shape[axis];
+    to->strides[last] = from->strides[axis];
+    return;
+  }
   to->count *= to->shape[to->rank] = from->shape[axis];
   to->strides[to->rank++] = from->strides[axis];
 }
@@ -119,6 +126,7 @@ TIER_INLINE int64_t choose(int32_t *chosen, const char *mask, int64_t count, int
 }
 
 TIER_INLINE void gather(char *to, const char *from, const int32_t *chosen, int64_t count, int64_t size) {
+#pragma GCC unroll 4
   for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from + chosen[i] * size, (size_t)size);
 }
 
@@ -129,10 +137,11 @@ static tier_status feed(tier_device *device, tier_stream *stream, tier_array val
 static tier_status feed_tile(grid *it, int64_t field, int64_t first, int64_t count, tier_stream *stream) {
   const cluster_view *points = points_of(&it->in, field);
   tier_device *host = it->call->team.host;
-  char *read = (char *)it->read, *kept = (char *)it->kept;
+  const char *read;
+  char *kept = (char *)it->kept;
   int64_t wanted = it->has_mask ? it->chosen_count : count;
   if (!wanted) return TIER_OK;
-  TIER_TRY(cluster_read(it->call->device, points, first, count, read));
+  TIER_TRY(cluster_fetch(it->call->device, points, first, count, it->read, &read));
   if (wanted == count) return feed(host, stream, tier_typed_vector(points->type, read, count));
   switch (points->size) {
   case 8: gather(kept, read, it->chosen, wanted, 8); break;
@@ -149,9 +158,10 @@ static tier_status feed_tiles(grid *it, int64_t field, int fields, tier_stream *
     for (int i = 0; i < fields; i++) {
       const cluster_view *mask = it->has_mask ? points_of(&it->mask, field + i) : NULL;
       if (mask && mask->data != chosen_by) {
-        TIER_TRY(cluster_read(it->call->device, mask, first, count, it->read));
-        it->chosen_count = mask->size == 1 ? choose(it->chosen, (char *)it->read, count, 1)
-                                           : choose(it->chosen, (char *)it->read, count, (int)mask->size);
+        const char *flags;
+        TIER_TRY(cluster_fetch(it->call->device, mask, first, count, it->read, &flags));
+        it->chosen_count =
+            mask->size == 1 ? choose(it->chosen, flags, count, 1) : choose(it->chosen, flags, count, (int)mask->size);
         chosen_by = mask->data;
       }
       TIER_TRY(feed_tile(it, field + i, first, count, streams[i]));

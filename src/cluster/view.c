@@ -111,3 +111,11 @@ tier_status cluster_read(tier_device *device, const cluster_view *view, int64_t 
 tier_status cluster_write(tier_device *device, const cluster_view *view, int64_t first, int64_t count, void *from) {
   return copy(device, view, first, count, from, true);
 }
+
+tier_status cluster_fetch(tier_device *device, const cluster_view *view, int64_t first, int64_t count, void *spare,
+                          const char **items) {
+  int last = view->rank - 1;
+  bool in_one_row = view->strides[last] == 1 && first % view->shape[last] + count <= view->shape[last];
+  *items = in_one_row && cluster_is_cpu(device) ? view->data + cluster_offset(view, first) * view->size : spare;
+  return *items == spare ? cluster_read(device, view, first, count, spare) : TIER_OK;
+}

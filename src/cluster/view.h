@@ -39,4 +39,8 @@ int64_t cluster_tile_items(const tier_device *device);
 tier_status cluster_read(tier_device *device, const cluster_view *view, int64_t first, int64_t count, void *to);
 tier_status cluster_write(tier_device *device, const cluster_view *view, int64_t first, int64_t count, void *from);
 
+/* Where those items lie side by side in host memory: in the view itself if they do there, and else in `spare`. */
+tier_status cluster_fetch(tier_device *device, const cluster_view *view, int64_t first, int64_t count, void *spare,
+                          const char **items);
+
 #endif

@@ -1,5 +1,6 @@
 /* One rank's mistake fails a cluster call at all ranks, with its rank and its cause, and nothing is written. */
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "pieces.h"
 
@@ -108,4 +109,22 @@ RANK_TEST(cluster_refusals_of_communicators_and_lengths, 2) {
   EQUAL(tier_cluster_reduce(me->comm, NULL, TIER_SUM, tier_strided(&one, 1, &longest, &none), out, NULL),
         TIER_ERROR_ARGUMENT);
   CHECK(strstr(tier_last_error(), "2^61") && sum == 0);
+}
+
+/* The checks run on the CPU, so they must not touch a piece: it may be a GPU's. */
+RANK_TEST(cluster_refusals_touch_no_piece, 2) {
+  const int64_t items = 1 << 20;
+  size_t bytes = 2 * (size_t)items * sizeof(int64_t);
+  int64_t *fenced = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(fenced != MAP_FAILED);
+  for (int i = 0; i < 8; i++) {
+    tier_op op = me->rank ? TIER_PROD : i & 1 ? TIER_SUM : TIER_ARGMAX;
+    tier_array in = tier_vector(fenced, i & 2 ? items : 3);
+    EQUAL(tier_cluster_reduce(me->comm, NULL, op, in, tier_vector(fenced + items, 1), NULL), TIER_ERROR_ARGUMENT);
+    EQUAL(tier_cluster_scan(me->comm, NULL, op, in, tier_vector(fenced + items, in.length),
+                            &(tier_options){.reverse = i & 4}),
+          TIER_ERROR_ARGUMENT);
+    CHECK(strstr(tier_last_error(), "rank 1 has op prod"));
+  }
+  munmap(fenced, bytes);
 }
