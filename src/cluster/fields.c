@@ -10,6 +10,7 @@
 #include "core/error.h"
 
 enum {
+  PREFETCH_BYTES = 2048, /* ahead of a gather: about memory's latency at its pace */
   MOST_FIELDS = 1 << 22, /* so that a message's bytes fit an int */
   GROUP = 32             /* fields that share each reading of the mask; each takes a stream of some 4 KiB */
 };
@@ -127,7 +128,10 @@ TIER_INLINE int64_t choose(int32_t *chosen, const char *mask, int64_t count, int
 
 TIER_INLINE void gather(char *to, const char *from, const int32_t *chosen, int64_t count, int64_t size) {
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from + chosen[i] * size, (size_t)size);
+  for (int64_t i = 0; i < count; i++) {
+    __builtin_prefetch(from + chosen[i] * size + PREFETCH_BYTES);
+    memcpy(to + i * size, from + chosen[i] * size, (size_t)size);
+  }
 }
 
 static tier_status feed(tier_device *device, tier_stream *stream, tier_array values) {
