@@ -77,7 +77,8 @@ static bool search(batch *self, bool all, bool waits, int *index) {
   if (!pending) return true;
   if (waits) {
     while (ep_wait_step(&wait, &pending->transfer) && (pending = scan(self, all, index, &wait))) continue;
-    fail(self, pending, ep_wait_end(&wait));
+    int code = ep_wait_end(&wait);
+    if (pending) fail(self, pending, code);
     return !pending;
   }
   ep_progress(pending->comm->endpoint);

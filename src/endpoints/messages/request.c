@@ -129,7 +129,8 @@ static int restart(ep_request *request) {
 static int start(tier_ep_request *handle, const char *call) {
   ep_request *request = NULL;
   int code = find_point_to_point(handle, &request);
-  return ep_outcome(request ? request->comm : NULL, code == TIER_EP_SUCCESS ? restart(request) : code, call);
+  if (!request) return ep_outcome(NULL, code, call);
+  return ep_outcome(request->comm, code == TIER_EP_SUCCESS ? restart(request) : code, call);
 }
 
 int tier_ep_start(tier_ep_request *request) { return start(request, __func__); }

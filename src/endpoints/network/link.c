@@ -68,8 +68,7 @@ void ep_abort_job(int status) {
   _exit(status);
 }
 
-void ep_must(const char *failure) {
-  if (!failure) return;
+void ep_network_fail(const char *failure) {
   fprintf(stderr, "tierfold: process %d cannot carry messages: %s\n", ep_mpi_facts.world_rank, failure);
   ep_abort_job(EXIT_FAILURE);
 }

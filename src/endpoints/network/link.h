@@ -80,8 +80,13 @@ extern ep_link *ep_links;
 /* NULL if no link has that process. */
 ep_peer *ep_route(int process);
 
+_Noreturn void ep_network_fail(const char *failure);
+
 /* Ends the job if `failure` is not NULL. */
-void ep_must(const char *failure);
+static inline void ep_must(const char *failure) {
+  if (failure) ep_network_fail(failure);
+}
+
 void *ep_must_allocate(size_t bytes);
 
 /* ---- Without the lock ---- */

@@ -45,7 +45,8 @@ void ep_network_cancel(ep_transfer *send) {
 static int64_t worth_returning(const ep_link *link) { return link->window / 4; }
 
 void ep_network_consumed(ep_peer *peer, int64_t size) {
-  if ((peer->owed += ep_copy_cost(size)) >= worth_returning(peer->link)) peer->link->owes = true;
+  int64_t cost = ep_copy_cost(size);
+  if (atomic_fetch_add(&peer->owed, cost) + cost >= worth_returning(peer->link)) peer->link->owes = true;
 }
 
 static void return_credit(ep_link *link) {
