@@ -95,7 +95,7 @@ int ep_comm_first(ep_endpoint *endpoint, uint64_t context, ep_members *members, 
 int ep_comm_new(const ep_comm *parent, uint64_t context, ep_members *local, int rank, ep_members *remote,
                 ep_comm **comm) {
   EP_TRY(create(parent->endpoint, context, local, rank, remote ? remote : local, comm));
-  (*comm)->errhandler = ep_errhandler_keep(parent->errhandler);
+  (*comm)->errhandler = ep_errhandler_of(parent);
   return TIER_EP_SUCCESS;
 }
 
