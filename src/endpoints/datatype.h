@@ -22,7 +22,7 @@ typedef struct ep_type {
   ep_shape shape;
 } ep_type;
 
-enum { EP_PREDEFINED_TYPES = 45 }; /* by the number of the handle, from 1 */
+enum { EP_PREDEFINED_TYPES = 61 }; /* by the number of the handle, from 1 */
 extern ep_type ep_predefined_types[EP_PREDEFINED_TYPES];
 
 /* Sets the cause for a handle that ep_type_find() refuses. */

@@ -88,6 +88,24 @@ typedef struct tier_ep_status {
 #define TIER_EP_LONG_LONG_INT TIER_EP_LONG_LONG
 #define TIER_EP_C_COMPLEX TIER_EP_C_FLOAT_COMPLEX
 
+/* Fortran's types, which C programs borrow. */
+#define TIER_EP_CHARACTER ((tier_ep_datatype)0x2d3)
+#define TIER_EP_LOGICAL ((tier_ep_datatype)0x2e3)
+#define TIER_EP_INTEGER ((tier_ep_datatype)0x2f3)
+#define TIER_EP_INTEGER1 ((tier_ep_datatype)0x303)
+#define TIER_EP_INTEGER2 ((tier_ep_datatype)0x313)
+#define TIER_EP_INTEGER4 ((tier_ep_datatype)0x323)
+#define TIER_EP_INTEGER8 ((tier_ep_datatype)0x333)
+#define TIER_EP_REAL ((tier_ep_datatype)0x343)
+#define TIER_EP_REAL4 ((tier_ep_datatype)0x353)
+#define TIER_EP_REAL8 ((tier_ep_datatype)0x363)
+#define TIER_EP_DOUBLE_PRECISION ((tier_ep_datatype)0x373)
+#define TIER_EP_COMPLEX ((tier_ep_datatype)0x383)
+#define TIER_EP_COMPLEX8 ((tier_ep_datatype)0x393)
+#define TIER_EP_COMPLEX16 ((tier_ep_datatype)0x3a3)
+#define TIER_EP_DOUBLE_COMPLEX ((tier_ep_datatype)0x3b3)
+#define TIER_EP_2INTEGER ((tier_ep_datatype)0x3c3)
+
 #define TIER_EP_OP_NULL ((tier_ep_op)0)
 #define TIER_EP_MAX ((tier_ep_op)0x14)
 #define TIER_EP_MIN ((tier_ep_op)0x24)

@@ -44,24 +44,6 @@ typedef tier_ep_type_delete_attr_function MPI_Type_delete_attr_function;
 #define MPI_NULL_COPY_FN MPI_COMM_NULL_COPY_FN
 #define MPI_NULL_DELETE_FN MPI_COMM_NULL_DELETE_FN
 
-/* Fortran's types, which C programs borrow, are those of the C types that they match. */
-#define MPI_CHARACTER MPI_CHAR
-#define MPI_LOGICAL MPI_INT
-#define MPI_INTEGER MPI_INT
-#define MPI_INTEGER1 MPI_INT8_T
-#define MPI_INTEGER2 MPI_INT16_T
-#define MPI_INTEGER4 MPI_INT32_T
-#define MPI_INTEGER8 MPI_INT64_T
-#define MPI_2INTEGER MPI_2INT
-#define MPI_REAL MPI_FLOAT
-#define MPI_REAL4 MPI_FLOAT
-#define MPI_REAL8 MPI_DOUBLE
-#define MPI_DOUBLE_PRECISION MPI_DOUBLE
-#define MPI_COMPLEX MPI_C_FLOAT_COMPLEX
-#define MPI_COMPLEX8 MPI_C_FLOAT_COMPLEX
-#define MPI_COMPLEX16 MPI_C_DOUBLE_COMPLEX
-#define MPI_DOUBLE_COMPLEX MPI_C_DOUBLE_COMPLEX
-
 #include "../detail/mpi_left_out_types.h"
 
 #define TIER_MPI_DECLARE(type, name) extern TIER_API type name __asm__("tier_" #name);

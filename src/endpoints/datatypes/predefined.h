@@ -49,7 +49,7 @@ typedef enum {
   SCALAR(26, "MPI_AINT", tier_ep_aint, EP_SIGNED)                                                                      \
   SCALAR(27, "MPI_OFFSET", tier_ep_offset, EP_SIGNED)                                                                  \
   SCALAR(28, "MPI_COUNT", tier_ep_count, EP_SIGNED)                                                                    \
-  SCALAR(29, "MPI_C_FLOAT_COMPLEX", float _Complex, EP_COMPLEX)                                                        \
+  SCALAR(29, "MPI_C_COMPLEX", float _Complex, EP_COMPLEX)                                                              \
   SCALAR(30, "MPI_C_DOUBLE_COMPLEX", double _Complex, EP_COMPLEX)                                                      \
   SCALAR(31, "MPI_C_LONG_DOUBLE_COMPLEX", long double _Complex, EP_COMPLEX)                                            \
   SCALAR(32, "MPI_CXX_BOOL", bool, EP_LOGICAL)                                                                         \
@@ -62,7 +62,23 @@ typedef enum {
   PAIR(39, "MPI_2INT", int, EP_INTEGER_PAIR)                                                                           \
   PAIR(40, "MPI_SHORT_INT", short, EP_INTEGER_PAIR)                                                                    \
   PAIR(41, "MPI_LONG_DOUBLE_INT", long double, EP_REAL_PAIR)                                                           \
-  SCALAR(42, "MPI_PACKED", char, EP_OPAQUE)
+  SCALAR(42, "MPI_PACKED", char, EP_OPAQUE)                                                                            \
+  SCALAR(45, "MPI_CHARACTER", char, EP_CHARACTER)                                                                      \
+  SCALAR(46, "MPI_LOGICAL", int, EP_SIGNED)                                                                            \
+  SCALAR(47, "MPI_INTEGER", int, EP_SIGNED)                                                                            \
+  SCALAR(48, "MPI_INTEGER1", int8_t, EP_SIGNED)                                                                        \
+  SCALAR(49, "MPI_INTEGER2", int16_t, EP_SIGNED)                                                                       \
+  SCALAR(50, "MPI_INTEGER4", int32_t, EP_SIGNED)                                                                       \
+  SCALAR(51, "MPI_INTEGER8", int64_t, EP_SIGNED)                                                                       \
+  SCALAR(52, "MPI_REAL", float, EP_REAL)                                                                               \
+  SCALAR(53, "MPI_REAL4", float, EP_REAL)                                                                              \
+  SCALAR(54, "MPI_REAL8", double, EP_REAL)                                                                             \
+  SCALAR(55, "MPI_DOUBLE_PRECISION", double, EP_REAL)                                                                  \
+  SCALAR(56, "MPI_COMPLEX", float _Complex, EP_COMPLEX)                                                                \
+  SCALAR(57, "MPI_COMPLEX8", float _Complex, EP_COMPLEX)                                                               \
+  SCALAR(58, "MPI_COMPLEX16", double _Complex, EP_COMPLEX)                                                             \
+  SCALAR(59, "MPI_DOUBLE_COMPLEX", double _Complex, EP_COMPLEX)                                                        \
+  PAIR(60, "MPI_2INTEGER", int, EP_INTEGER_PAIR)
 
 enum { EP_LB_NUMBER = 43, EP_UB_NUMBER };
 

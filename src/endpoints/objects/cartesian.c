@@ -55,6 +55,7 @@ int tier_ep_cart_create(tier_ep_comm comm, int ndims, const int dims[], const in
   (void)reorder;
   EP_COMM(found, comm);
   int rank = 0;
+  if (newcomm) *newcomm = TIER_EP_COMM_NULL;
   EP_CHECK(found, place_on_grid(found, ndims, dims, periods, &rank));
   EP_RETURN(found, split_into_grids(found, rank == TIER_EP_UNDEFINED ? -1 : 0, ndims, dims, periods, NULL, newcomm));
 }

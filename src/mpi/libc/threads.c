@@ -16,8 +16,8 @@ static void *run_in_rank(void *boxed) {
   free(boxed);
   enter_rank(start.owner);
   if (start.run) return start.run(start.argument);
-  return (void *)(intptr_t)start.run_c11(
-      start.argument); /* NOLINT(performance-no-int-to-ptr): as thrd_join() expects */
+  intptr_t result = start.run_c11(start.argument);
+  return (void *)result; /* NOLINT(performance-no-int-to-ptr): as thrd_join() expects */
 }
 
 static int start_thread(pthread_t *thread, const pthread_attr_t *attributes, thread_start start) {

@@ -2,9 +2,11 @@
  * linker resolves to its target, so a call by the standard name is the native call. */
 #include <mpi.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
 #define RESOLVER(Name, target)                                                                                         \
   __attribute__((used)) static __typeof__(target) *resolve_##Name(void) { return target; }
 #define ALIAS(name, Name) __typeof__(name) name __attribute__((ifunc("resolve_" #Name)));
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define TIER_MPI_NATIVE(Name, name) RESOLVER(Name, tier_ep_##name) ALIAS(MPI_##Name, Name) ALIAS(PMPI_##Name, Name)
 #define TIER_MPI_OWN(result, Name, parameters) RESOLVER(Name, PMPI_##Name) ALIAS(MPI_##Name, Name)

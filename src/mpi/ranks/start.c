@@ -62,7 +62,7 @@ static void end_without_status(void *unused) {
 
 static int run_main(int argc, char **argv, char **envp) {
   pthread_cleanup_push(end_without_status, NULL);
-  end_rank(((main_function *)((uintptr_t)this_rank->image + main_offset))(argc, argv, envp));
+  end_rank(((main_function *)(this_rank->image + main_offset))(argc, argv, envp));
   pthread_cleanup_pop(false);
 }
 

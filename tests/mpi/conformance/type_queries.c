@@ -166,4 +166,6 @@ TEST(types_have_names_and_are_found_by_size) {
   MPI_Type_match_size(MPI_TYPECLASS_REAL, 8, &type);
   SAME(measures(type), 8, 0, 8);
   SAME(measures(MPI_WCHAR), sizeof(wchar_t));
+  MPI_Type_get_name(MPI_REAL8, name, &length);
+  CHECK(strcmp(name, "MPI_REAL8") == 0 && measures(MPI_REAL8)[0] == 8 && measures(MPI_DOUBLE_COMPLEX)[0] == 16);
 }

@@ -54,7 +54,7 @@ SCENE(deadlock) { MPI_Recv(NULL, 0, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORL
 SCENE(fail_during_read) {
   FILE *log = rank == 1 ? fopen(arguments[1], "w") : NULL;
   if (!log) exit(getchar());
-  fputs("kept", log); /* NOLINT(clang-analyzer-unix.Stream): never closed */
+  fputs("kept", log);
   usleep(20000);
   MPI_Send(NULL, -1, MPI_INT, 0, 0, MPI_COMM_WORLD);
 }
