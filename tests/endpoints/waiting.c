@@ -15,9 +15,10 @@ static void flood(member *me) {
   OK(tier_ep_barrier(me->comm));
   if (me->rank == 0) {
     double *returned = allocate((size_t)count * sizeof *returned);
-    for (int i = 0; i < count; returned[i++] = tier_ep_wtime()) {
+    for (int i = 0; i < count; i++) {
       *message = i;
       OK(tier_ep_send(message, bytes, TIER_EP_BYTE, 1, i, me->comm));
+      returned[i] = tier_ep_wtime();
     }
     OK(tier_ep_recv(&began, 1, TIER_EP_DOUBLE, 1, 0, me->comm, TIER_EP_STATUS_IGNORE));
     CHECK(returned[MOST_HELD_BYTES / cost] >= began);
