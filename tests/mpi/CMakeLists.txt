@@ -19,16 +19,17 @@ foreach(ranks 2 7)
   tierfold_test_run(mpi_conformance_${ranks}_threads COMMAND ${mpirun} -n ${ranks} ${program})
 endforeach()
 
+if(TIERFOLD_SANITIZE)
+  set(TIERFOLD_MPIS "") # the real MPIs leak, and MPICH reads past a buffer as it starts
+endif()
 foreach(mpi ${TIERFOLD_MPIS})
   tierfold_mpiexec(two_processes ${mpi} 2)
-  set(leaks ASAN_OPTIONS=detect_leaks=0) # the real MPIs keep their memory
-  tierfold_test_run(mpi_conformance_2x3_${mpi} COMMAND ${two_processes} ${mpirun} -n 3 ${program}
-                    ENVIRONMENT ${leaks} LABELS mpi)
+  tierfold_test_run(mpi_conformance_2x3_${mpi} COMMAND ${two_processes} ${mpirun} -n 3 ${program} LABELS mpi)
   list(JOIN two_processes " " words)
   list(APPEND mpiexecs "TIERFOLD_MPIEXEC_${mpi}=${words}")
 
   # The same sources on the real MPI check the tests themselves, for which one build is enough.
-  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT TIERFOLD_SANITIZE)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     mpi_program(test_mpi_conformance_${mpi} tierfold_with_${mpi} ${conformance})
     tierfold_mpiexec(four_processes ${mpi} 4)
     tierfold_test_run(mpi_conformance_of_${mpi} COMMAND ${four_processes} $<TARGET_FILE:test_mpi_conformance_${mpi}>

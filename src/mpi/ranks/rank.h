@@ -50,6 +50,7 @@ typedef struct rank {
   tier_ep_comm world;
   char *image; /* where its copy of the program is loaded */
   char **argv;
+  void **own_variables; /* see variables.c */
   libc_variables variables;
   random_state random;
   option_state options;

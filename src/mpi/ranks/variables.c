@@ -56,7 +56,7 @@ void separate_variables(void) {
   find_variables();
   for (int i = 1; i < job.count; i++) {
     rank *self = job.ranks[i];
-    void *own[VARIABLES];
+    void **own = self->own_variables = allocate(VARIABLES * sizeof *own);
     for (int v = 0; v < VARIABLES; v++) own[v] = own_copy(&variables[v], self->image);
     relocate(self->image, own);
     self->variables = (libc_variables){own[OPTIND], own[OPTERR], own[OPTOPT], own[OPTARG], own[STDIN]};

@@ -6,15 +6,13 @@ import shutil
 import pytest
 from launching import BIN, MPIRUN, SUBJECT, output_of, run
 
-os.environ["ASAN_OPTIONS"] = "detect_leaks=0"  # the real MPIs keep their memory
-
 
 @pytest.fixture(params=["openmpi", "mpich"])
 def mpiexec(request):
     """The command, without its number of processes."""
     words = os.environ.get(f"TIERFOLD_MPIEXEC_{request.param}")
     if not words:
-        pytest.skip(f"the build found no {request.param}")
+        pytest.skip(f"this build does not test under {request.param}")
     return words.split()[:-2]
 
 

@@ -28,7 +28,7 @@ def sources(tmp_path, monkeypatch):
 
 
 def build(source, *flags):
-    output_of(MPICC, *FLAGS, "-x", "c", "-", "-o", "app", *flags, input=source)
+    output_of(MPICC, *FLAGS, "-x", "c", "-", "-o", "app", *flags, input=source + "\n")
 
 
 def test_make_with_objects_and_an_archive_from_the_plain_compiler(tmp_path):
