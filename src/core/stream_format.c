@@ -1,5 +1,7 @@
 /* Saving and loading a stream's state. docs/arrays.md gives the format, which every later release
  * must go on reading: a change takes a new version, and keeps the reader of the old one. */
+#include <pthread.h>
+
 #include "core/convert.h"
 #include "core/device.h"
 #include "core/error.h"
@@ -35,13 +37,22 @@ static uint64_t get(const unsigned char *at, int size) {
   return value;
 }
 
-/* The CRC-32 of zlib and PNG. */
-static uint32_t checksum(const unsigned char *bytes, size_t size) {
-  uint32_t crc = UINT32_MAX;
-  for (size_t i = 0; i < size; i++) {
-    crc ^= bytes[i];
+static uint32_t crc_of_byte[256];
+
+static void tabulate_crc(void) {
+  for (uint32_t byte = 0; byte < 256; byte++) {
+    uint32_t crc = byte;
     for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+    crc_of_byte[byte] = crc;
   }
+}
+
+/* The CRC-32 of zlib and PNG. By table, because the cluster calls save and load a state for each message. */
+static uint32_t checksum(const unsigned char *bytes, size_t size) {
+  static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
+  pthread_once(&tabulated, tabulate_crc);
+  uint32_t crc = UINT32_MAX;
+  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ crc_of_byte[(crc ^ bytes[i]) & 255];
   return ~crc;
 }
 
