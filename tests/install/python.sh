@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs the Python package in each way that a user would, and uses it from outside the checkout.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# The working tree as a fresh repository, so that the builds leave nothing in the real one.
+mkdir checkout
+git -C "$here/../.." ls-files -z --cached --others --exclude-standard |
+  tar --directory "$here/../.." --null --ignore-failed-read --files-from - --create | tar --directory checkout --extract
+git -C checkout init --quiet
+git -C checkout add --all
+git -C checkout -c user.name=check -c user.email=check@invalid commit --quiet --message check
+
+python3 -m venv venv
+PATH=$scratch/venv/bin:$PATH
+pip install --quiet --no-compile numpy build scikit-build-core
+
+# Each build lies in build/ of its own copy of the source, so that ccache sees the same relative paths.
+export TMPDIR=$scratch CCACHE_BASEDIR=$scratch CCACHE_DIR=$scratch/ccache CMAKE_C_COMPILER_LAUNCHER=ccache
+export SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=OFF
+
+# use PATTERN...: the package and the command work, and `tierfold info` has a line for each pattern.
+use() {
+  python "$here/consumer.py"
+  test "$(echo 1 2 3 | tierfold reduce -)" = 6
+  for pattern in "$@"; do
+    grep -qE "$pattern" <<<"$(tierfold info)" || { tierfold info && echo "no line matches: $pattern" && false; }
+  done
+  pip uninstall --quiet --yes tierfold
+}
+
+echo "pip, from the checkout"
+cuda='^cuda +unavailable: tierfold was built without'
+if command -v nvcc >/dev/null; then cuda='^cuda +(NVIDIA|unavailable: no NVIDIA driver)'; fi
+# PTX alone compiles soonest.
+SKBUILD_CMAKE_DEFINE='' CUDAARCHS=80-virtual pip install --quiet ./checkout
+use "$cuda" '^threads +OpenMP' '^csv +read by libcsv'
+
+echo "pip, from a git URL"
+pip install --quiet "git+file://$scratch/checkout"
+use
+
+echo "pip, from an sdist, on a machine with a C compiler alone"
+python -m build --sdist --no-isolation --outdir dist checkout >/dev/null
+bare='TIERFOLD_LIBCSV=OFF;CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;TIERFOLD_WERROR=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
+CXX=false SKBUILD_CMAKE_DEFINE=$bare pip install --quiet --no-build-isolation dist/*.tar.gz
+use '^cuda +unavailable' '^threads +left out' '^csv .*without libcsv' '^mpi +left out'
+
+echo "pip, from a wheel, with the source gone"
+python -m build --wheel --no-isolation --outdir dist checkout >/dev/null
+rm -rf checkout
+pip install --quiet dist/*-cp311-abi3-*.whl
+use
