@@ -11,7 +11,7 @@ for job in "$@"; do
     bench) packages+=(libtbb-dev python3-matplotlib) ;;
     mpi) packages+=(libmpich-dev mpich) ;; # for mpi.sh, which prefers other sources
     lint) packages+=(git clang clang-format clang-tidy libomp-dev shellcheck python3-venv) ;;
-    ci) packages+=(libamdhip64-dev lld clang-tools qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
+    ci) packages+=(ccache libamdhip64-dev lld clang-tools qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
     *)
       echo "setup.sh: unknown job '$job'; the jobs are build, test, bench, mpi, lint and ci" >&2
       exit 2

@@ -1,4 +1,6 @@
-find_package(OpenMP REQUIRED COMPONENTS C)
+if(NOT OpenMP_C_FOUND)
+  return()
+endif()
 tierfold_example(threads_as_ranks threads_as_ranks.c)
 target_link_libraries(example_threads_as_ranks PRIVATE tierfold_endpoints OpenMP::OpenMP_C)
 

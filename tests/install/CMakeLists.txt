@@ -1,4 +1,4 @@
-# A user's project. check.sh builds it against an installed prefix, and configures it with FetchContent.
+# A user's project. check.sh builds it against an installed prefix, and against the source with FetchContent.
 cmake_minimum_required(VERSION 3.24)
 project(consumer LANGUAGES C)
 
@@ -8,9 +8,14 @@ if(DEFINED FETCH_FROM)
   FetchContent_MakeAvailable(tierfold)
 else()
   find_package(tierfold 0.1 REQUIRED)
+  find_package(tierfold_endpoints 0.1 REQUIRED)
 endif()
 
-foreach(library tierfold tierfold_static)
-  add_executable(with_${library} consumer.c)
+add_executable(with_tierfold consumer.c)
+add_executable(with_tierfold_static consumer.c)
+add_executable(with_tierfold_endpoints ranks.c)
+add_custom_target(programs)
+foreach(library tierfold tierfold_static tierfold_endpoints)
   target_link_libraries(with_${library} PRIVATE tierfold::${library})
+  add_dependencies(programs with_${library})
 endforeach()

@@ -1,7 +1,7 @@
 """Runs the code blocks of README.md and of every page in docs/. The word after the fence says how:
 
-    c        Built without warnings, and run. A block with no `main` is put into one, from after its last line that
-             starts with `#`, and then no array call in it may fail. With <tierfold/endpoints_mpi.h> it runs as two
+    c        Built without warnings, and run. A block with no `main` is put into one, from after its last #include or
+             #define, and then no array call in it may fail. With <tierfold/endpoints_mpi.h> it runs as two
              processes of a real MPI, and otherwise with <mpi.h> as four ranks of tierfold-mpirun.
     python   Run.
     pycon    Run as a doctest.
@@ -31,7 +31,8 @@ BUILD = Path(os.environ["TIERFOLD_BUILD"])
 
 COMMENT = r"<!-- (before|after|from|not run):\s((?:(?!-->).)*?)\s?-->\n"
 BLOCK = re.compile(rf"^(?P<notes>(?:{COMMENT})*)```(?P<language>\w*)\n(?P<code>.*?)^```$", re.M | re.S)
-PRELUDE = "".join(f"#include <{name}.h>\n" for name in ("assert", "stdio", "stdlib", "tierfold/tierfold"))
+TOP_AND_BODY = re.compile(r"(.*^#(?:include|define)[^\n]*\n?|)(.*)", re.M | re.S)
+PRELUDE = "".join(f"#include <{name}.h>\n" for name in ("assert", "omp", "stdio", "stdlib", "tierfold/tierfold"))
 
 
 def run(command, folder):
@@ -46,7 +47,7 @@ def run(command, folder):
 def c_program(pieces):
     if any("main(" in piece for piece in pieces):
         return PRELUDE + "\n".join(pieces)
-    tops, bodies = zip(*(re.fullmatch(r"(.*^#[^\n]*\n?|)(.*)", piece, re.M | re.S).groups() for piece in pieces), strict=True)
+    tops, bodies = zip(*(TOP_AND_BODY.fullmatch(piece).groups() for piece in pieces), strict=True)
     end = "fputs(tier_last_error(), stderr);\nreturn *tier_last_error() != 0;\n}\n"
     return "\n".join([PRELUDE, *tops, "int main(void) {", *bodies, end])
 
