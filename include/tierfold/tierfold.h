@@ -83,12 +83,14 @@ typedef struct tier_array {
 } tier_array;
 
 /* A vector of any type. TIER_F16 and TIER_BF16 have no C type, so they come this way. */
+TIER_UNREAD(2)
 static inline tier_array tier_typed_vector(tier_type type, const void *data, int64_t length) {
   tier_array array = {(void *)data, length, type, 0, NULL, NULL, 0};
   return array;
 }
 
 /* An array of `rank` dimensions. `shape` and `strides` are borrowed until the call returns. */
+TIER_UNREAD(2)
 static inline tier_array tier_typed_strided(tier_type type, const void *data, int32_t rank, const int64_t *shape,
                                             const int64_t *strides) {
   tier_array array = {(void *)data, 1, type, rank, shape, strides, 0};

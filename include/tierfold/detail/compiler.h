@@ -31,6 +31,13 @@
 #define TIER_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+/* Before a function that only keeps a const pointer. GCC would take it for a read, and warn of an unset output. */
+#if __GNUC__ >= 11 && !defined(__clang__) && !defined(__CUDACC__)
+#define TIER_UNREAD(argument) __attribute__((access(none, argument)))
+#else
+#define TIER_UNREAD(argument)
+#endif
+
 #define TIER_JOIN_(a, b) a##b
 #define TIER_JOIN(a, b) TIER_JOIN_(a, b)
 
