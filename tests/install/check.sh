@@ -6,7 +6,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
 trap 'wait; rm -rf "$scratch"' EXIT
 
-# Meanwhile, since much of its time goes to one run of nvcc.
+# Meanwhile, since pip mostly keeps to one core.
 "$here/python.sh" >"$scratch/python.log" 2>&1 &
 python_checks=$!
 

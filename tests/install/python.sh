@@ -18,9 +18,10 @@ python3 -m venv venv
 PATH=$scratch/venv/bin:$PATH
 pip install --quiet --no-compile numpy build scikit-build-core
 
-# Each build lies in build/ of its own copy of the source, so that ccache sees the same relative paths.
-export TMPDIR=$scratch CCACHE_BASEDIR=$scratch CCACHE_DIR=$scratch/ccache CMAKE_C_COMPILER_LAUNCHER=ccache
-export SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=OFF
+# Each build lies in build/ of its own copy of the source, and has the flags of .ci/run's first stage. So ccache sees
+# the same commands and relative paths as there, and compiles little.
+export TMPDIR=$scratch CCACHE_BASEDIR=$scratch CC=cc CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+export SKBUILD_BUILD_DIR=build CMAKE_ARGS=-DTIERFOLD_WERROR=ON SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=OFF
 
 # use PATTERN...: the package and the command work, and `tierfold info` has a line for each pattern.
 use() {
@@ -35,8 +36,7 @@ use() {
 echo "pip, from the checkout"
 cuda='^cuda +unavailable: tierfold was built without'
 if command -v nvcc >/dev/null; then cuda='^cuda +(NVIDIA|unavailable: no NVIDIA driver)'; fi
-# PTX alone compiles soonest.
-SKBUILD_CMAKE_DEFINE='' CUDAARCHS=80-virtual pip install --quiet ./checkout
+SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=ON pip install --quiet ./checkout
 use "$cuda" '^threads +OpenMP' '^csv +read by libcsv'
 
 echo "pip, from a git URL"
@@ -45,7 +45,7 @@ use
 
 echo "pip, from an sdist, on a machine with a C compiler alone"
 python -m build --sdist --no-isolation --outdir dist checkout >/dev/null
-bare='TIERFOLD_LIBCSV=OFF;CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;TIERFOLD_WERROR=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
+bare='TIERFOLD_LIBCSV=OFF;CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
 CXX=false SKBUILD_CMAKE_DEFINE=$bare pip install --quiet --no-build-isolation dist/*.tar.gz
 use '^cuda +unavailable' '^threads +left out' '^csv .*without libcsv' '^mpi +left out'
 
