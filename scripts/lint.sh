@@ -24,11 +24,11 @@ echo "ruff and mypy"
 python_tools=$scratch/venv/bin
 if [[ ! -x $python_tools/mypy ]]; then
   python3 -m venv "$scratch/venv"
-  "$python_tools/pip" install --quiet ruff==0.17.8 mypy==2.5.0
+  "$python_tools/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
 fi
-on_files '*.py' "$python_tools/ruff" check --no-cache --quiet
-on_files '*.py' "$python_tools/ruff" format --no-cache --quiet --diff
-on_files '*.py :!tests/' "$python_tools/mypy" --strict --ignore-missing-imports --cache-dir "$scratch/mypy"
+on_files '*.py *.pyi' "$python_tools/ruff" check --no-cache --quiet
+on_files '*.py *.pyi' "$python_tools/ruff" format --no-cache --quiet --diff
+on_files '*.py *.pyi :!tests/' "$python_tools/mypy" --strict --ignore-missing-imports --cache-dir "$scratch/mypy"
 
 # clang-tidy reads the flags of a clang build, which is configured here but never compiled.
 echo "clang-tidy"
