@@ -31,9 +31,11 @@ static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
   if (!tensor || !fits(tensor->rank, tensor->bits * tensor->lanes / 8, loan->array.type)) return false;
   loan->array.data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
   loan->rank = tensor->rank;
+  int shift = __builtin_ctz(tensor->bits * tensor->lanes / 8);
   for (int d = loan->rank - 1; d >= 0; d--) {
     loan->shape[d] = tensor->shape[d];
-    loan->strides[d] = tensor->strides ? tensor->strides[d] : loan->count;
+    /* CuPy 14.2 divides a negative stride by the item's size as if it had no sign. Going through bytes restores it. */
+    loan->strides[d] = tensor->strides ? (int64_t)((uint64_t)tensor->strides[d] << shift) >> shift : loan->count;
     loan->count *= loan->shape[d];
   }
   return true;

@@ -27,7 +27,7 @@ _ONE_THREAD = _was_forked_before_import()
 
 class Device:
     def __init__(self, name: str, threads: int, queue: int) -> None:
-        self.handle = _core.open_device(name, 1 if _ONE_THREAD and name.lower() == "cpu" else threads, queue)
+        self.handle = _core.open_device(name, 1 if _ONE_THREAD and name == "cpu" else threads, queue)
         # Held from a queued call to the wait that reports its errors, which must not go to another thread.
         self.lock = threading.Lock()
 
@@ -41,11 +41,16 @@ def shared(name: str, threads: int, queue: int) -> Device:
     return _opened.get(key) or _opened.setdefault(key, Device(name, threads, queue))
 
 
-def named(device: object, threads: object = None) -> Device:
+def _name(device: object) -> str:
     if not isinstance(device, str):
         raise TypeError(f'device must be a name such as "cuda:0", not {type(device).__name__}')
+    return device.lower()
+
+
+def named(device: object, threads: object = None) -> Device:
+    name = _name(device)
     count = 0 if threads is None else integer(threads, "threads", 1, MOST_THREADS)
-    return shared(device, count if device.lower() == "cpu" else 0, 0)
+    return shared(name, count if name == "cpu" else 0, 0)
 
 
 CPU = named("cpu")
@@ -54,7 +59,7 @@ CPU = named("cpu")
 def device_for(x: Operand, device: object, threads: object) -> Device:
     if x.gpu is None:
         return CPU if device is None and threads is None else named("cpu" if device is None else device, threads)
-    if device is not None and device not in (x.gpu, x.gpu.partition(":")[0]):
+    if device is not None and _name(device) not in (x.gpu, x.gpu.partition(":")[0]):
         raise ValueError(f"device is {device!r:.60}, but {x.name} is on {x.gpu}")
     return shared(x.gpu, 0, x.library.queue(x.array))
 

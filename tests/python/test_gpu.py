@@ -87,7 +87,7 @@ def test_threads_get_their_own_results_and_errors(torch, rng):
     def work(index):
         with torch.cuda.stream(torch.cuda.Stream() if index % 4 == 0 else None):
             for _ in range(10):
-                with pytest.raises(ValueError, match=f"is -{index}|negative, -{index}"):
+                with pytest.raises(ValueError, match=f"negative, -{index}"):
                     tf.reduce(on_gpu, offsets=[-index, 1])
                 assert_same(tf.scan(on_gpu, offsets=[0, len(x)]), expected)
 

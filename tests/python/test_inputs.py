@@ -1,6 +1,7 @@
 """The forms that an array may take, and that none is copied without need."""
 
 import array
+import ctypes
 import tracemalloc
 import types
 
@@ -137,3 +138,13 @@ def test_versioned_capsules_as_cupy_gives_them():
     assert_same(out, np.cumsum(x))
     with pytest.raises(ValueError, match="out is read-only"):
         scan(out, x)
+
+
+def test_negative_strides_that_lost_their_sign_as_in_cupy():
+    x, out = np.arange(3.0)[::-1], np.zeros(3)
+    capsule = x.__dlpack__()
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    tensor = pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+    ctypes.POINTER(ctypes.c_int64).from_address(tensor + 32)[0] = (2**64 - 8) // 8
+    _core.run(_devices.CPU.handle, True, 1, (capsule, 12), (out, 12), 0)
+    assert_same(out, [2.0, 3, 3])

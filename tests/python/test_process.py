@@ -108,7 +108,7 @@ def test_options_streams_and_refusals_leak_nothing(library):
 
 
 CHILDREN = """
-import multiprocessing, sys
+import ctypes, multiprocessing, sys
 import numpy as np
 
 def theirs():
@@ -116,6 +116,8 @@ def theirs():
         import torch
         torch.set_num_threads(2)
         assert torch.ones(1 << 22).sum() == 1 << 22
+    else:
+        ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
 
 def ours():
     import tierfold
@@ -138,11 +140,12 @@ if __name__ == "__main__":
     "library, story",
     [
         ("numpy", "ours(); in_child('fork', ours); in_child('spawn', ours); in_child('forkserver', ours); ours()"),
+        ("numpy", "theirs(); in_child('fork', ours); ours(); in_child('fork', theirs); theirs(); ours()"),
         ("torch", "theirs(); in_child('fork', ours); ours(); theirs(); in_child('fork', ours)"),
-        ("torch", "ours(); import torch; in_child('fork', theirs); theirs(); ours()"),
     ],
 )
-def test_children_and_pytorchs_threads(library, story, tmp_path, monkeypatch):
+def test_children_and_other_users_of_openmp(library, story, tmp_path, monkeypatch):
+    """`theirs` is PyTorch, or else a bare call of GCC's runtime, which PyTorch's wheels share with tierfold."""
     module(library)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     (tmp_path / "story.py").write_text(CHILDREN)

@@ -58,7 +58,7 @@ def test_arrays_of_other_things(x):
         ({"axis": [0]}, TypeError, "axis must be an integer"),
         ({"axis": True}, TypeError, "axis must be an integer"),
         ({"axis": 0, "offsets": [0, 6]}, ValueError, "offsets and axis"),
-        ({"heads": X > 0, "keys": X}, ValueError, "heads and keys"),
+        ({"heads": [1] * 6, "keys": [1] * 6}, ValueError, "heads and keys"),
         ({"init": [1, 2]}, ValueError, "init must be one number"),
         ({"init": 1j}, TypeError, "init has dtype complex"),
         ({"init": 10**400}, ValueError, "init does not fit"),
