@@ -8,14 +8,14 @@ enum { FEWEST_ITEMS_TO_RELEASE_GIL = 1024 };
 enum { X, AXIS, DTYPE, OUT, KEEPDIMS, ARGUMENTS };
 
 /* The items of three tuples: the one that a shortcut is bound to, and the answers of its planner and its opener. */
-enum { CPU, SCAN, OP, PLANNER, OPENER, GENERAL };
+enum { CPU, SCAN, OP, EXCLUSIVE, REVERSE, PLANNER, OPENER, GENERAL };
 enum { IN_TYPE, OUT_TYPE, OUT_DTYPE, OUT_ITEM };
 enum { TYPES, LIBRARY, LOAN, DEVICE };
 
 static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_name, *lend_name, *empty_tuple;
 
 typedef struct quick_call {
-  bool scan;
+  bool scan, exclusive, reverse;
   tier_op op;
   PyObject *device, *types;
   PyObject *library, *x; /* no library: NumPy, with no Python code on the way */
@@ -29,15 +29,26 @@ static PyObject *item(PyObject *tuple, int index) { return PyTuple_GetItem(tuple
 
 static int number(PyObject *tuple, int index) { return (int)PyLong_AsLong(item(tuple, index)); }
 
+/* A mask, or 0 for anything but one or more different axes. */
+static uint64_t axes_named(PyObject *axis, int rank) {
+  bool several = PyTuple_CheckExact(axis);
+  uint64_t mask = 0;
+  for (Py_ssize_t i = several ? PyTuple_Size(axis) : 1; i--;) {
+    PyObject *each = several ? PyTuple_GetItem(axis, i) : axis;
+    long index = PyLong_CheckExact(each) ? PyLong_AsLong(each) : LONG_MAX;
+    if (PyErr_Occurred() || index < -rank || index >= rank) return 0;
+    uint64_t bit = TIER_AXIS(index < 0 ? index + rank : index);
+    if (mask & bit) return 0;
+    mask |= bit;
+  }
+  return mask;
+}
+
 static bool find_shape(quick_call *call, PyObject *axis, PyObject *keepdims) {
   const view *in = &call->in;
   if (!in->count || !PyBool_Check(keepdims)) return false;
-  uint64_t along = UINT64_MAX;
-  if (axis != Py_None) {
-    long index = PyLong_CheckExact(axis) ? PyLong_AsLong(axis) : LONG_MAX;
-    if (PyErr_Occurred() || index < -in->rank || index >= in->rank) return false;
-    along = TIER_AXIS(index < 0 ? index + in->rank : index);
-  }
+  uint64_t along = axis == Py_None ? UINT64_MAX : axes_named(axis, in->rank);
+  if (!along) return false;
   call->axes = axis != Py_None && in->rank > 1 ? along : 0;
 
   call->rank = 0;
@@ -79,7 +90,10 @@ static PyObject *accept(const quick_call *call, PyObject *out) {
 static bool run_into(const quick_call *call, const view *out) {
   if (out->rank != call->rank || memcmp(out->shape, call->shape, call->rank * sizeof *call->shape) != 0) return false;
   tier_device *device = PyCapsule_GetPointer(call->device, DEVICE_CAPSULE);
-  const tier_options *options = call->axes ? &(tier_options){.axes = call->axes} : NULL;
+  const tier_options *options =
+      call->axes || call->exclusive || call->reverse
+          ? &(tier_options){.exclusive = call->exclusive, .reverse = call->reverse, .axes = call->axes}
+          : NULL;
   /* However small its work, a GPU call blocks when the queue is full. */
   PyThreadState *thread = call->library || call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
   tier_status status = (call->scan ? tier_scan : tier_reduce)(device, call->op, call->in.array, out->array, options);
@@ -143,6 +157,8 @@ static PyObject *fold_tensor(quick_call *call, PyObject *bound, PyObject *const 
 static PyObject *attempt(PyObject *bound, PyObject *const *arguments) {
   quick_call call;
   call.scan = item(bound, SCAN) == Py_True;
+  call.exclusive = item(bound, EXCLUSIVE) == Py_True;
+  call.reverse = item(bound, REVERSE) == Py_True;
   call.op = number(bound, OP);
   if (is_ndarray(arguments[X])) return fold_ndarray(&call, bound, arguments[X], arguments);
   if (!PyList_CheckExact(arguments[X])) return fold_tensor(&call, bound, arguments);
@@ -164,10 +180,7 @@ static PyObject *shortcut(PyObject *bound, PyObject *const *arguments, Py_ssize_
 PyObject *make_shortcut(PyObject *module, PyObject *arguments) {
   (void)module;
   static PyMethodDef definition = {"shortcut", (PyCFunction)(void (*)(void))shortcut, METH_FASTCALL, NULL};
-  tier_device *device;
-  int scan, op;
-  PyObject *planner, *opener, *general;
-  if (!PyArg_ParseTuple(arguments, "O&piOOO", to_device, &device, &scan, &op, &planner, &opener, &general)) return NULL;
+  if (PyTuple_Size(arguments) != GENERAL + 1) return PyErr_Format(PyExc_TypeError, "wrong number of arguments");
   return PyCFunction_New(&definition, arguments);
 }
 

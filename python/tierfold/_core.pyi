@@ -36,7 +36,17 @@ def run(
 ) -> None:
     """Calls tier_reduce or tier_scan without the GIL, and with `wait` also tier_device_wait."""
 
-def make_shortcut(cpu: _Device, scan: bool, op: int, planner: _Hook, opener: _Hook, general: _Function, /) -> _Function:
+def make_shortcut(
+    cpu: _Device,
+    scan: bool,
+    op: int,
+    exclusive: bool,
+    reverse: bool,
+    planner: _Hook,
+    opener: _Hook,
+    general: _Function,
+    /,
+) -> _Function:
     """Makes a function that passes to `general` what it cannot do itself. _shortcut.py describes the hooks."""
 
 def open_device(name: str, threads: int, queue: int, /) -> _Device: ...

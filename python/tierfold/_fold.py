@@ -167,9 +167,10 @@ def _first(room: Operand, count: int) -> Any:
     return room.holding(room.array[:count], room.type).copy(room.type).result()
 
 
-def fold(scan: bool, op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims: bool) -> Any:
-    """A call with NumPy's arguments alone."""
+def fold(scan: bool, op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims: bool, **options: bool) -> Any:
+    """A call with NumPy's arguments, and at most `exclusive` and `reverse` besides."""
     call = Call(scan, x if isinstance(x, Operand) else Operand(x, "x"), out)
+    call.options.update(options)
     call.choose_types(op, dtype)
     call.along(axis, keepdims)
     return call.finish(device_for(call.x, None, None))

@@ -29,7 +29,7 @@ def _reduce_items(op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims: b
 
 
 _MIN, _MAX, _ARGMIN, _ARGMAX, _MEAN = (
-    shortcut(False, op, partial(_reduce_items, op)) for op in ("min", "max", "argmin", "argmax", "mean")
+    shortcut(False, op, general=partial(_reduce_items, op)) for op in ("min", "max", "argmin", "argmax", "mean")
 )
 
 

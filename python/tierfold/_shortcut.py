@@ -1,7 +1,7 @@
 """Functions that stay in C for a plain call on an array with items, and otherwise take the general path."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,10 @@ from ._types import OPERATORS, Type, type_of
 Function = Callable[[Any, Any, Any, Any, Any], Any]
 
 
-def shortcut(scan: bool, op: str, general: Function | None = None) -> Function:
+@cache
+def shortcut(
+    scan: bool, op: str, exclusive: bool = False, reverse: bool = False, general: Function | None = None
+) -> Function:
     @lru_cache(maxsize=256)
     def planner(x: Any, dtype: Any) -> tuple[int, int, object, Type] | None:
         """For an input's dtype: its tier_type and the result's, and the result's NumPy dtype and Type."""
@@ -36,8 +39,8 @@ def shortcut(scan: bool, op: str, general: Function | None = None) -> Function:
         device = _devices.shared(gpu, 0, library.queue(x)) if gpu else _devices.CPU
         return planner(x.dtype, dtype), library, library.lend(x), device.handle
 
-    general = general or partial(fold, scan, op)
-    return _core.make_shortcut(_devices.CPU.handle, scan, OPERATORS[op], planner, opener, general)
+    general = general or partial(fold, scan, op, exclusive=exclusive, reverse=reverse)
+    return _core.make_shortcut(_devices.CPU.handle, scan, OPERATORS[op], exclusive, reverse, planner, opener, general)
 
 
 REDUCES = {op: shortcut(False, op) for op in OPERATORS}

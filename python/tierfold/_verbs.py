@@ -6,12 +6,11 @@ from ._arguments import Array, Axis
 from ._devices import device_for
 from ._fold import Call
 from ._operand import Operand
-from ._shortcut import REDUCES, SCANS
+from ._shortcut import REDUCES, shortcut
 from ._types import Operator, check_operator
 
 
 def _prepare(call: Call, op: str, axis: Axis, dtype: Any, keepdims: bool, init: Any, factors: Any, **cuts: Any) -> None:
-    check_operator(op)
     call.choose_types(op, dtype, factors)
     if init is not None:
         call.start_from(init)
@@ -55,10 +54,9 @@ def reduce(
     `init` is a number that starts every segment. `factors` is the `a` of "affine": h[i] = a[i] * h[i - 1] + x[i].
     `device` runs host arrays elsewhere, such as on "cuda:0", and `threads` is the most that the CPU uses.
     """
+    check_operator(op)
     plain = device is None and init is segment_length is offsets is heads is keys is factors is threads is None
     if plain and not return_keys:
-        if type(op) is not str or op not in REDUCES:
-            check_operator(op)
         return REDUCES[op](x, axis, dtype, out, keepdims)
     if return_keys and keys is None:
         raise ValueError("return_keys needs keys")
@@ -96,11 +94,9 @@ def scan(
     is a vector, as with numpy.cumsum. Items outside `offsets` give 0, or leave `out` as it was. `out` may be `x`.
     The other arguments are those of reduce.
     """
-    plain = device is None and init is segment_length is offsets is heads is keys is factors is threads is None
-    if plain and not (exclusive or reverse):
-        if type(op) is not str or op not in SCANS:
-            check_operator(op)
-        return SCANS[op](x, axis, dtype, out, False)
+    check_operator(op)
+    if device is None and init is segment_length is offsets is heads is keys is factors is threads is None:
+        return shortcut(True, op, bool(exclusive), bool(reverse))(x, axis, dtype, out, False)
     call = Call(True, Operand(x, "x"), out)
     call.options.update(exclusive=exclusive, reverse=reverse)
     cuts = {"segment_length": segment_length, "offsets": offsets, "heads": heads, "keys": keys}

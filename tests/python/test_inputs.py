@@ -36,6 +36,10 @@ def test_byte_swapped_and_unaligned(rng):
         assert_same(odd.astype("f8"), ordered_scan(x))
 
 
+def test_options_reach_the_general_path():
+    assert_same(tf.scan(np.array([1, 2, 3], ">i8"), exclusive=True, reverse=True), [5, 3, 0])
+
+
 def test_mapped_files(tmp_path):
     out = np.memmap(tmp_path / "sums", "f4", "w+", shape=5)
     assert tf.cumsum(np.ones(5, "f4"), out=out) is out

@@ -15,7 +15,7 @@ from model import assert_same, module, ordered_scan, values
 import tierfold as tf
 
 
-@pytest.mark.parametrize("options", [{}, {"reverse": True}])
+@pytest.mark.parametrize("options", [{}, {"threads": 1}])
 def test_other_threads_run_during_a_call(options):
     """With no forced switches, the watcher can find the output half written only if the call lets go of the GIL."""
     x, out = np.ones(1 << 22, "f4"), np.zeros(1 << 22, "f4")
