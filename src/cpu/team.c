@@ -5,14 +5,14 @@
 #include "core/float_mode.h"
 #include "cpu/run.h"
 
+/* About the time that a task takes. */
+enum { SPINS_BEFORE_YIELD = 2000 };
+
 #ifdef _OPENMP
 #include <omp.h>
 
 /* Waking a thread costs some microseconds, in which one core gets through about this much. */
 enum { BYTES_PER_THREAD = 512 * 1024 };
-
-/* About the time that a task takes. */
-enum { SPINS_BEFORE_YIELD = 2000 };
 
 /* OpenMP's threads do not survive a fork, and GCC's runtime would wait for them for ever. */
 static bool forked;
