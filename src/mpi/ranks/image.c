@@ -21,8 +21,8 @@ typedef struct original {
   size_t size;
   ElfW(Phdr) * segments;
   int segment_count;
-  size_t loaded_size;    /* what follows is only for debuggers */
   size_t read_only_size; /* the start of the file, which all images share */
+  bool loader_needs_code;
 } original;
 
 static int describe_first(struct dl_phdr_info *info, size_t size, void *result) {
@@ -55,28 +55,44 @@ void start_thread_locals(const char *image) {
 
 static size_t page_start(size_t offset) { return offset - offset % (size_t)getpagesize(); }
 
+/* Whether the loader has to call the program's code, to resolve an indirect function. */
+static bool has_resolvers(const ElfW(Rela) * relocations, size_t count) {
+#ifdef __aarch64__
+  enum { RESOLVED = R_AARCH64_IRELATIVE };
+#else
+  enum { RESOLVED = R_X86_64_IRELATIVE };
+#endif
+  for (size_t i = 0; i < count; i++)
+    if (ELF64_R_TYPE(relocations[i].r_info) == RESOLVED) return true;
+  return false;
+}
+
 /* Notes the tables, and makes the file a library whose constructors dlopen() does not run. */
 static void edit_dynamic_section(original *file, ElfW(Dyn) * entry) {
+  size_t calls = 0, call_count = 0;
   for (; entry->d_tag != DT_NULL; entry++) {
     ElfW(Xword) *value = &entry->d_un.d_val;
     switch (entry->d_tag) {
     case DT_RELA: program.relocations = (const void *)(program.image + *value); break;
     case DT_RELASZ: program.relocation_count = *value / sizeof(ElfW(Rela)); break;
+    case DT_JMPREL: calls = *value; break;
+    case DT_PLTRELSZ: call_count = *value / sizeof(ElfW(Rela)); break;
+    case DT_INIT: entry->d_tag = DT_CHECKSUM; break; /* which the loader ignores; _init() only starts gprof */
     case DT_SYMTAB: program.symbols = (const void *)(program.image + *value); break;
     case DT_INIT_ARRAY: program.constructors = *value; break;
     case DT_INIT_ARRAYSZ: program.constructor_count = *value / sizeof(void *), *value = 0; break;
     case DT_PREINIT_ARRAYSZ: *value = 0; break;
     case DT_FLAGS_1: *value &= ~(ElfW(Xword))DF_1_PIE; break;
-    case DT_TEXTREL: file->read_only_size = 0; break;
+    case DT_TEXTREL: file->read_only_size = 0, file->loader_needs_code = true; break;
     default: break;
     }
   }
+  file->loader_needs_code |= has_resolvers(program.relocations, program.relocation_count) ||
+                             has_resolvers((const void *)(program.image + calls), call_count);
 }
 
 static void edit_segments(original *file) {
   for (ElfW(Phdr) *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
-    size_t end = segment->p_offset + segment->p_filesz;
-    if (segment->p_type == PT_LOAD && end > file->loaded_size) file->loaded_size = end;
     if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && segment->p_offset < file->read_only_size)
       file->read_only_size = page_start(segment->p_offset);
     if (segment->p_type == PT_DYNAMIC) edit_dynamic_section(file, (void *)(file->bytes + segment->p_offset));
@@ -97,12 +113,13 @@ static original open_original(void) {
   file.size = file.read_only_size = facts.st_size;
   file.bytes = mmap(NULL, file.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file.fd, 0);
   if (file.bytes == MAP_FAILED) give_up("cannot map the program: %s", strerror(errno));
-  const ElfW(Ehdr) *header = (const void *)file.bytes;
+  ElfW(Ehdr) *header = (void *)file.bytes;
   if (header->e_type != ET_DYN)
     give_up("%s is not position-independent, so it cannot be several ranks: link it with -pie",
             program_invocation_name);
   file.segments = (void *)(file.bytes + header->e_phoff);
   file.segment_count = header->e_phnum;
+  header->e_shoff = header->e_shnum = header->e_shstrndx = 0; /* a copy has no sections */
   edit_segments(&file);
   return file;
 }
@@ -121,13 +138,20 @@ static void share_read_only_part(const original *file, char *image, int copy) {
   fallocate(copy, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)file->read_only_size);
 }
 
+/* The loader reads its tables, which are in the first segment, and the writable data. The rest can stay a hole. */
 static int copy_to_memory(const original *file) {
   int copy = memfd_create("tierfold-rank", MFD_CLOEXEC);
-  for (size_t done = 0; done < file->loaded_size;) {
-    ssize_t written = copy < 0 ? -1 : write(copy, file->bytes + done, file->loaded_size - done);
-    if (written <= 0) give_up("cannot copy the program for %d ranks: %s", job.count, strerror(errno));
-    done += written;
+  bool good = copy >= 0 && ftruncate(copy, (off_t)file->size) == 0;
+  for (const ElfW(Phdr) *segment = file->segments; segment < file->segments + file->segment_count; segment++) {
+    if (segment->p_type != PT_LOAD) continue;
+    if (segment->p_offset > 0 && !(segment->p_flags & PF_W) && !file->loader_needs_code) continue;
+    for (size_t at = segment->p_offset, end = at + segment->p_filesz; good && at < end;) {
+      ssize_t written = pwrite(copy, file->bytes + at, end - at, (off_t)at);
+      good = written > 0;
+      at += written;
+    }
   }
+  if (!good) give_up("cannot copy the program for %d ranks: %s", job.count, strerror(errno));
   return copy;
 }
 
@@ -155,6 +179,7 @@ void load_images(void) {
     copies[i] = copy_to_memory(&file);
     job.ranks[i]->image = load_image(&file, copies[i]);
   }
+  ((void (*)(void))_r_debug.r_brk)(); /* NOLINT(performance-no-int-to-ptr): a debugger then reads the last name too */
   for (int i = 1; i < job.count; i++) close(copies[i]);
   free(copies);
   free(file.path);

@@ -62,6 +62,15 @@ def test_openmp_threads_belong_to_their_rank():
     assert sorted_lines(3, "./app") == ["0: 0", "1: 3", "2: 6"]
 
 
+def test_a_program_with_an_indirect_function():
+    source = """static int calls;
+    static int chosen(void) { return ++calls; }
+    __attribute__((used)) static void *choose(void) { return chosen; }
+    int count(void) __attribute__((ifunc("choose")));"""
+    build(source, "main.c")
+    assert sorted_lines(2, "./app") == ["0: 1", "1: 1"]
+
+
 def test_show_prints_a_command_that_works(tmp_path):
     words = shlex.split(output_of(MPICC, "-show", *FLAGS, "main.c", "counter.c", "-o", "it's an app"))
     assert not (tmp_path / "it's an app").exists()
