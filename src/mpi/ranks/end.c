@@ -18,12 +18,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t all_counted = PTHREAD_COND_INITIALIZER;
 static int stopped_ranks, finished_ranks;
 static atomic_int first_bad_status;
-static atomic_bool watching;
+static bool watching;
+_Thread_local bool exit_ends_process;
 
 /* atexit() and the destructors of C++ statics come here, with an address in the image that they belong to. */
 REPLACES_LIBC int __cxa_atexit(void (*run)(void *), void *argument, void *owner) {
   rank *self = this_rank;
-  if (!watching || !image_holds(self->image, owner)) return LIBC(__cxa_atexit)(run, argument, owner);
+  if (!watching || exit_ends_process || !image_holds(self->image, owner))
+    return LIBC(__cxa_atexit)(run, argument, owner);
   exit_handler *handler = malloc(sizeof *handler);
   if (!handler) return -1;
   *handler = (exit_handler){run, argument, self->exit_handlers};
@@ -43,7 +45,7 @@ static void run_exit_handlers(void) {
 
 /* errx() and its like reach libc's exit() directly, and so end the process. */
 static void end_process(void) {
-  run_exit_handlers();
+  if (!exit_ends_process) run_exit_handlers();
   if (getpid() == job.pid) spill_output();
 }
 
@@ -91,7 +93,6 @@ void prepare_to_fail(void) {
   deadline.tv_sec += deadline.tv_nsec / 1000000000;
   deadline.tv_nsec %= 1000000000;
   wait_for_all(&stopped_ranks, &deadline);
-  watching = false;
 }
 
 void fail_job(int status, const char *format, ...) {
@@ -115,10 +116,9 @@ void end_rank(int status) {
   tier_ep_initialized(&initialized);
   tier_ep_finalized(&finalized);
   status &= 0xff;
-  if (!finalized && (initialized || status != 0)) {
+  if (!finalized && (initialized || status != 0))
     fail_job(status ? status : EXIT_FAILURE, "ended with status %d%s", status,
              initialized ? ", without calling MPI_Finalize" : "");
-  }
   atomic_compare_exchange_strong(&first_bad_status, &(int){0}, status);
   if (!stop_rank()) sleep_for_ever();
   if (!initialized) { /* the others' MPI_Finalize waits for this rank's */
@@ -128,14 +128,14 @@ void end_rank(int status) {
   count_rank(&finished_ranks);
   if (this_rank != job.ranks[0]) sleep_for_ever();
   wait_for_all(&finished_ranks, NULL);
-  watching = false;
+  exit_ends_process = true;
   leave_processes();
   LIBC(exit)(first_bad_status);
   __builtin_unreachable();
 }
 
 REPLACES_LIBC void exit(int status) {
-  if (watching) end_rank(status);
+  if (watching && !exit_ends_process) end_rank(status);
   LIBC(exit)(status);
   __builtin_unreachable();
 }

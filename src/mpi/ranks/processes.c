@@ -2,6 +2,8 @@
 #include "../launch.h"
 #include "rank.h"
 
+#include <tierfold/endpoints/bridge.h>
+
 #include <limits.h>
 #include <string.h>
 
@@ -10,6 +12,14 @@ static const struct launcher {
 } launchers[] = {{"OMPI_COMM_WORLD_SIZE", "openmpi", "Open MPI"}, {"PMI_SIZE", "mpich", "MPICH"}};
 
 static const mpi_module *module;
+static tier_ep_bridge bridge;
+static void (*real_abort)(int status);
+
+/* A real MPI_Abort may call exit(), and does not mean the rank's. */
+static void abort_processes(int status) {
+  exit_ends_process = true;
+  real_abort(status);
+}
 
 static void load_module(const struct launcher *launcher) {
   Dl_info self;
@@ -36,6 +46,10 @@ tier_ep_parent join_processes(void) {
     if (size != expected)
       give_up("mpiexec started %ld processes, and %s sees %d: is it the mpiexec that tierfold was built for?", expected,
               launchers[i].name, size);
+    bridge = *world.bridge;
+    real_abort = bridge.abort;
+    bridge.abort = abort_processes;
+    world.bridge = &bridge;
   }
   return world;
 }

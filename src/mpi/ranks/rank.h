@@ -79,6 +79,7 @@ void *allocate(size_t bytes) __attribute__((returns_nonnull));
 /* end.c: what exit() means to a rank. */
 void watch_for_the_end(void);
 _Noreturn void end_rank(int status);
+extern _Thread_local bool exit_ends_process; /* in the thread that is ending the job */
 
 /* Gives the other ranks a moment to stop. It returns only to the first that fails, which is to end the job. */
 void prepare_to_fail(void);

@@ -22,9 +22,10 @@ def test_each_process_gives_its_own_count(mpiexec):
     assert sorted(output.splitlines()) == [f"{rank} of 7" for rank in range(7)]
 
 
-@pytest.mark.parametrize("scene", ["exit", "abort", "late"])
+@pytest.mark.parametrize("scene", ["exit", "abort", "late", "bad_rank"])
 def test_a_failing_rank_gives_the_job_its_status(mpiexec, scene):
-    assert run(*mpiexec, "-n", 2, MPIRUN, "-n", 2, SUBJECT, scene, 7).returncode == 7
+    err_rank = 6
+    assert run(*mpiexec, "-n", 2, MPIRUN, "-n", 2, SUBJECT, scene, err_rank).returncode == err_rank
 
 
 def test_a_missing_module_is_named(tmp_path):
