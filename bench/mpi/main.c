@@ -7,7 +7,7 @@
 
 #include "report.h"
 
-enum { SAMPLES = 201, STARTS = 9, MOST_KIB = 256 };
+enum { SAMPLES = 2001, STARTS = 9, MOST_KIB = 256 };
 
 /* Runs mpi_ranks, and reads the `count` numbers that it prints. */
 static void run_ranks(int ranks, const char *arguments, double *numbers, int count) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIPS = 2000 };
+enum { TRIPS = 200 };
 
 static int rank, size;
 
@@ -24,12 +24,18 @@ static inline __attribute__((always_inline)) double ping_pong(__typeof__(MPI_Sen
   return 1e6 * (MPI_Wtime() - start) / (size * TRIPS);
 }
 
-/* Times by the standard names and by the native ones, in turns. */
+/* Times by the standard names and by the native ones, each going first in turn. They are printed only at the end,
+ * because the reader takes a core from a rank. */
 static void compare_names(long samples) {
+  double(*times)[2] = calloc(samples, sizeof *times);
+  if (!times) abort();
   for (long i = 0; i < samples; i++) {
-    double standard = ping_pong(MPI_Send, MPI_Recv), native = ping_pong(tier_ep_send, tier_ep_recv);
-    if (rank == 0) printf("%g\n%g\n", standard, native);
+    if (i % 2) times[i][1] = ping_pong(tier_ep_send, tier_ep_recv);
+    times[i][0] = ping_pong(MPI_Send, MPI_Recv);
+    if (i % 2 == 0) times[i][1] = ping_pong(tier_ep_send, tier_ep_recv);
   }
+  for (long i = 0; i < samples && rank == 0; i++) printf("%g\n%g\n", times[i][0], times[i][1]);
+  free(times);
 }
 
 /* The process's resident KiB, while the other ranks wait. A page that all ranks map counts once for each. */
