@@ -19,15 +19,9 @@ __extension__ typedef long long tier_ep_count;
 
 /* The three public members also answer to the standard's names, for <mpi.h>. */
 typedef struct tier_ep_status {
-  __extension__ union {
-    int source, MPI_SOURCE;
-  };
-  __extension__ union {
-    int tag, MPI_TAG;
-  };
-  __extension__ union {
-    int error, MPI_ERROR;
-  };
+  __extension__ union { int source, MPI_SOURCE; };
+  __extension__ union { int tag, MPI_TAG; };
+  __extension__ union { int error, MPI_ERROR; };
   int private_cancelled;
   tier_ep_count private_bytes, reserved;
 } tier_ep_status;
