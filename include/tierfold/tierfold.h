@@ -85,8 +85,17 @@ typedef struct tier_array {
 /* A vector of any type. TIER_F16 and TIER_BF16 have no C type, so they come this way. */
 TIER_UNREAD(2)
 static inline tier_array tier_typed_vector(tier_type type, const void *data, int64_t length) {
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__cplusplus)
+  /* A call copies it 16 bytes at a time, and on x86 each such load stalls unless one store wrote all of it. */
+  union {
+    uint64_t __attribute__((vector_size(16))) thirds[3];
+    tier_array array;
+  } built = {{{(uintptr_t)data, (uint64_t)length}, {(uint32_t)type, 0}, {0, 0}}};
+  return built.array;
+#else
   tier_array array = {(void *)data, length, type, 0, NULL, NULL, 0};
   return array;
+#endif
 }
 
 /* An array of `rank` dimensions. `shape` and `strides` are borrowed until the call returns. */

@@ -8,8 +8,8 @@
 /* With fewer, a row is too short for vectors, and each column is sooner gathered by itself. */
 enum { FEWEST_COLUMNS = 16 };
 
-/* Shorter arrays and streams are likely in L2, where prefetching only costs. */
-enum { PREFETCH_BYTES = 1 << 20 };
+/* Shorter arrays and streams are likely in some cache, where prefetching only costs. */
+enum { PREFETCH_BYTES = 32 << 20 };
 
 typedef struct cpu_device {
   tier_device device;
@@ -40,7 +40,7 @@ static tier_status run_plan(tier_device *device, const tier_plan *plan) {
   tier_cpu_run run;
   prepare(&run, plan, isa, ((cpu_device *)device)->threads);
   const tier_view *in = &plan->job.in;
-  run.prefetch = plan->job.first + plan->job.count >= PREFETCH_BYTES >> tier_high_bit(in->size);
+  run.prefetch = plan->job.first + plan->job.count > PREFETCH_BYTES >> tier_high_bit(in->size);
   run.folds =
       tier_has_fold(plan->kernel, &plan->job.form) && in->dimensions[0].stride == in->size && !plan->job.reverse;
   switch (plan->job.segments.cut) {

@@ -6,16 +6,31 @@
 
 enum {
   TIER_CACHE_LINE = 64,
-  TIER_READ_AHEAD = 8192 /* bytes: across pages, which the hardware does not prefetch, and within RAM's latency */
+  TIER_FAR_AHEAD = 8192, /* bytes that hide the latency of RAM, across pages, which the hardware does not */
+  TIER_NEAR_AHEAD = 1024 /* bytes that hide the latency of L2 */
 };
 
-/* Fetches as far as L2, since on Intel's cores a fetch to L1 holds one of the few buffers that loads
+/* Fetches as far as L2, since on Intel's cores a fetch from RAM to L1 holds one of the few buffers that loads
  * need. The address may be past the end of the array, so it is worked out as an integer. */
 TIER_INLINE void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
   uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
   TIER_UNROLL
   for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
     __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Fetches the rest of the way. Stores gain from it most, since they wait for their lines in order. */
+TIER_INLINE void tier_prefetch_near(const void *base, ptrdiff_t ahead, int bytes) {
+  uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
+  TIER_UNROLL
+  for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
+    __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 3); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* For a loop that only reads, and reads these bytes now. */
+TIER_INLINE void tier_read_ahead(const void *base, int bytes) {
+  tier_prefetch(base, TIER_FAR_AHEAD, bytes);
+  tier_prefetch_near(base, TIER_NEAR_AHEAD, bytes);
 }
 
 /* A line from each of eight rows, unless `ahead` is 0. Where a line holds several vectors, the first one asks. */

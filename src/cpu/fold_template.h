@@ -4,19 +4,35 @@
 #define NAMED(name) TIER_JOIN(name, TIER_WIDTH)
 #define INTEGER TIER_JOIN(TIER_JOIN(int, TIER_WIDTH), _t)
 #define INTEGERS NAMED(integers)
+#define LANES_OF NAMED(lanes)
 #define LANES (8 * TIER_VECTOR_BYTES / TIER_WIDTH)
 
 typedef INTEGER INTEGERS __attribute__((vector_size(TIER_VECTOR_BYTES)));
 
+typedef union LANES_OF {
+  INTEGERS vector;
+  INTEGER integers[LANES];
+#ifdef TIER_NUMBER
+  NAMED(tier_words) float_vector;
+  TIER_NUMBER floats[LANES];
+#endif
+} LANES_OF;
+
 TIER_INLINE INTEGERS NAMED(flipped)(const char *in, uint64_t flip) { return (INTEGERS)load(in) ^ (INTEGER)flip; }
 
 TIER_INLINE INTEGERS NAMED(larger_integers)(INTEGERS a, INTEGERS b) {
-  INTEGER left[LANES], right[LANES];
-  memcpy(left, &a, sizeof a);
-  memcpy(right, &b, sizeof b);
+  LANES_OF left = {a}, right = {b};
 #pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) left[i] = (INTEGER)(left[i] > right[i] ? left[i] : right[i]);
-  return (INTEGERS)load(left);
+  for (int i = 0; i < LANES; i++)
+    left.integers[i] = (INTEGER)(left.integers[i] > right.integers[i] ? left.integers[i] : right.integers[i]);
+  return left.vector;
+}
+
+TIER_INLINE INTEGER NAMED(largest_lane)(INTEGERS v) {
+  LANES_OF all = {v};
+  INTEGER largest = v[0];
+  for (int i = 0; i < LANES; i++) largest = (INTEGER)(largest > all.integers[i] ? largest : all.integers[i]);
+  return largest;
 }
 
 /* The bits of the number that is the largest signed integer once `flip` is inverted in it. */
@@ -24,7 +40,7 @@ static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip
   INTEGERS last = NAMED(flipped)(in + bytes - TIER_VECTOR_BYTES, flip);
   INTEGERS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (prefetch) tier_prefetch(in, TIER_READ_AHEAD, STEP);
+    if (prefetch) tier_read_ahead(in, STEP);
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++)
       best[i] = NAMED(larger_integers)(best[i], NAMED(flipped)(in + i * TIER_VECTOR_BYTES, flip));
@@ -33,33 +49,27 @@ static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip
       NAMED(larger_integers)(NAMED(larger_integers)(best[0], best[1]), NAMED(larger_integers)(best[2], best[3]));
   for (; bytes > TIER_VECTOR_BYTES; bytes -= TIER_VECTOR_BYTES, in += TIER_VECTOR_BYTES)
     all = NAMED(larger_integers)(all, NAMED(flipped)(in, flip));
-
-  INTEGER lanes[LANES], winner = all[0];
-  memcpy(lanes, &all, sizeof all);
-  for (int i = 0; i < LANES; i++) winner = (INTEGER)(winner > lanes[i] ? winner : lanes[i]);
-  return ((uint64_t)winner ^ flip) & (UINT64_MAX >> (64 - TIER_WIDTH));
+  return ((uint64_t)NAMED(largest_lane)(all) ^ flip) & (UINT64_MAX >> (64 - TIER_WIDTH));
 }
 
 #ifdef TIER_NUMBER
 
 /* Keeps `best` where `other` is a NaN or equal, as one instruction of x86 does. */
 TIER_INLINE INTEGERS NAMED(larger_floats)(INTEGERS best, INTEGERS other) {
-  TIER_NUMBER left[LANES], right[LANES];
-  memcpy(left, &best, sizeof best);
-  memcpy(right, &other, sizeof other);
+  NAMED(tier_words) kept = (NAMED(tier_words))best, next = (NAMED(tier_words))other;
+  TIER_HOLD(kept);
+  TIER_HOLD(next);
+  LANES_OF left = {.float_vector = kept}, right = {.float_vector = next};
 #pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) left[i] = right[i] > left[i] ? right[i] : left[i];
-  return (INTEGERS)load(left);
+  for (int i = 0; i < LANES; i++) left.floats[i] = right.floats[i] > left.floats[i] ? right.floats[i] : left.floats[i];
+  return left.vector;
 }
 
 TIER_INLINE INTEGERS NAMED(either_is_nan)(INTEGERS a, INTEGERS b) {
-  TIER_NUMBER left[LANES], right[LANES];
-  INTEGER masks[LANES];
-  memcpy(left, &a, sizeof a);
-  memcpy(right, &b, sizeof b);
+  LANES_OF left = {a}, right = {b}, masks;
 #pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) masks[i] = __builtin_isunordered(left[i], right[i]) ? -1 : 0;
-  return (INTEGERS)load(masks);
+  for (int i = 0; i < LANES; i++) masks.integers[i] = __builtin_isunordered(left.floats[i], right.floats[i]) ? -1 : 0;
+  return masks.vector;
 }
 
 /* The bits of the number that is the largest float once `flip` is inverted in it. NaNs are skipped, and noted.
@@ -70,7 +80,7 @@ static uint64_t NAMED(pick_float)(const char *in, int64_t bytes, uint64_t flip, 
   last = NAMED(larger_floats)((INTEGERS){0} + (INTEGER)NAMED(tier_bits_f)(-INFINITY), last);
   INTEGERS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (prefetch) tier_prefetch(in, TIER_READ_AHEAD, STEP);
+    if (prefetch) tier_read_ahead(in, STEP);
     INTEGERS next[WAYS];
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++) {
@@ -88,10 +98,7 @@ static uint64_t NAMED(pick_float)(const char *in, int64_t bytes, uint64_t flip, 
   *has_nan = across_words(OR, (words)nans) != 0;
 
   /* No NaN is left, so keys order the lanes, and an integer maximum may be taken in any order. */
-  TIER_NUMBER lanes[LANES];
-  memcpy(lanes, &all, sizeof all);
-  INTEGER key = NAMED(tier_key_f)(-INFINITY);
-  for (int i = 0; i < LANES; i++) key = key > NAMED(tier_key_f)(lanes[i]) ? key : NAMED(tier_key_f)(lanes[i]);
+  INTEGER key = NAMED(largest_lane)(all ^ ((all < 0) & (INTEGER)(UINT64_MAX >> (65 - TIER_WIDTH))));
   return NAMED(tier_bits_f)(NAMED(tier_from_key_f)(key)) ^ flip;
 }
 
@@ -100,6 +107,7 @@ static uint64_t NAMED(pick_float)(const char *in, int64_t bytes, uint64_t flip, 
 #undef NAMED
 #undef INTEGER
 #undef INTEGERS
+#undef LANES_OF
 #undef LANES
 #undef TIER_WIDTH
 #undef TIER_NUMBER

@@ -18,10 +18,8 @@ TIER_INLINE words load(const void *in) {
 }
 
 TIER_INLINE uint64_t across_words(word_op op, words v) {
-  uint64_t lanes[sizeof v / 8], all = 0;
-  memcpy(lanes, &v, sizeof v);
-  for (size_t i = 0; i < sizeof v / 8; i++)
-    all = op == OR ? all | lanes[i] : op == XOR ? all ^ lanes[i] : all + lanes[i];
+  uint64_t all = 0;
+  for (size_t i = 0; i < sizeof v / 8; i++) all = op == OR ? all | v[i] : op == XOR ? all ^ v[i] : all + v[i];
   return all;
 }
 
@@ -74,29 +72,29 @@ static int64_t float_key(const tier_form *form, int size, const char *in, int64_
   return lifted(form, winner);
 }
 
-/* The bits of floats of one sign sort as integers, one way or the other, with their NaNs last. */
+/* Converts each number, for where nothing quicker will do. */
+static int64_t largest_converted(const tier_form *form, const char *in, int64_t count) {
+  alignas(64) int64_t keys[TIER_STAGE_ITEMS];
+  const int size = tier_size_of(form->number_type);
+  const int64_t part = count < TIER_STAGE_ITEMS ? count : TIER_STAGE_ITEMS;
+  int64_t key = INT64_MIN;
+  for (int64_t at = 0; at < count; at += part) {
+    TIER_FOR_ISA(tier_conversions)
+        .lift(form, in + (at < count - part ? at : count - part) * tier_size_of(form->in_type), keys, part);
+    uint64_t bits = pick_integer(size, (const char *)keys, part * size, 0, false);
+    key = larger(key, size == 4 ? (int32_t)bits : (int64_t)bits);
+  }
+  return key;
+}
+
+/* The bits of floats of one sign sort as integers, by magnitude, with their NaNs last. So the winner is the largest
+ * signed integer or the largest unsigned one; or, where all have one sign, it may be the smallest. */
 static int64_t half_key(const tier_form *form, const char *in, int64_t bytes, bool prefetch) {
   const int64_t nan = lifted(form, 0x7fff);
   int64_t positive = lifted(form, pick_integer16(in, bytes, 0, prefetch));
   int64_t negative = lifted(form, pick_integer16(in, bytes, 0x8000, false));
-  if (nan_wins(form) || (positive != nan && negative != nan)) {
-    int64_t key = larger(positive, negative);
-    /* With only one sign, the number nearest to zero may win. */
-    return positive == negative ? larger(key, lifted(form, pick_integer16(in, bytes, 0xffff, false))) : key;
-  }
-  int64_t keys[TIER_STAGE_ITEMS], key = nan;
-  for (int64_t count; bytes; bytes -= 2 * count, in += 2 * count) {
-    count = bytes / 2 < TIER_STAGE_ITEMS ? bytes / 2 : TIER_STAGE_ITEMS;
-    TIER_FOR_ISA(tier_conversions).lift(form, in, keys, count);
-    int size = tier_size_of(form->number_type);
-    if (count * size < TIER_VECTOR_BYTES)
-      for (int64_t i = 0; i < count; i++) key = larger(key, lifted(form, tier_read_bits(in + 2 * i, 2)));
-    else if (size == 4)
-      key = larger(key, (int32_t)pick_integer32((const char *)keys, count * 4, 0, false));
-    else
-      key = larger(key, (int64_t)pick_integer64((const char *)keys, count * 8, 0, false));
-  }
-  return key;
+  if (!nan_wins(form) && (positive == nan || negative == nan)) return largest_converted(form, in, bytes / 2);
+  return larger(positive, positive != negative ? negative : lifted(form, pick_integer16(in, bytes, 0xffff, false)));
 }
 
 static int64_t largest_key(const tier_form *form, int size, const char *in, int64_t bytes, bool prefetch) {
@@ -114,9 +112,9 @@ static int64_t largest_key(const tier_form *form, int size, const char *in, int6
 
 /* The bytes after the last whole vector, each inverted by `flip`, in a vector that is otherwise zero. */
 TIER_INLINE words load_rest(const char *in, int64_t bytes, uint64_t flip) {
-  integers8 places;
-  for (int i = 0; i < TIER_VECTOR_BYTES; i++) places[i] = (int8_t)(TIER_VECTOR_BYTES - 1 - i);
-  return (load(in + bytes - TIER_VECTOR_BYTES) ^ flip) & (words)(places < (int8_t)(bytes % TIER_VECTOR_BYTES));
+  static const int64_t masks[16] = {[8] = -1, -1, -1, -1, -1, -1, -1, -1};
+  const char *mask = (const char *)(masks + 8) - TIER_VECTOR_BYTES + bytes % TIER_VECTOR_BYTES;
+  return (load(in + bytes - TIER_VECTOR_BYTES) ^ flip) & load(mask);
 }
 
 /* `or` or `xor` of whole words, and then of the numbers in a word. */
@@ -126,7 +124,7 @@ TIER_INLINE uint64_t fold_bits(word_op op, const tier_form *form, int size, cons
   words all = load_rest(in, bytes, flip);
 #pragma GCC unroll 4
   for (; bytes >= TIER_VECTOR_BYTES; bytes -= TIER_VECTOR_BYTES, in += TIER_VECTOR_BYTES) {
-    if (prefetch) tier_prefetch(in, TIER_READ_AHEAD, 1);
+    if (prefetch) tier_read_ahead(in, 1);
     all = op == OR ? all | (load(in) ^ flip) : all ^ load(in);
   }
   uint64_t word = across_words(op, all);
@@ -147,7 +145,7 @@ TIER_INLINE uint64_t sum_narrow(const tier_form *form, int size, const char *in,
     part = left < MOST_VECTORS ? left : MOST_VECTORS;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < part; i++, in += TIER_VECTOR_BYTES) {
-      if (prefetch) tier_prefetch(in, TIER_READ_AHEAD, 1);
+      if (prefetch) tier_read_ahead(in, 1);
       words v = load(in) ^ bias * ones;
       whole += v;
       odd += v >> bits & evens;

@@ -6,8 +6,8 @@ enum {
   /* A scan goes up and down a tile at a time. Larger tiles spread the cost of the top of the tree;
    * the tile, its left children, its output and the prefetched next one must fit in L1. */
   TIER_TILE_BYTES = 8192,
-  /* A reduce reads two streams up to this far apart; much further apart, the gain is lost. */
-  TIER_TWIN_BYTES = 512 * 1024,
+  /* A reduce reads two streams up to this far apart. Nearer ones gain less. */
+  TIER_TWIN_BYTES = 16 << 20,
   /* Smaller blocks are totalled sooner without vectors. */
   TIER_VECTOR_LEVEL = 5,
   /* A segment of 2^this vectors or more is scanned sooner in tiles. */

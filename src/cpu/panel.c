@@ -100,13 +100,13 @@ static void run_strip(const tier_panel *panel, tier_carry *carry, int64_t row, i
 void tier_run_rows(const tier_panel *panel, tier_carry *carry, int64_t begin, int64_t end, bool scan) {
   const tier_cpu_run *run = panel->run;
   const tier_rows rows = panel->rows;
-  const int64_t tallest =
-      run->kernel->run_strip ? (int64_t)1 << tier_high_bit(TIER_STRIP_BYTES / (int64_t)rows.bytes) : 1;
+  const int64_t tallest = (int64_t)1 << tier_high_bit(TIER_STRIP_BYTES / (int64_t)rows.bytes);
   tier_stage stage;
   for (int64_t row = begin, count; row < end; row += count) {
     int level = tier_block_level(carry->count | tallest, end - row);
-    count = level < TIER_STRIP_LEVEL ? 1 : (int64_t)1 << level;
-    if (count > 1) {
+    bool is_strip = run->kernel->run_strip && level >= TIER_STRIP_LEVEL;
+    count = is_strip ? (int64_t)1 << level : 1;
+    if (is_strip) {
       run_strip(panel, carry, row, level, scan);
       continue;
     }

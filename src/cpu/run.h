@@ -18,7 +18,7 @@ typedef struct tier_cpu_run {
   const tier_cpu_kernel *kernel; /* NULL for the exact sum */
   int size;                      /* bytes in one of its items */
   int threads;                   /* the most that this call may use */
-  bool prefetch;                 /* the input is too large to be in a near cache */
+  bool prefetch;                 /* the input is too large to be in a cache */
   bool folds;                    /* the operator has a fold, and the input has dense runs, forwards */
   tier_callback_kernel callback;
 } tier_cpu_run;
@@ -109,6 +109,9 @@ int tier_team_size(const tier_cpu_run *run, int most, int64_t items);
 /* Runs task(context, 0 .. tasks - 1) on up to `threads` threads. Tasks start in their order. */
 typedef void tier_task(void *context, int64_t index);
 void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context);
+
+/* The same in no order, but each thread gets the same tasks every time, and so may find their items in its cache. */
+void tier_team_deal(int threads, int64_t tasks, tier_task *task, void *context);
 
 /* Lets tasks take turns in their order. Since they also start in it, none waits for one that has not started. */
 typedef struct tier_turns {

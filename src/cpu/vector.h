@@ -86,6 +86,13 @@
 /* A group is the 2^STAGES vectors that are folded into one in registers. */
 enum { TIER_STAGES = 3 };
 
+/* Makes the compiler keep a vector in a register as it is, rather than load or work it out again for each use. */
+#ifdef __x86_64__
+#define TIER_HOLD(vector) __asm__("" : "+v"(vector))
+#else
+#define TIER_HOLD(vector) __asm__("" : "+w"(vector))
+#endif
+
 /* Chooses between two addresses. The compiler cannot see what follows, and so has no reason to branch. */
 TIER_INLINE const void *tier_pick(bool first, const void *a, const void *b) {
   const void *chosen = first ? a : b;

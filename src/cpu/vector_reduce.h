@@ -9,7 +9,7 @@ TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetc
   if (level >= STAGES) {
     level -= STAGES;
     for (int g = 0; g < 1 << level; g++, x += GROUP) {
-      if (prefetch) tier_prefetch(x, TIER_READ_AHEAD, GROUP_BYTES);
+      if (prefetch) tier_read_ahead(x, GROUP_BYTES);
       roots[g] = TIER_OWN(up)(x, false, NULL);
     }
     nodes = roots;
@@ -23,7 +23,7 @@ TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetc
 #ifdef TIER_CANONICAL
 
 /* The totals of LANES blocks of 2^level items at x, and of as many at x + apart. The level is at least 2 * STAGES. */
-static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, bool prefetch, VECTOR totals[2]) {
+TIER_OUTLINE void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, bool prefetch, VECTOR totals[2]) {
   if (level > 2 * STAGES) {
     VECTOR rest[2];
     TIER_OWN(twin_totals)(x, apart, level - 1, prefetch, totals);
@@ -35,7 +35,7 @@ static void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int level, 
   for (int g = 0; g < RADIX; g++, x += GROUP) {
     TIER_UNROLL
     for (int twin = 0; twin < 2; twin++) {
-      if (prefetch) tier_prefetch(x + twin * apart, TIER_READ_AHEAD, GROUP_BYTES);
+      if (prefetch) tier_read_ahead(x + twin * apart, GROUP_BYTES);
       roots[twin][g] = TIER_OWN(up)(x + twin * apart, false, NULL);
     }
   }
@@ -71,8 +71,8 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
   VECTOR ways[WAYS] = {total, total, total, total};
   for (; vectors; vectors -= 2 * apart, x += apart * LANES)
     for (const TIER_TYPE *end = x + apart * LANES; x < end; x += (ptrdiff_t)WAYS * LANES) {
-      if (prefetch) tier_prefetch(x, TIER_READ_AHEAD, WAYS * TIER_VECTOR_BYTES);
-      if (prefetch) tier_prefetch(x + apart * LANES, TIER_READ_AHEAD, WAYS * TIER_VECTOR_BYTES);
+      if (prefetch) tier_read_ahead(x, WAYS * TIER_VECTOR_BYTES);
+      if (prefetch) tier_read_ahead(x + apart * LANES, WAYS * TIER_VECTOR_BYTES);
       TIER_UNROLL
       for (int i = 0; i < WAYS; i++)
         ways[i] = TIER_OWN(lanewise)(ways[i], TIER_OWN(lanewise)(TIER_OWN(load)(x, i), TIER_OWN(load)(x, apart + i)));
@@ -82,10 +82,10 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
 
 #endif
 
-static TIER_TYPE TIER_OWN(vector_total)(const TIER_TYPE *x, int level, bool prefetch) {
-  VECTOR v = TIER_OWN(shrink)(x, level - tier_low_bit(LANES), prefetch);
+TIER_INLINE TIER_TYPE TIER_OWN(vector_total)(const TIER_TYPE *x, int level, bool prefetch) {
+  VECTOR v = TIER_OWN(shrink)(x, level - DEPTH, prefetch);
   TIER_UNROLL
-  for (int stage = 0; 1 << stage < LANES; stage++) v = TIER_OWN(lanewise)(v, PERMUTE(swap, 1 << stage, v));
+  for (int stage = 0; stage < DEPTH; stage++) v = TIER_OWN(lanewise)(v, PERMUTE(swap, 1 << stage, v));
   return v[0];
 }
 

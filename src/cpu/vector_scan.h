@@ -25,8 +25,8 @@ TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, 
   for (ptrdiff_t i = 0; i < RADIX; i++) TIER_OWN(store)(y, i, exclusive ? before[i] : after[i]);
 }
 
-static void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                  tier_scan_mode mode);
+TIER_OUTLINE void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                        tier_scan_mode mode);
 
 /* Groups of one tile come down while those of the next go up, so that loads and stores overlap as they do in a copy.
  * Each takes the place of the other's left children. */
@@ -39,15 +39,17 @@ TIER_INLINE void TIER_OWN(sweep_as)(bool exclusive, const tier_sweep *sweep) {
   for (ptrdiff_t falling = sweep->falling, rising = sweep->rising; falling > 0 || rising > 0; lefts += RADIX) {
     if (falling-- > 0) {
       TIER_OWN(down)(prefixes, lefts, y, exclusive);
-      if (sender)
+      if (sender) {
         tier_send(sender, y);
-      else if (prefetch)
-        tier_prefetch(y, TIER_READ_AHEAD, GROUP_BYTES);
+      } else {
+        tier_prefetch_near(y, TIER_NEAR_AHEAD, GROUP_BYTES);
+        if (prefetch) tier_prefetch(y, TIER_FAR_AHEAD, GROUP_BYTES);
+      }
       prefixes += LANES;
       y += GROUP;
     }
     if (rising-- > 0) {
-      if (prefetch) tier_prefetch(x, TIER_READ_AHEAD, GROUP_BYTES);
+      if (prefetch) tier_prefetch(x, TIER_FAR_AHEAD, GROUP_BYTES);
       TIER_OWN(store)(roots, 0, TIER_OWN(up)(x, true, lefts));
       roots += LANES;
       x += GROUP;
@@ -63,8 +65,8 @@ TIER_OUTLINE void TIER_OWN(sweep)(bool exclusive, const tier_sweep *sweep) {
 }
 
 /* Scans a multiple of RADIX items, at least a group. */
-static void TIER_OWN(scan_tiles)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                 tier_scan_mode mode) {
+TIER_OUTLINE void TIER_OWN(scan_tiles)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                       tier_scan_mode mode) {
   const ptrdiff_t tile = TIER_TILE_BYTES / sizeof *x;
   const ptrdiff_t groups = (count < tile + GROUP ? count : tile + GROUP) / GROUP;
   VECTOR lefts[groups * RADIX], last_lefts[RADIX];
@@ -105,12 +107,12 @@ static void TIER_OWN(scan_tiles)(tier_carry *carry, int unit, const TIER_TYPE *x
 }
 
 /* As scalar_scan, which it uses at the ragged ends. */
-static void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                  tier_scan_mode mode) {
+TIER_OUTLINE void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                        tier_scan_mode mode) {
   int64_t done = -(carry->count >> unit) & (RADIX - 1);
   int64_t middle = (count - done) & -RADIX;
   if (middle < GROUP) {
-    TIER_OWN(scalar_scan)(carry, unit, x, y, count, mode.exclusive);
+    TIER_OWN(ragged_scan)(carry, unit, x, y, count, mode.exclusive);
     return;
   }
   if (done) TIER_OWN(scalar_scan)(carry, unit, x, y, done, mode.exclusive);

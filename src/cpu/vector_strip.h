@@ -11,11 +11,9 @@ TIER_INLINE VECTOR TIER_OWN(total_of_eight)(const tier_strip *strip, const char 
 }
 
 TIER_OUTLINE VECTOR TIER_OWN(total_of_rows)(const tier_strip *strip, const char *in, int level) {
-  const char *right = in + (strip->in_stride << (level - 1));
-  if (level == 4)
-    return TIER_OWN(lanewise)(TIER_OWN(total_of_eight)(strip, in), TIER_OWN(total_of_eight)(strip, right));
+  if (level == 3) return TIER_OWN(total_of_eight)(strip, in);
   VECTOR left = TIER_OWN(total_of_rows)(strip, in, level - 1);
-  return TIER_OWN(lanewise)(left, TIER_OWN(total_of_rows)(strip, right, level - 1));
+  return TIER_OWN(lanewise)(left, TIER_OWN(total_of_rows)(strip, in + (strip->in_stride << (level - 1)), level - 1));
 }
 
 /* Writes the prefixes after the first three of four rows, and returns the total. */

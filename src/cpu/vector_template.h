@@ -5,6 +5,7 @@
 #define VECTOR TIER_OWN(vector)
 #define WORDS TIER_JOIN(tier_words, TIER_WIDTH)
 #define LANES TIER_JOIN(TIER_LANES, TIER_WIDTH)
+#define DEPTH ((LANES > 1) + (LANES > 2) + (LANES > 4) + (LANES > 8)) /* of the tree in one vector */
 #define STAGES TIER_STAGES
 #define RADIX (1 << STAGES)
 #define GROUP ((ptrdiff_t)RADIX * LANES)
@@ -34,12 +35,13 @@ VECTOR TIER_OWN(lanewise)(VECTOR a, VECTOR b) {
 #ifdef TIER_INFIX
   return a TIER_INFIX b;
 #else
-  TIER_TYPE left[LANES], right[LANES];
-  memcpy(left, &a, sizeof a);
-  memcpy(right, &b, sizeof b);
+  union {
+    VECTOR vector;
+    TIER_TYPE lanes[LANES];
+  } left = {a}, right = {b};
 #pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) left[i] = TIER_OPERATOR(left[i], right[i]);
-  return TIER_OWN(load)(left, 0);
+  for (int i = 0; i < LANES; i++) left.lanes[i] = TIER_OPERATOR(left.lanes[i], right.lanes[i]);
+  return left.vector;
 #endif
 }
 
@@ -75,7 +77,10 @@ TIER_INLINE VECTOR TIER_OWN(splat)(TIER_TYPE x) {
 TIER_INLINE VECTOR TIER_OWN(up)(const void *group, bool scan, VECTOR *lefts) {
   VECTOR nodes[RADIX];
   TIER_UNROLL
-  for (int i = 0; i < RADIX; i++) nodes[i] = TIER_OWN(load)(group, i);
+  for (int i = 0; i < RADIX; i++) {
+    nodes[i] = TIER_OWN(load)(group, i);
+    TIER_HOLD(nodes[i]);
+  }
   TIER_UNROLL
   for (int stage = 0; stage < STAGES; stage++) {
     ptrdiff_t parents = RADIX >> (stage + 1);
@@ -91,13 +96,15 @@ TIER_INLINE VECTOR TIER_OWN(up)(const void *group, bool scan, VECTOR *lefts) {
 }
 
 #include "cpu/vector_reduce.h"
-#include "cpu/vector_scan.h"
 #include "cpu/vector_short.h"
+
+#include "cpu/vector_scan.h"
 #include "cpu/vector_strip.h"
 
 #undef VECTOR
 #undef WORDS
 #undef LANES
+#undef DEPTH
 #undef STAGES
 #undef RADIX
 #undef GROUP
