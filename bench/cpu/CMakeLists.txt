@@ -1,5 +1,5 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
-tierfold_bench(cpu main.c race.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
+tierfold_bench(cpu calls.c main.c race.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
 target_link_libraries(bench_cpu PRIVATE tierfold_bench_report OpenMP::OpenMP_C)
 target_compile_definitions(bench_cpu PRIVATE _GNU_SOURCE)
 

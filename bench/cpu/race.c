@@ -15,6 +15,7 @@ enum {
   SAMPLE_US = 50,     /* short calls are repeated for this long, which hides the clock */
   ROW_US = 60 * 1000, /* long ones get fewer samples, so that each contender takes about this long */
   FEWEST_SAMPLES = 3,
+  COLD_US = 5000,         /* a first call that takes longer is long in itself */
   WARM_BYTES = 64 << 20,  /* up to here, a call that is not timed first leaves the caches as its contender likes them */
   THREADS_REST_US = 20000 /* idle threads spin for less than this, after which another pool has the cores */
 };
@@ -59,75 +60,10 @@ const void *race_input(tier_type type, int64_t count, int shift) {
   if (type != filled_type) filled = 0;
   filled_type = type;
   int64_t needed = count + shift + 1;
-#pragma omp parallel for
+#pragma omp parallel for if (needed - filled > PARALLEL_ITEMS)
   for (int64_t i = filled; i < needed; i++) store_random(type, input, i);
   if (needed > filled) filled = needed;
   return input + (size_t)shift * tier_type_size(type);
-}
-
-static void feed_stream(const work *w) {
-  tier_options options = {0};
-  must(tier_stream_create(TIER_SUM, TIER_F32, TIER_F32, w->position, NULL, &options.stream));
-  for (int64_t at = 0; at < w->count; at += w->chunk) {
-    int64_t count = w->chunk < w->count - at ? w->chunk : w->count - at;
-    tier_array in = tier_vector((const float *)w->in + at, count);
-    must(w->job->scan ? tier_scan(w->device, TIER_SUM, in, tier_vector((float *)w->out + at, count), &options)
-                      : tier_reduce(w->device, TIER_SUM, in, (tier_array){0}, &options));
-  }
-  if (!w->job->scan) { /* The items before its position are the ones before `in`. */
-    tier_options start = {0};
-    must(tier_stream_create(TIER_SUM, TIER_F32, TIER_F32, 0, NULL, &start.stream));
-    must(tier_reduce(w->device, TIER_SUM, tier_vector((const float *)w->in - w->position, w->position), (tier_array){0},
-                     &start));
-    must(tier_stream_merge(start.stream, options.stream));
-    must(tier_reduce(w->device, TIER_SUM, tier_vector((const float *)w->in, 0), tier_vector((float *)w->out, 1),
-                     &start));
-    tier_stream_destroy(start.stream);
-  }
-  tier_stream_destroy(options.stream);
-}
-
-static int64_t results_of(const work *w) { return w->job->scan ? w->count : w->segments; }
-
-static void call_with_options(const work *w) {
-  tier_options options = {.exclusive = w->job->exclusive, .reverse = w->job->reverse, .segment_length = w->row_length};
-  if (w->offsets) options.offsets = tier_vector(w->offsets, w->segments + 1);
-  if (w->job->op == TIER_AFFINE) options.factors = tier_vector((const float *)w->in + 1, w->count);
-  if (w->columns) options.axes = TIER_AXIS(0);
-  const int64_t shape[] = {w->count / w->segments, w->columns};
-  tier_array in = w->columns ? tier_typed_strided(w->job->in_type, w->in, 2, shape, NULL)
-                             : tier_typed_vector(w->job->in_type, w->in, w->count);
-  tier_array out = tier_typed_vector(w->job->out_type, w->out, results_of(w));
-  must((w->job->scan ? tier_scan : tier_reduce)(w->device, w->job->op, in, out, &options));
-}
-
-static void reduce_vector(const work *w) {
-  must(tier_reduce(w->device, w->job->op, tier_typed_vector(w->job->in_type, w->in, w->count),
-                   tier_typed_vector(w->job->out_type, w->out, 1), NULL));
-}
-
-static void scan_vector(const work *w) {
-  must(tier_scan(w->device, w->job->op, tier_typed_vector(w->job->in_type, w->in, w->count),
-                 tier_typed_vector(w->job->out_type, w->out, w->count), NULL));
-}
-
-static contender *tierfold_for(const work *w) {
-  if (w->chunk) return feed_stream;
-  if (w->segments > 1 || w->job->exclusive || w->job->reverse || w->job->op == TIER_AFFINE) return call_with_options;
-  return w->job->scan ? scan_vector : reduce_vector;
-}
-
-/* The whole of a stream's vector, which starts before `in`. */
-static work as_one_call(work w) {
-  w.in = (const float *)w.in - w.position;
-  w.count += w.position;
-  w.chunk = 0;
-  return w;
-}
-
-void run_tierfold(const work *w) {
-  work whole = as_one_call(*w);
-  tierfold_for (&whole)(&whole);
 }
 
 /* With `roughly`, floats may be as far off as another order leaves them. */
@@ -136,7 +72,7 @@ static bool is_right(const work *w, bool roughly) {
   const int64_t results = results_of(w), part = 1 << 16;
   const double tolerance = 0.003 * sqrt((double)w->count);
   int64_t wrong = 0;
-#pragma omp parallel for reduction(+ : wrong) if (results > 16 * part)
+#pragma omp parallel for reduction(+ : wrong) if (results > PARALLEL_ITEMS)
   for (int64_t at = 0; at < results; at += part) {
     int64_t end = results - at < part ? results : at + part;
     if (!roughly) wrong += memcmp((char *)w->out + at * size, expected + at * size, (size_t)(end - at) * size) != 0;
@@ -170,7 +106,9 @@ static double qualify(entrant *it, const work *w, bool roughly) {
     memset((char *)w->out + at, 0xff, (size_t)(bytes - at < PAGE ? bytes - at : PAGE));
   double time = microseconds(it->run, w, 1);
   it->right = is_right(w, roughly);
-  if (time < SAMPLE_US) time = microseconds(it->run, w, 8);
+  /* The first call finds cold code, and would pass for one that needs no repeating. */
+  for (int again = 0; again < 3 && time < COLD_US; again++)
+    time = fmin(time, microseconds(it->run, w, time < SAMPLE_US ? 8 : 1));
   it->calls = 1 + (int64_t)(SAMPLE_US / time);
   return time;
 }

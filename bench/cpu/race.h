@@ -20,6 +20,14 @@ const void *race_input(tier_type type, int64_t count, int shift);
 /* Sets the output, and prints the row that report_wants() named. */
 void race(work w, aims aim);
 
+/* ---- calls.c ---- */
+
+static inline int64_t results_of(const work *w) { return w->job->scan ? w->count : w->segments; }
+
+contender *tierfold_for(const work *w);
+
+/* The whole of a stream's vector, which starts before `in`; and tierfold on that. */
+work as_one_call(work w);
 contender run_tierfold;
 
 #endif

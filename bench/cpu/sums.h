@@ -58,7 +58,7 @@ LOOP TOTAL OWN(count_up)(const ITEM *in, TOTAL *out, int64_t count, int64_t step
 
 LOOP void OWN(in_order)(const work *w) {
   TOTAL *out = w->out;
-#pragma omp parallel for schedule(guided) if (w->segments > 1)
+#pragma omp parallel for schedule(guided) if (w->segments > 1 && w->count > PARALLEL_ITEMS)
   for (int64_t s = 0; s < w->segments; s++) {
     int64_t first = w->offsets ? w->offsets[s] : w->columns ? s : s * w->row_length;
     int64_t count = w->offsets ? w->offsets[s + 1] - first : w->count / w->segments;

@@ -21,6 +21,9 @@ enum { MOST_PEERS = 3 };
 /* Running totals of so many bytes are four vectors or more, which hide the latency of an addition. */
 enum { WAYS_BYTES = 256 };
 
+/* Fewer items are made and checked on one thread, since idle threads would still spin while a short row is timed. */
+enum { PARALLEL_ITEMS = 1 << 20 };
+
 /* An operator on a pair of types, with what a C programmer would write in place of tierfold. */
 typedef struct job {
   const char *figure, *name;
