@@ -2,6 +2,7 @@
 """Draws the benchmarks' rows, one SVG file for each figure that report.h describes. Usage: plot.py CSV FOLDER
 
 Each point is tierfold's speed against the fastest peer of its row, with the quartiles of tierfold's own times.
+A copy or a read of the same bytes counts as a peer only where the row has no other.
 """
 
 import csv
@@ -27,6 +28,7 @@ WIN, LOSS = "#2a6fb0", "#c8402f"
 
 
 class Point(NamedTuple):
+    against_memory: bool
     speed: float
     spread: float
     peer: str
@@ -41,7 +43,13 @@ def read_figures(path: Path) -> dict[str, dict[str, Point]]:
             if not colon:
                 figure, _, case = row["row"].partition(" ")
             speed = float(row["peer_us"]) / float(row["ours_us"])
-            point = Point(speed, float(row["ours_spread"]), row["peer"], row["device"])
+            point = Point(
+                row["peer"].removeprefix("a ") in ("copy", "read"),
+                speed,
+                float(row["ours_spread"]),
+                row["peer"],
+                row["device"],
+            )
             figures[figure][case] = min(point, figures[figure].get(case, point))
     return figures
 
