@@ -25,7 +25,7 @@ typedef struct ep_comm {
   ep_members *peers; /* whom a rank names: the remote group of an intercommunicator, and else `local` itself */
   bool all_here;     /* every member of both groups is in this process */
   bool butterfly;    /* more messages in fewer rounds pay off; the same at all ranks of a group */
-  uint32_t collectives, children; /* started so far; all ranks count alike */
+  uint32_t collectives, children; /* nonblocking ones, and new communicators; all ranks count alike */
   atomic_int references;          /* the handle, and each request */
 
   tier_ep_comm handle;       /* what callbacks are given */

@@ -75,6 +75,19 @@ RANK_TEST(refusals_of_collectives, 3) {
   exercise(me, 1);
 }
 
+RANK_TEST(refused_collectives_can_be_made_again, 3) {
+  int one = 1, sum = 0;
+  tier_ep_request request;
+  if (me->rank == 1) REFUSED(tier_ep_allreduce(&one, &sum, -77, TIER_EP_INT, TIER_EP_SUM, me->comm), COUNT, "-77");
+  OK(tier_ep_allreduce(&one, &sum, 1, TIER_EP_INT, TIER_EP_SUM, me->comm));
+  CHECK(sum == me->size);
+  if (me->rank == 2) REFUSED(tier_ep_ibcast(&sum, 1, TIER_EP_INT, 77, me->comm, &request), ROOT, "77");
+  sum = me->rank;
+  OK(tier_ep_ibcast(&sum, 1, TIER_EP_INT, 1, me->comm, &request));
+  OK(tier_ep_wait(&request, TIER_EP_STATUS_IGNORE));
+  CHECK(sum == 1);
+}
+
 /* Only the last process is wrong, and the others must not wait for it. */
 TEST(refusals_of_creation) {
   tier_ep_comm comms[1];

@@ -7,7 +7,7 @@ static int allgather(ep_draft *draft, ep_layout send, ep_layout receive, tier_ep
   ep_plan *plan = &draft->plan;
   ep_blocks blocks;
   ep_buffer own;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_ALLGATHER_TAG));
   EP_TRY(ep_check_blocks(plan, receive, &blocks));
   bool inter = ep_is_inter(plan->comm);
   if (inter || send.base != TIER_EP_IN_PLACE) {
@@ -24,7 +24,7 @@ static int allgather(ep_draft *draft, ep_layout send, ep_layout receive, tier_ep
 static int alltoall(ep_draft *draft, ep_layout send, ep_layout receive, tier_ep_comm comm) {
   ep_plan *plan = &draft->plan;
   ep_blocks in, out;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_ALLTOALL_TAG));
   EP_TRY(ep_check_blocks(plan, receive, &in));
   bool inter = ep_is_inter(plan->comm), in_place = !inter && send.base == TIER_EP_IN_PLACE;
   if (in_place) {

@@ -33,7 +33,7 @@ static ep_buffer plan_group_total(ep_plan *plan, const void *in, int64_t count) 
 static int reduce(ep_draft *draft, operands call, int64_t count, int root, tier_ep_comm comm) {
   ep_plan *plan = &draft->plan;
   ep_role role;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_REDUCE_TAG));
   EP_TRY(ep_check_root(plan, root, &role));
   if (!role.root && !role.member) return TIER_EP_SUCCESS;
   EP_TRY(check(plan, &call, role.member ? &count : NULL, role.root ? &count : NULL));
@@ -50,7 +50,7 @@ static int reduce(ep_draft *draft, operands call, int64_t count, int root, tier_
 
 static int allreduce(ep_draft *draft, operands call, int64_t count, tier_ep_comm comm) {
   ep_plan *plan = &draft->plan;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_ALLREDUCE_TAG));
   EP_TRY(check(plan, &call, &count, &count));
   if (ep_is_inter(plan->comm))
     ep_plan_swap(plan, plan_group_total(plan, call.in, count), ep_operands(plan, call.out, count));
@@ -82,7 +82,7 @@ static int reduce_to_blocks(ep_plan *plan, operands call, ep_blocks blocks) {
 
 static int reduce_scatter(ep_draft *draft, operands call, const int *recvcounts, tier_ep_comm comm) {
   ep_plan *plan = &draft->plan;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_REDUCE_SCATTER_TAG));
   EP_TRY(EP_GIVEN(recvcounts));
   int64_t *starts = (int64_t *)(void *)ep_scratch(plan, (plan->size + 1L) * (int64_t)sizeof *starts);
   if (!starts) return EP_NO_MEMORY;
@@ -95,14 +95,14 @@ static int reduce_scatter(ep_draft *draft, operands call, const int *recvcounts,
 }
 
 static int reduce_scatter_block(ep_draft *draft, operands call, int recvcount, tier_ep_comm comm) {
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_REDUCE_SCATTER_TAG));
   if (recvcount < 0) return EP_FAIL(COUNT, "the count %d is negative", recvcount);
   return reduce_to_blocks(&draft->plan, call, (ep_blocks){.each = recvcount});
 }
 
 static int scan(ep_draft *draft, operands call, int64_t count, bool exclusive, tier_ep_comm comm) {
   ep_plan *plan = &draft->plan;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_SCAN_TAG));
   if (ep_is_inter(plan->comm)) return EP_FAIL(COMM, "an intercommunicator has no scan");
   bool writes = !exclusive || plan->rank > 0 || call.in == TIER_EP_IN_PLACE;
   EP_TRY(check(plan, &call, &count, writes ? &count : NULL));

@@ -1,7 +1,6 @@
 /* The memory of a plan. */
 #include "endpoints/collectives/plan.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,17 +11,17 @@ ep_plan *ep_plan_begin(ep_draft *draft, ep_comm *comm) {
   draft->plan = (ep_plan){.comm = comm,
                           .rank = comm->rank,
                           .size = comm->local->size,
-                          .tag = (int)(comm->collectives++ & INT_MAX),
+                          .tag = EP_INTERNAL_TAG,
                           .capacity = EP_FIRST_STEPS,
                           .steps = draft->first_steps};
   return &draft->plan;
 }
 
-int ep_plan_open(ep_draft *draft, tier_ep_comm handle) {
+int ep_plan_open(ep_draft *draft, tier_ep_comm handle, ep_collective_tag tag) {
   ep_comm *comm = NULL;
   int code = ep_comm_find(handle, &comm);
   if (code == TIER_EP_SUCCESS)
-    ep_plan_begin(draft, comm);
+    ep_plan_begin(draft, comm)->tag = (int)tag;
   else
     draft->plan = (ep_plan){0};
   return code;

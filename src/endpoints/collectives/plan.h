@@ -56,11 +56,28 @@ typedef struct {
   ep_plan_step first_steps[EP_FIRST_STEPS];
 } ep_draft;
 
-/* Every rank begins the collectives of a communicator in the same order. */
+/* The tags of blocking collectives. All ranks make those in one order, so they need no numbers, and a call that one
+ * rank alone has refused can be made again. Nonblocking ones overlap, and are numbered from EP_TAGS on. */
+typedef enum {
+  EP_INTERNAL_TAG,
+  EP_BARRIER_TAG,
+  EP_BROADCAST_TAG,
+  EP_GATHER_TAG,
+  EP_SCATTER_TAG,
+  EP_ALLGATHER_TAG,
+  EP_ALLTOALL_TAG,
+  EP_REDUCE_TAG,
+  EP_ALLREDUCE_TAG,
+  EP_REDUCE_SCATTER_TAG,
+  EP_SCAN_TAG,
+  EP_TAGS
+} ep_collective_tag;
+
+/* For the library's own collectives. */
 ep_plan *ep_plan_begin(ep_draft *draft, ep_comm *comm);
 
 /* The same for a user's handle. After a failure the draft can still be given to ep_execute() or ep_launch(). */
-int ep_plan_open(ep_draft *draft, tier_ep_comm handle);
+int ep_plan_open(ep_draft *draft, tier_ep_comm handle, ep_collective_tag tag);
 
 /* Frees what a draft's plan has allocated. */
 void ep_plan_end(ep_plan *plan);

@@ -10,7 +10,7 @@ enum { MANY_RANKS = 16, SHORT_BLOCK = 1024 };
 typedef enum { GATHER, SCATTER } direction;
 
 static int barrier(ep_draft *draft, tier_ep_comm comm) {
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_BARRIER_TAG));
   ep_plan_barrier(&draft->plan);
   return TIER_EP_SUCCESS;
 }
@@ -19,7 +19,7 @@ static int broadcast(ep_draft *draft, void *buf, int count, tier_ep_datatype typ
   ep_plan *plan = &draft->plan;
   ep_role role;
   ep_buffer buffer;
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, EP_BROADCAST_TAG));
   EP_TRY(ep_check_root(plan, root, &role));
   if (!role.root && !role.member) return TIER_EP_SUCCESS;
   EP_TRY(ep_check_buffer(buf, count, type, &buffer));
@@ -56,7 +56,7 @@ static int fan(ep_draft *draft, direction way, ep_layout one, ep_layout all, int
   ep_role role;
   ep_blocks blocks = {0};
   ep_buffer own = {0};
-  EP_TRY(ep_plan_open(draft, comm));
+  EP_TRY(ep_plan_open(draft, comm, way == GATHER ? EP_GATHER_TAG : EP_SCATTER_TAG));
   EP_TRY(ep_check_root(plan, root, &role));
   if (role.root) EP_TRY(ep_check_blocks(plan, all, &blocks));
   if (role.root && role.member && one.base == TIER_EP_IN_PLACE)

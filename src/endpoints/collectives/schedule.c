@@ -198,6 +198,7 @@ static int launch(const ep_plan *plan, tier_ep_request *request) {
                             .rank = ep_attached_rank};
   if (plan->capacity == EP_FIRST_STEPS)
     schedule->plan.steps = memcpy(schedule->transfers + plan->widest, plan->steps, steps);
+  schedule->plan.tag = EP_TAGS + (int)(plan->comm->collectives++ % (1U << 30));
   visit_types(plan, keep_type);
   ep_request_start_empty(made);
   made->schedule = schedule;
