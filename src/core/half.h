@@ -11,11 +11,16 @@ enum {
 };
 
 TIER_INLINE uint32_t tier_f16_to_f32(uint32_t half) {
+#ifdef __CUDA_ARCH__
+  __asm__("cvt.f32.f16 %0, %1;" : "=r"(half) : "h"((uint16_t)half));
+  return half;
+#else
   int32_t magnitude = (int32_t)(half & 0x7fff);
   int32_t rebias = magnitude >= 0x7c00 ? 2 * TIER_F16_REBIAS : TIER_F16_REBIAS;
   uint32_t normal = (uint32_t)((magnitude << TIER_F16_DROPPED_BITS) + rebias);
   uint32_t subnormal = tier_bits_f32((float)magnitude * 0x1p-24F);
   return (half & 0x8000) << 16 | (magnitude < 0x400 ? subnormal : normal);
+#endif
 }
 
 /* Drops the low `dropped` bits, rounding to nearest even. */
@@ -24,6 +29,11 @@ TIER_INLINE uint32_t tier_round_off(uint32_t bits, int dropped) {
 }
 
 TIER_INLINE uint32_t tier_f32_to_f16(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  uint16_t rounded;
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(rounded) : "r"(bits));
+  return tier_is_nan_f32(tier_from_bits_f32(bits)) ? 0x7e00 : rounded;
+#else
   uint32_t magnitude = bits & 0x7fffffff;
   float x = tier_from_bits_f32(magnitude);
   uint32_t normal = tier_round_off(magnitude - TIER_F16_REBIAS, TIER_F16_DROPPED_BITS);
@@ -32,6 +42,7 @@ TIER_INLINE uint32_t tier_f32_to_f16(uint32_t bits) {
   uint32_t half = x < 0x1p-14F ? subnormal : normal;
   half = x >= 0x1p16F ? 0x7c00 : half;
   return (bits >> 16 & 0x8000) | (tier_is_nan_f32(x) ? 0x7e00 : half);
+#endif
 }
 
 TIER_INLINE uint32_t tier_f32_to_bf16(uint32_t bits) { return tier_round_off(bits, 16); }
