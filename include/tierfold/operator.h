@@ -20,7 +20,7 @@
 #undef TIER_NAME
 #undef TIER_TYPE
 #undef TIER_COMBINE
-#include "kernels/gpu/tails.h"
+#include "kernels/gpu/common.h"
 #pragma pop_macro("TIER_NAME")
 #pragma pop_macro("TIER_TYPE")
 #pragma pop_macro("TIER_COMBINE")

@@ -17,13 +17,11 @@ TIER_DEVICE TIER_WORD TIER_OWN(first_word)(TIER_TYPE item) {
   return word;
 }
 
-TIER_DEVICE TIER_TYPE TIER_OWN(fetch)(const tier_job *job, int64_t index, int64_t place) {
-  TIER_WORD words[2] = {TIER_WORDS(fetch)(&job->form, &job->in, index), (TIER_WORD)tier_place(job, place)};
-#ifdef TIER_MAPS
-  words[1] = TIER_WORDS(fetch)(&job->form, &job->factors, index);
+TIER_DEVICE TIER_TYPE TIER_OWN(placed)(const tier_job *job, TIER_TYPE item, int64_t place) {
+  (void)job, (void)place;
+#ifdef TIER_CONTENDERS
+  item.place = tier_place(job, place);
 #endif
-  TIER_TYPE item;
-  __builtin_memcpy(&item, words, sizeof item);
   return item;
 }
 
@@ -40,23 +38,24 @@ TIER_DEVICE TIER_TYPE TIER_OWN(settled)(const tier_job *job, TIER_TYPE result, i
 }
 
 TIER_DEVICE void TIER_OWN(put)(const tier_job *job, int64_t index, TIER_TYPE result) {
-  TIER_WORDS(put)(&job->form, &job->out, index, TIER_OWN(first_word)(result));
+  TIER_WORDS(write_output)(job->form, tier_item_address(&job->out, index), job->out.size, TIER_OWN(first_word)(result));
 }
 
-TIER_DEVICE void TIER_OWN(gather)(const tier_job *job, int64_t begin, int count, TIER_TYPE *items,
-                                  tier_spacing spacing) {
-  TIER_WORDS(gather)(&job->form, &job->in, begin, count, items, TIER_OWN(words_in_item), spacing);
+TIER_DEVICE void TIER_OWN(gather)(const tier_job *job, tier_comb comb, TIER_TYPE *items, int apart) {
+  int words_apart = apart * TIER_OWN(words_in_item);
+  TIER_WORDS(start_gather)(&job->in, comb, items, words_apart);
 #if defined(TIER_MAPS)
-  TIER_WORDS(gather)(&job->form, &job->factors, begin, count, &items->factor, 2, spacing);
+  TIER_WORDS(start_gather)(&job->factors, comb, &items->factor, words_apart);
+  TIER_WORDS(finish_gather)(&job->form, job->in.size, comb.count, &items->factor, words_apart);
 #elif defined(TIER_CONTENDERS)
-  for (int i = tier_thread(); i < count; i += TIER_GPU_THREADS)
-    items[tier_spaced(spacing, i)].place = tier_place(job, begin + i);
+  TIER_NO_UNROLL
+  for (ptrdiff_t i = 0; i < comb.count; i++) items[i * apart].place = tier_place(job, comb.first + i * comb.step);
 #endif
+  TIER_WORDS(finish_gather)(&job->form, job->in.size, comb.count, items, words_apart);
 }
 
-TIER_DEVICE void TIER_OWN(scatter)(const tier_job *job, int64_t begin, int count, const TIER_TYPE *items,
-                                   tier_spacing spacing) {
-  TIER_WORDS(scatter)(&job->form, &job->out, begin, count, items, TIER_OWN(words_in_item), spacing);
+TIER_DEVICE void TIER_OWN(scatter)(const tier_job *job, tier_comb comb, TIER_TYPE *items, int apart) {
+  TIER_WORDS(scatter)(&job->form, &job->out, comb, items, apart * TIER_OWN(words_in_item));
 }
 
 #undef TIER_WORDS

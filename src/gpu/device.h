@@ -97,4 +97,16 @@ tier_status tier_unstage_arrays(tier_gpu_call *call, tier_status status);
 
 tier_status tier_launch_job(tier_gpu_call *call);
 
+/* ---- launch_quick.c ---- */
+
+typedef struct tier_quick_launch {
+  const void *kernel;
+  int64_t blocks;
+  int threads;
+  tier_quick_args args; /* all but their ledger */
+} tier_quick_launch;
+
+/* Says whether a quick kernel can take the job. */
+bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch);
+
 #endif

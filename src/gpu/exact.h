@@ -1,35 +1,10 @@
-/* The exact sum on a GPU. A wave adds values to limbs in shared memory, one limb at a time over the
- * few that its values touch. A block shares out a piece among its waves, or gives each wave whole
- * inner segments; the pieces of a long segment meet in global memory, and the last one rounds. */
+/* The exact sum on a GPU. A block shares out a piece among its waves, or gives each wave whole inner
+ * segments; the pieces of a long segment meet in global memory, and the last one rounds. */
 #ifndef TIERFOLD_GPU_EXACT_H
 #define TIERFOLD_GPU_EXACT_H
 
+#include "gpu/exact_wave.h"
 #include "gpu/platform.h"
-#include "gpu/words.h"
-
-/* The limbs that some values touch, and what else they hold. */
-typedef struct tier_extent {
-  alignas(4) uint8_t low;
-  uint8_t high;
-  uint16_t saw;
-} tier_extent;
-
-TIER_INLINE tier_extent tier_join_extents(tier_extent a, tier_extent b) {
-  tier_extent both = {a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high, (uint16_t)(a.saw | b.saw)};
-  return both;
-}
-
-#define TIER_NAME extents
-#define TIER_TYPE tier_extent
-#define TIER_COMBINE tier_join_extents
-#define TIER_COMMUTATIVE
-#include <tierfold/collectives.h>
-
-#define TIER_NAME digits
-#define TIER_TYPE int64_t
-#define TIER_COMBINE tier_sum_i64
-#define TIER_COMMUTATIVE
-#include <tierfold/collectives.h>
 
 enum { TIER_MOST_WAVES = TIER_GPU_THREADS / 32 };
 
@@ -45,63 +20,12 @@ typedef struct tier_exact_shared {
   bool is_last;
 } tier_exact_shared;
 
-TIER_DEVICE void tier_add_values(tier_exact *sum, const uint64_t *values, int live) {
-  tier_exact_term terms[TIER_WORDS_AT_ONCE];
-  tier_extent extent = {UINT8_MAX, 0, 0};
-  TIER_GPU_UNROLL
-  for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
-    terms[j] = tier_exact_term_of(j < live ? values[j] : 0);
-    uint8_t limb = (uint8_t)(terms[j].position / 32);
-    tier_extent own = {terms[j].mantissa ? limb : (uint8_t)UINT8_MAX, terms[j].mantissa ? limb : (uint8_t)0,
-                       (uint16_t)(j < live ? terms[j].saw : 0)};
-    extent = tier_join_extents(extent, own);
-  }
-  extent = tier_warp_reduce_extents(tier_wave(), extent);
-  if (tier_lane() == 0) sum->saw |= extent.saw;
-  TIER_NO_UNROLL
-  for (int limb = extent.low; limb <= extent.high + 2; limb++) {
-    int64_t total = 0;
-    TIER_GPU_UNROLL
-    for (int j = 0; j < TIER_WORDS_AT_ONCE; j++) {
-      int digit = limb - terms[j].position / 32;
-      if (digit >= 0 && digit <= 2) total += tier_exact_digit(terms[j].mantissa, terms[j].position, digit);
-    }
-    total = tier_warp_reduce_digits(tier_wave(), total);
-    if (tier_lane() == 0) sum->limbs[limb] += total;
-  }
-}
-
-/* A wave sets `sum` to that of the items [begin, end), at most a tile of them. Its first lane has the result. */
-TIER_DEVICE_CALL void tier_sum_range(const tier_job *job, int64_t begin, int64_t end, tier_exact *sum) {
-  int wave = tier_wave_size();
-  tier_wave_barrier(tier_all_lanes());
-  for (int limb = tier_lane(); limb < TIER_EXACT_LIMBS; limb += wave) sum->limbs[limb] = 0;
-  if (tier_lane() == 0) sum->saw = 0;
-  tier_wave_barrier(tier_all_lanes());
-  const tier_view *in = &job->in;
-  for (; begin < end; begin += (int64_t)TIER_WORDS_AT_ONCE * wave) {
-    int64_t first = begin + tier_lane();
-    int live = (int)(end - first + wave - 1) / wave;
-    uint64_t values[TIER_WORDS_AT_ONCE];
-    if (in->rank == 1) {
-      int64_t stride = in->dimensions[0].stride;
-      tier_fetch_each64(values, job->form, in->data + tier_least(first, end - 1) * stride, stride * wave, in->size,
-                        live);
-    } else {
-      TIER_GPU_UNROLL
-      for (int j = 0; j < TIER_WORDS_AT_ONCE; j++)
-        values[j] = j < live ? tier_fetch64(&job->form, in, first + (int64_t)j * wave) : 0;
-    }
-    tier_add_values(sum, values, live);
-  }
-}
-
 /* One thread rounds a segment's sum and writes it. */
 TIER_DEVICE_CALL void tier_put_sum(const tier_exact_args *args, tier_exact *sum, int64_t segment, int64_t begin) {
   const tier_job *job = &args->common.job;
   if (!job->out.data) return;
   if (job->has_init) tier_exact_add(sum, args->init);
-  tier_write_bits(tier_view_at(&job->out, segment), job->out.size, tier_exact_round(sum, job->out.size));
+  tier_write_bits(tier_address_of(&job->out, segment), job->out.size, tier_exact_round(sum, job->out.size));
   tier_put_key(job, segment, begin);
 }
 
@@ -154,13 +78,13 @@ TIER_DEVICE void tier_sum_inner(const tier_exact_args *args, tier_exact_shared *
   const tier_job *job = &args->common.job;
   int wave = tier_whole_waves(tier_thread());
   tier_find_tails(job, inner, &shared->tails);
-  for (int w = 0, turn = 0; 32 * w < inner.count; w++) {
-    for (uint32_t bits = shared->tails.words[w].bits; bits; bits &= bits - 1) {
-      if (turn++ % tier_whole_waves(TIER_GPU_THREADS) != wave) continue;
-      tier_piece whole = tier_inner_segment(job, &shared->tile, inner, &shared->tails, w, bits);
-      tier_sum_range(job, whole.begin, whole.end, &shared->sums[wave]);
-      if (tier_lane() == 0) tier_put_sum(args, &shared->sums[wave], whole.segment, whole.begin);
-    }
+  bool may_skip = shared->tile.has_empties;
+  for (int index = wave; index < tier_count_tails(&shared->tails); index += tier_whole_waves(TIER_GPU_THREADS)) {
+    int last = tier_nth_tail(&shared->tails, index), start = tier_start_of(&shared->tails, last);
+    tier_sum_range(job, inner.begin + start, inner.begin + last + 1, &shared->sums[wave]);
+    if (tier_lane() == 0)
+      tier_put_sum(args, &shared->sums[wave], may_skip ? tier_search_inner(job, inner, start) : inner.segment + index,
+                   inner.begin + start);
   }
 }
 
@@ -173,7 +97,7 @@ TIER_DEVICE_CALL void tier_put_empty_sums(const tier_exact_args *args) {
   }
 }
 
-TIER_KERNEL(tier_exact_tiles, tier_exact_args, args, TIER_GPU_THREADS) {
+TIER_KERNEL_RESIDENT(tier_exact_tiles, tier_exact_args, args, TIER_GPU_THREADS, TIER_EXACT_RESIDENT) {
   TIER_SHARED(tier_exact_shared, shared, 1);
   const tier_gpu_args *common = &args->common;
   tier_take_tile(common, &shared->tile);

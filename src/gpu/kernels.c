@@ -1,10 +1,10 @@
 /* The device kernels of the built-in operators. This file is compiled as C for the lockstep
  * executor, as CUDA and as HIP. */
 #include "gpu/platform.h"
-#include "gpu/words.h"
+#include "gpu/quick/halves.h"
 
 #define TIER_CONVERSIONS "gpu/conversions.h"
-#define TIER_MORE_KERNELS "gpu/quick.h"
+#define TIER_MORE_KERNELS "gpu/quick/template.h"
 #define TIER_TEMPLATE "tierfold/kernels/gpu/template.h"
 #include "core/instantiate.h"
 
@@ -15,9 +15,9 @@ const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id) {
   return kernels[id];
 }
 
-#define QUICK(name) tier_quick_of_##name,
+#define QUICK(name) &tier_quick_of_##name,
 
-const void *tier_quick_kernel(tier_kernel_id id, bool scan) {
-  static const void *const *const kernels[] = {TIER_KERNELS(QUICK)};
-  return kernels[id][scan];
+const tier_quick_kernels *tier_built_in_quick(tier_kernel_id id) {
+  static const tier_quick_kernels *const kernels[] = {TIER_KERNELS(QUICK)};
+  return kernels[id];
 }

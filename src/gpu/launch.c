@@ -8,6 +8,9 @@ enum {
   /* A scan prefetches a tile to L2 this many tiles before its turn, which evens out the times that
    * its tiles wait for. Much further, and the tile is evicted first. A reduce only loses by it. */
   TILES_AHEAD = 64,
+  /* An exact sum has up to so many tiles, which keeps their last wave short, of up to so many items. */
+  EXACT_TILES = 8192,
+  LONGEST_EXACT_LEVEL = 24,
   /* So many columns fill a GPU by themselves, and so take a single pass if they can. */
   MANY_COLUMNS = 1 << 18,
   /* Fewer are cut into strips that give about this many threads... */
@@ -29,13 +32,18 @@ static const tier_gpu_kernel *kernel_of(const tier_gpu_call *call) {
 }
 
 /* Launches one of an operator's kernels, or with no `own` table, a shared one. */
-static tier_status launch(tier_gpu_call *call, const tier_gpu_kernel *own, const void *kernel, int64_t blocks,
-                          int threads) {
+static tier_status launch_with(const tier_gpu_call *call, const tier_gpu_kernel *own, const void *kernel,
+                               int64_t blocks, int threads, void *args) {
   const tier_gpu *gpu = call->gpu;
   if (blocks > INT32_MAX) return TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
   if (!blocks) return TIER_OK;
   __auto_type start = own ? own->launch : gpu->platform->shared_kernels()->launch;
-  return tier_gpu_check(gpu, start(kernel, (uint32_t)blocks, (uint32_t)threads, &call->args, gpu->queue));
+  return tier_gpu_check(gpu, start(kernel, (uint32_t)blocks, (uint32_t)threads, args, gpu->queue));
+}
+
+static tier_status launch(tier_gpu_call *call, const tier_gpu_kernel *own, const void *kernel, int64_t blocks,
+                          int threads) {
+  return launch_with(call, own, kernel, blocks, threads, &call->args);
 }
 
 static tier_status reserve_plain(tier_gpu_call *call, size_t size, char **address) {
@@ -48,7 +56,8 @@ static tier_status reserve_plain(tier_gpu_call *call, size_t size, char **addres
 static tier_status use_ledger(tier_gpu_call *call) {
   tier_gpu_args *args = &call->args.common;
   tier_scratch *scratch = call->scratch;
-  int64_t words = tier_totals_before(args->tiles, 32 / TIER_FAN_LEVEL + 1) * ((call->plan->item_size + 3) / 4);
+  int64_t words =
+      (int64_t)tier_totals_before((uint32_t)args->tiles, 32 / TIER_FAN_LEVEL + 1) * ((call->plan->item_size + 3) / 4);
   TIER_TRY(tier_reserve(call->gpu, &scratch->totals, (size_t)words * sizeof(uint64_t), true));
   args->ledger.control = scratch->control->address;
   args->fault = &args->ledger.control->faults[call->waits];
@@ -125,10 +134,18 @@ static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size
   return launch_tiles(call, NULL);
 }
 
+/* The tiles of a whole array all meet in one sum, so they are few. A batch of segments needs short ones. */
+static int exact_tile_level(const tier_job *job) {
+  int level = TIER_MAX_TILE_LEVEL;
+  while (job->segments.cut == TIER_CUT_NONE && level < LONGEST_EXACT_LEVEL && job->count >> level > EXACT_TILES)
+    level++;
+  return level;
+}
+
 static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) {
   tier_gpu_args *args = &call->args.common;
   tier_cut cut = args->job.segments.cut;
-  args->tile_level = own ? own->tile_level : TIER_MAX_TILE_LEVEL;
+  args->tile_level = own ? own->tile_level : exact_tile_level(&args->job);
   args->tiles_ahead = args->job.scan ? TILES_AHEAD : 0;
   set_range(args, 0, args->job.count);
   if (call->plan->carry) return launch_chunk(call, own);
@@ -142,12 +159,12 @@ static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) 
 }
 
 /* The strips for columns of `length` rows, whose items take `size` bytes. One longer than that is the only one. */
-static int strip_level(const tier_gpu_call *call, int64_t length, int size) {
+static int strip_level(const tier_gpu_call *call, int longest, int64_t length, int size) {
   int64_t columns = call->args.common.job.segments.count;
-  if (columns >= MANY_COLUMNS) return TIER_MAX_STRIP_LEVEL;
+  if (columns >= MANY_COLUMNS) return longest;
   int level = tier_high_bit(length) + tier_high_bit(columns) - COLUMN_THREADS_LEVEL;
   int shortest = tier_high_bit(((int64_t)INPUT_PER_SCRATCH * call->plan->item_size - 1) / size) + 1;
-  return (int)at_most(level > shortest ? level : shortest, TIER_MAX_STRIP_LEVEL);
+  return (int)at_most(level > shortest ? level : shortest, longest);
 }
 
 /* Up through ever shorter arrays of totals, and down again: see kernels/gpu/columns.h. */
@@ -160,7 +177,7 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
   size_t offsets[MOST_TIERS + 1] = {0};
   int tiers = 0;
   for (int64_t length = job->segments.length; length; tiers++) {
-    int level = strip_level(call, length, tiers ? size : job->in.size);
+    int level = strip_level(call, own->strip_level, length, tiers ? size : job->in.size);
     passes[tiers] = (tier_column_pass){.length = length, .strips = length >> level, .strip_level = level};
     length >>= level;
     offsets[tiers + 1] = offsets[tiers] + (size_t)(length * job->segments.count) * (size_t)size;
@@ -181,37 +198,17 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
   return TIER_OK;
 }
 
-/* The level of a block's share of the items if a quick kernel can take the job, or else 0. */
-static int quick_level(const tier_gpu_call *call) {
-  const tier_job *job = &call->args.common.job;
-  if (call->plan->kernel >= TIER_KERNEL_COUNT || call->plan->carry || job->segments.cut != TIER_CUT_NONE ||
-      !job->count || !job->form.dense_in || !job->form.dense_out ||
-      ((uintptr_t)job->in.data | (job->scan ? (uintptr_t)job->out.data : 0)) % TIER_CHUNK)
-    return 0;
-  int lowest = TIER_QUICK_TILE_LEVEL;
-  int highest = job->scan ? lowest : lowest + tier_high_bit(TIER_QUICK_STEP_BYTES / call->plan->item_size);
-  int level = lowest;
-  while (ceil_shift(job->count, level) > TIER_QUICK_THREADS) level++;
-  return level <= highest ? level : 0;
-}
-
-static tier_status launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, int level) {
-  tier_gpu_args *general = &call->args.common;
-  const tier_job *job = &general->job;
-  general->tiles = ceil_shift(job->count, level);
-  if (general->tiles > 1) TIER_TRY(use_ledger(call));
-  tier_quick_args args = {general->ledger, job->in.data,   job->out.data, job->count,
-                          level,           job->exclusive, job->has_init, 0};
-  memcpy(&args.start, call->args.items, (size_t)call->plan->item_size);
-  const void *kernel = call->gpu->platform->quick_kernel(call->plan->kernel, job->scan);
-  return tier_gpu_check(call->gpu,
-                        own->launch(kernel, (uint32_t)general->tiles, TIER_QUICK_THREADS, &args, call->gpu->queue));
+static tier_status launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick) {
+  call->args.common.tiles = quick->blocks;
+  if (quick->blocks > 1) TIER_TRY(use_ledger(call));
+  quick->args.ledger = call->args.common.ledger;
+  return launch_with(call, own, quick->kernel, quick->blocks, quick->threads, &quick->args);
 }
 
 tier_status tier_launch_job(tier_gpu_call *call) {
-  int level = quick_level(call);
-  if (level) return launch_quick(call, kernel_of(call), level);
   const tier_gpu_kernel *own = kernel_of(call);
+  tier_quick_launch quick;
+  if (tier_plan_quick(call, &quick)) return launch_quick(call, own, &quick);
   return own && call->args.common.job.segments.cut == TIER_CUT_COLUMNS ? launch_columns(call, own)
                                                                        : launch_rows(call, own);
 }

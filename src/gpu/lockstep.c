@@ -52,7 +52,7 @@ static const char *wait(void *queue) {
 
 const tier_platform tier_lockstep_platform = {TIER_VERSION,
                                               tier_built_in_kernel,
-                                              tier_quick_kernel,
+                                              tier_built_in_quick,
                                               tier_the_shared_kernels,
                                               probe,
                                               swap_gpu,

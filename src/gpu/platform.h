@@ -7,26 +7,9 @@
 
 #include "core/exact.h"
 #include "core/items.h"
+#include "gpu/quick/args.h"
 
-enum { TIER_JOIN_THREADS = 256 }; /* in the one block of join_runs */
-
-/* The quick kernels: see quick.h. */
-enum {
-  TIER_QUICK_THREADS = 512,    /* in a block, and the most blocks in a launch */
-  TIER_QUICK_TILE_LEVEL = 12,  /* a run of 8 for each thread */
-  TIER_QUICK_RESIDENT = 4,     /* so that all blocks of a long reduce run at once */
-  TIER_QUICK_STEP_BYTES = 2048 /* what a wave of a reduce has in flight */
-};
-
-typedef struct tier_quick_args {
-  tier_ledger ledger;
-  const void *in;
-  void *out;
-  int64_t count;
-  int32_t level; /* a block takes 2^level items */
-  bool exclusive, has_init;
-  uint64_t start; /* the bytes of the initial value, or else of the absent one */
-} tier_quick_args;
+enum { TIER_JOIN_THREADS = 512 }; /* in the one block of join_runs */
 
 /* The exact sum of a segment that spans tiles, kept at the tile where it starts. */
 typedef struct tier_shared_sum {
@@ -48,7 +31,7 @@ typedef struct tier_shared_kernels {
 typedef struct tier_platform {
   const char *version; /* of the library that it was built with */
   const tier_gpu_kernel *(*kernel)(tier_kernel_id id);
-  const void *(*quick_kernel)(tier_kernel_id id, bool scan); /* of the operators on plain numbers */
+  const tier_quick_kernels *(*quick_kernels)(tier_kernel_id id);
   const tier_shared_kernels *(*shared_kernels)(void);
 
   /* Checks that GPU `number` can run the kernels, and describes it. */
@@ -72,7 +55,7 @@ extern "C" {
 #endif
 /* Each platform's build of kernels.c and shared_kernels.c defines these. */
 const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id);
-const void *tier_quick_kernel(tier_kernel_id id, bool scan);
+const tier_quick_kernels *tier_built_in_quick(tier_kernel_id id);
 const tier_shared_kernels *tier_the_shared_kernels(void);
 #ifdef __cplusplus
 }

@@ -91,7 +91,7 @@ static const char *copy(void *to, const void *from, size_t size, void *queue) {
 extern "C" TIER_API const tier_platform *tier_module_platform(void) {
   static const tier_platform platform = {TIER_VERSION,
                                          tier_built_in_kernel,
-                                         tier_quick_kernel,
+                                         tier_built_in_quick,
                                          tier_the_shared_kernels,
                                          probe,
                                          swap_gpu,

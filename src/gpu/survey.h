@@ -13,6 +13,21 @@ TIER_INLINE tier_tile_mark tier_join_heads(tier_tile_mark a, tier_tile_mark b) {
   return both;
 }
 
+#define TIER_NAME of_heads
+#define TIER_TYPE tier_tile_mark
+#define TIER_COMBINE tier_join_heads
+#include <tierfold/detail/warp_tree.h>
+#include <tierfold/detail/block_tree.h>
+#include <tierfold/detail/forget_operator.h>
+
+/* The heads of the threads before this one. It holds a barrier. */
+TIER_DEVICE_CALL tier_tile_mark tier_heads_before(tier_block_scratch_of_heads *scratch, tier_tile_mark own) {
+  const tier_tile_mark none = {0, 0, 0};
+  tier_block block = tier_block_of(TIER_JOIN_THREADS);
+  tier_block_tree_of_heads tree = tier_block_up_of_heads(block, scratch, own);
+  return tier_block_down_of_heads(block, &tree, none, true).value;
+}
+
 TIER_DEVICE tier_gpu_findings *tier_findings(const tier_gpu_args *args) {
   return &args->ledger.control->findings[args->ledger.control->ticket >> 32 & 1];
 }
@@ -49,11 +64,21 @@ TIER_KERNEL(tier_survey_offsets, tier_gpu_args, args, TIER_GPU_THREADS) {
   /* From the other end of the grid, so that the first blocks do not have both jobs. */
   uint64_t bad = 0;
   bool has_empties = false;
-  for (int64_t i = stride - 1 - first; i <= segments; i += stride) {
-    int64_t offset = tier_given_offset(&job->segments, i);
-    int64_t before = i ? tier_given_offset(&job->segments, i - 1) : 0;
-    if (!bad && (offset < before || offset > job->count)) bad = ~(uint64_t)i;
-    has_empties |= i && offset == before;
+  for (int64_t from = stride - 1 - first; from <= segments; from += TIER_MARKS_AT_ONCE * stride) {
+    int64_t offsets[TIER_MARKS_AT_ONCE], befores[TIER_MARKS_AT_ONCE];
+    TIER_GPU_UNROLL
+    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
+      int64_t i = from + j * stride <= segments ? from + j * stride : from;
+      offsets[j] = tier_given_offset(&job->segments, i);
+      befores[j] = tier_given_offset(&job->segments, i - (i > 0));
+    }
+    TIER_GPU_UNROLL
+    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
+      int64_t i = from + j * stride;
+      if (i > segments) break;
+      if (!bad && (offsets[j] < (i ? befores[j] : 0) || offsets[j] > job->count)) bad = ~(uint64_t)i;
+      has_empties |= i && offsets[j] == befores[j];
+    }
   }
   if (bad) tier_atomic_max_u64(&tier_findings(args)->bad, bad);
   if (has_empties) tier_store_relaxed(&tier_findings(args)->has_empties, 1);
@@ -77,8 +102,9 @@ TIER_KERNEL(tier_survey_runs, tier_gpu_args, args, TIER_GPU_THREADS) {
     }
   }
   tier_block_barrier();
+  tier_marks marks = tier_marks_from(&args->job, begin);
   for (int i = tier_thread() + !tile; begin + i < end; i += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
-    unsigned heads = tier_heads_from(&args->job, begin + i, end);
+    unsigned heads = tier_heads_from(marks, i, (int)(end - begin));
     if (!heads) continue;
     if (!own.count) own.first = (uint32_t)(i + tier_lowest_lane(heads) * TIER_GPU_THREADS);
     own.last = (uint32_t)(i + tier_highest_lane(heads) * TIER_GPU_THREADS);
@@ -97,26 +123,34 @@ TIER_KERNEL(tier_survey_runs, tier_gpu_args, args, TIER_GPU_THREADS) {
 /* One block turns those into marks: each thread takes a stretch of tiles, forwards and then backwards. */
 TIER_KERNEL(tier_join_runs, tier_gpu_args, args, TIER_JOIN_THREADS) {
   TIER_SHARED(tier_tile_mark, stretches, TIER_JOIN_THREADS);
+  TIER_SHARED(tier_block_scratch_of_heads, scratch, 2);
   const tier_job *job = &args->job;
   tier_tile_mark *marks = args->marks;
-  int64_t each = args->tiles / TIER_JOIN_THREADS + 1;
+  int64_t each = (args->tiles + TIER_JOIN_THREADS - 1) / TIER_JOIN_THREADS;
   int64_t begin = tier_least(tier_thread() * each, args->tiles);
   int64_t end = tier_least(begin + each, args->tiles);
   const tier_tile_mark none = {0, 0, job->count};
   tier_tile_mark own = none;
+  TIER_UNROLL_BY(4)
   for (int64_t tile = begin; tile < end; tile++) own = tier_join_heads(own, marks[tile]);
   stretches[tier_thread()] = own;
+
+  /* Over the mirrored stretches, `previous` carries each one's first head towards the start. */
+  tier_tile_mark before = tier_heads_before(&scratch[0], own);
+  tier_tile_mark mirrored = stretches[TIER_JOIN_THREADS - 1 - tier_thread()];
+  mirrored.previous = mirrored.next;
+  mirrored = tier_heads_before(&scratch[1], mirrored);
+  stretches[TIER_JOIN_THREADS - 1 - tier_thread()].next = mirrored.segments ? mirrored.previous : job->count;
   tier_block_barrier();
 
-  tier_tile_mark before = none;
-  for (int t = 0; t < tier_thread(); t++) before = tier_join_heads(before, stretches[t]);
-  int later = tier_thread() + 1;
-  while (later < TIER_JOIN_THREADS && !stretches[later].segments) later++;
-  int64_t next = later < TIER_JOIN_THREADS ? stretches[later].next : job->count;
+  int64_t next = stretches[tier_thread()].next;
+  TIER_UNROLL_BY(4)
   for (int64_t tile = end - 1; tile >= begin; tile--) {
-    if (marks[tile].segments) next = marks[tile].next;
+    tier_tile_mark inside = marks[tile];
+    if (inside.segments) next = inside.next;
     marks[tile].next = next;
   }
+  TIER_UNROLL_BY(4)
   for (int64_t tile = begin; tile < end; tile++) {
     tier_tile_mark inside = marks[tile];
     marks[tile].segments = before.segments;

@@ -13,6 +13,9 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 array_test_program(test_arrays cpu callers.c cases.c chunks.c custom.c exact.c inlined.c logaddexp.c refusals.c saved.c
                    segments.c shortcuts.c streams.c vectors.c $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
+# inlined.cu is slow to compile, so it takes the first architecture alone, with PTX for the later ones.
+string(REGEX MATCH "^[0-9a-z]+" first_architecture "${CMAKE_CUDA_ARCHITECTURES}")
+set_target_properties(test_arrays PROPERTIES CUDA_ARCHITECTURES "${first_architecture}")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   set(instruction_sets baseline avx2 avx512)
@@ -41,8 +44,8 @@ foreach(test past_1024_tiles dense_sums)
 endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
 
-# It reaches into the launcher, since no test could wait for 2^32 launches, or for a copy to fail.
-array_test_program(test_launcher lockstep epochs.c failed_copies.c)
+# It reaches into the launcher, since no test could wait for 2^32 launches, a failed copy, or many long scans.
+array_test_program(test_launcher lockstep epochs.c failed_copies.c quick.c)
 target_include_directories(test_launcher PRIVATE ${PROJECT_SOURCE_DIR}/src)
 tierfold_test_run(launcher COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
 

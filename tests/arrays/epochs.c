@@ -3,7 +3,7 @@
 
 #include "suite.h"
 
-enum { TILE = 1 << TIER_QUICK_TILE_LEVEL, MOST_TILES = 40 };
+enum { TILE = TIER_SHORT_TILE_BYTES / sizeof(float), MOST_TILES = 40 };
 
 static void scan_tiles(int64_t tiles, rng *r) {
   static alignas(TIER_CHUNK) float items[MOST_TILES * TILE];

@@ -61,8 +61,9 @@ struct tier_cpu_kernel {
 typedef enum tier_platform_id { TIER_ON_LOCKSTEP, TIER_ON_CUDA, TIER_ON_HIP } tier_platform_id;
 
 typedef struct tier_gpu_kernel {
-  int32_t platform;   /* a tier_platform_id */
-  int32_t tile_level; /* a tile is 2^tile_level items */
+  int32_t platform;    /* a tier_platform_id */
+  int16_t tile_level;  /* a tile is 2^tile_level items */
+  int16_t strip_level; /* and a strip of a column at most 2^strip_level */
   /* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. */
   const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
   const void *tiles;

@@ -10,8 +10,9 @@ enum {
   TIER_GPU_THREADS = 1 << TIER_GPU_THREADS_LEVEL, /* in a block */
   TIER_CHUNK = 16,                                /* bytes in the widest access that a thread can make */
   TIER_MAX_TILE_LEVEL = 13,
-  TIER_FAN_LEVEL = 5,       /* tiles' totals are gathered 32 at a time */
-  TIER_MAX_STRIP_LEVEL = 12 /* rows that one thread takes, along columns: see columns.h */
+  TIER_FAN_LEVEL = 5, /* tiles' totals are gathered 32 at a time */
+  TIER_FAN = 1 << TIER_FAN_LEVEL,
+  TIER_STRIP_RUNS_LEVEL = 7 /* runs of rows that one thread takes at most, along columns: see columns.h */
 };
 
 /* Why a kernel refused its call: a bad offset, or more segments than fit. */
@@ -76,10 +77,9 @@ typedef struct tier_gpu_args {
 } tier_gpu_args;
 
 /* Where the totals of 32^tier tiles start, counted in items. */
-TIER_INLINE int64_t tier_totals_before(int64_t tiles, int tier) {
-  int64_t before = 0;
-  for (int lower = 0; lower < tier; lower++) before += (tiles >> TIER_FAN_LEVEL * lower) + 1;
-  return before;
+TIER_INLINE uint32_t tier_totals_before(uint32_t tiles, int tier) {
+  /* The tiers above the first share one size, so that this needs no loop. */
+  return tier ? tiles + 1 + (uint32_t)(tier - 1) * ((tiles >> TIER_FAN_LEVEL) + 1) : 0;
 }
 
 #endif

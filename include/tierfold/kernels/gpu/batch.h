@@ -1,109 +1,129 @@
 /* Template: a block reduces or scans many short segments at once, in place in shared memory.
  *
- * Going up leaves at each item the aligned block that it closes within its own segment. At a level
- * whose blocks have 2^k items, at most one ends in each window of 2^k items, and it belongs to the
- * segment that holds the window's first item. So threads take windows, and the work is even
- * whatever the lengths. Going down turns the blocks into prefixes in the same way. */
+ * The tree goes in stages, each of which joins a run of blocks into one, and leaves it at the item
+ * that closes it. Runs are aligned to their segment's start, so one that spans 2^k items holds exactly
+ * one multiple of 2^k. Threads take those multiples, and the work is even whatever the lengths.
+ * What is left of a segment, one block for each set bit of its length, is its spine, and one thread's.
+ *
+ *   up      whole runs, stage by stage     [ 8 ][ 8 ][ 8 ] . . . . .
+ *   spine   16, 8, 4 and 1 items           [--------][---][-------]|
+ *   down    whole runs again, in a scan */
 
-TIER_DEVICE bool TIER_OWN(sweep_windows)(TIER_OWN(shared) * shared, tier_spacing spacing, int count, int span,
-                                         bool down, bool in_word) {
-  const tier_tails *tails = &shared->spare.tails;
+TIER_DEVICE TIER_TYPE *TIER_OWN(batch_item)(TIER_OWN(shared) * shared, int item) {
+  return shared->items + tier_spaced(TIER_OWN(batch_spacing)(), item);
+}
+
+/* The block of 2^level items that is number `index` from item `first`. */
+TIER_DEVICE TIER_TYPE *TIER_OWN(batch_block)(TIER_OWN(shared) * shared, int first, int level, int index) {
+  return TIER_OWN(batch_item)(shared, first - 1 + ((index + 1) << level));
+}
+
+/* Takes the whole runs of blocks of 2^level items: up to their totals, or down to all their prefixes
+ * but the last, which a higher stage has made. Returns whether this thread had any. */
+TIER_DEVICE bool TIER_OWN(batch_stage)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, int count, int level,
+                                       bool down) {
+  const int span = TIER_RADIX << level, blocks = TIER_RADIX - down;
   bool any = false;
-  for (int window = 2 * span * tier_thread(); window < count; window += 2 * span * TIER_GPU_THREADS) {
-    tier_tail_word word = tails->words[window >> 5];
-    int start = tier_start_in(word, window);
-    int ahead = (start + (down ? span : 0) - 1 - window) & (2 * span - 1);
-    int item = window + ahead;
-    /* The batch's last item is a tail, so a window inside one word needs no other test. */
-    bool same_segment = in_word ? !(word.bits >> (window & 31) & ((1U << ahead) - 1))
-                                : item < count && tier_start_of(tails, item) == start;
-    if (!same_segment || (down && item - span < start)) continue;
-    TIER_TYPE *right = shared->items + tier_spaced(spacing, item);
-    *right = TIER_COMBINE(shared->items[tier_spaced(spacing, item - span)], *right);
+  TIER_NO_UNROLL
+  for (int multiple = span * tier_thread(); multiple < count; multiple += span * TIER_GPU_THREADS) {
+    int start, first = tier_run_around(&shared->spare.tails, count, multiple, span, &start);
+    if (first < 0) continue;
     any = true;
+    TIER_TYPE x[TIER_RADIX];
+    TIER_GPU_UNROLL
+    for (int i = 0; i < TIER_RADIX; i++) x[i] = i < blocks ? *TIER_OWN(batch_block)(shared, first, level, i) : x[0];
+    TIER_OWN(run_up)(x, TIER_RADIX, blocks);
+    if (!down) {
+      *TIER_OWN(batch_block)(shared, first, level, TIER_RADIX - 1) = x[TIER_RADIX - 1];
+      continue;
+    }
+    TIER_PREFIX before = TIER_OWN(prefix_of)(args->init, args->common.job.has_init);
+    if (first > start) before = TIER_OWN(prefix_of)(*TIER_OWN(batch_item)(shared, first - 1), true);
+    TIER_OWN(run_down)(x, TIER_RADIX, blocks, before, x[0]);
+    TIER_GPU_UNROLL
+    for (int i = 0; i < TIER_RADIX - 1; i++) *TIER_OWN(batch_block)(shared, first, level, i) = TIER_OWN(output)(x[i]);
   }
   return any;
 }
 
-/* Sweeps one level. Going up, it joins the item `span` before to each that ends an aligned pair of
- * spans; going down, to each that ends the first span of a pair. Returns whether this thread did any. */
-TIER_DEVICE bool TIER_OWN(sweep)(TIER_OWN(shared) * shared, tier_spacing spacing, int count, int span, bool down) {
-  if (span <= 16) return TIER_OWN(sweep_windows)(shared, spacing, count, span, down, true);
-  return TIER_OWN(sweep_windows)(shared, spacing, count, span, down, false);
-}
-
-/* Returns how many levels there were. */
-TIER_DEVICE int TIER_OWN(batch_up)(TIER_OWN(shared) * shared, tier_spacing spacing, int count) {
+/* Returns the total of the segment [start, end). A scan also gets the prefixes along its spine. */
+TIER_DEVICE TIER_TYPE TIER_OWN(batch_spine)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, int start,
+                                            int end) {
+  enum { MOST = TIER_RADIX / 2 };
+  TIER_PREFIX prefix = TIER_OWN(prefix_of)(args->init, args->common.job.has_init);
   TIER_NO_UNROLL
-  for (int level = 0;; level++) {
-    if (TIER_OWN(sweep)(shared, spacing, count, 1 << level, false))
-      tier_atomic_or_u32(&shared->level_is_used[level], 1);
-    tier_block_barrier();
-    if (!shared->level_is_used[level]) return level;
+  while (start < end) {
+    unsigned bit = (unsigned)tier_highest_lane((uint32_t)(end - start));
+    int level = (int)(bit / TIER_OWN(radix_level) * TIER_OWN(radix_level));
+    int live = 1 << (bit - (unsigned)level);
+    TIER_TYPE x[MOST];
+    TIER_GPU_UNROLL
+    for (int i = 0; i < MOST; i++) x[i] = !i || i < live ? *TIER_OWN(batch_block)(shared, start, level, i) : x[0];
+    TIER_OWN(run_up)(x, MOST, live);
+    TIER_PREFIX before = prefix;
+    prefix = TIER_OWN(append)(before, TIER_OWN(run_item)(x, MOST, live - 1));
+    if (args->common.job.scan) {
+      TIER_OWN(run_down)(x, MOST, live, before, prefix.value);
+      TIER_GPU_UNROLL
+      for (int i = 0; i < MOST; i++)
+        if (i < live) *TIER_OWN(batch_block)(shared, start, level, i) = TIER_OWN(output)(x[i]);
+    }
+    start += 1 << bit;
   }
+  return prefix.value;
 }
 
-TIER_DEVICE void TIER_OWN(reduce_inner)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, tier_spacing spacing,
-                                        tier_inner inner) {
+/* An exclusive scan is stored one item later, so a segment's last item makes way for the next one's first. */
+TIER_DEVICE void TIER_OWN(batch_spines)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, tier_inner inner,
+                                        TIER_TYPE empty) {
   const tier_job *job = &args->common.job;
-  const tier_tails *tails = &shared->spare.tails;
-  for (int w = tier_thread(); 32 * w < inner.count; w += TIER_GPU_THREADS) {
-    for (uint32_t bits = tails->words[w].bits; bits; bits &= bits - 1) {
-      tier_piece whole = tier_inner_segment(job, &shared->tile, inner, tails, w, bits);
-      TIER_PREFIX prefix = TIER_OWN(prefix_of)(args->init, job->has_init);
-      TIER_NO_UNROLL
-      for (int done = (int)(whole.begin - inner.begin), end = (int)(whole.end - inner.begin); done < end;) {
-        done += 1 << tier_highest_lane((uint32_t)(end - done));
-        prefix = TIER_OWN(append)(prefix, shared->items[tier_spaced(spacing, done - 1)]);
-      }
-      TIER_OWN(put_result)(job, whole.segment, prefix.value, whole.begin, whole.end);
-    }
-  }
-}
-
-TIER_DEVICE void TIER_OWN(scan_inner)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, tier_spacing spacing,
-                                      tier_inner inner, int levels) {
-  const tier_job *job = &args->common.job;
-  const tier_tails *tails = &shared->spare.tails;
-  if (job->has_init) { /* it joins the blocks that start their segment */
-    for (int i = tier_thread(); i < inner.count; i += TIER_GPU_THREADS) {
-      TIER_TYPE *item = shared->items + tier_spaced(spacing, i);
-      if (tier_is_power_of_two(i + 1 - tier_start_of(tails, i))) *item = TIER_COMBINE(args->init, *item);
-    }
-    tier_block_barrier();
-  }
   TIER_NO_UNROLL
-  for (int level = levels - 1; level >= 0; level--) {
-    TIER_OWN(sweep)(shared, spacing, inner.count, 1 << level, true);
-    tier_block_barrier();
+  for (tier_walk walk = tier_start_walk(job, inner, &shared->spare.tails); tier_walk_on(&walk, &shared->spare.tails);) {
+    if (walk.start == walk.end) continue;
+    TIER_TYPE total = TIER_OWN(batch_spine)(args, shared, walk.start, walk.end);
+    if (job->exclusive) *TIER_OWN(batch_item)(shared, walk.end - 1) = TIER_OWN(output)(empty);
+    if (!job->scan) TIER_OWN(put_result)
+    (job, tier_walked_segment(job, inner, &walk), total, inner.begin + walk.start, inner.begin + walk.end);
   }
+}
 
-  /* An exclusive scan is stored one item later, so a segment's last item makes way for the next one's first. */
-  TIER_TYPE empty = job->has_init ? args->init : args->absent;
-  for (int i = tier_thread(); (job->exclusive || TIER_OWN(needs_settling)) && i < inner.count; i += TIER_GPU_THREADS) {
-    TIER_TYPE *item = shared->items + tier_spaced(spacing, i);
-    if (job->exclusive && tier_is_tail(tails, i)) *item = empty;
-    if (TIER_OWN(needs_settling))
-      *item = TIER_OWN(settled)(job, *item, inner.begin + tier_start_of(tails, i),
-                                job->reverse ? inner.begin + tier_end_of(tails, i) : 0);
-  }
-  /* Each thread stores the items that it has just changed, so no barrier is needed. */
-  TIER_OWN(store_tile)(job, inner.begin + job->exclusive, inner.count - job->exclusive, shared->items, spacing);
-  if (job->exclusive && tier_thread() == 0) TIER_OWN(put_output)(job, inner.begin, TIER_OWN(settled)(job, empty, 0, 0));
+/* Items that need settling never move as bytes, so each thread goes on to store those that it changes here. */
+TIER_DEVICE void TIER_OWN(batch_settle)(const tier_job *job, TIER_OWN(shared) * shared, tier_inner inner) {
+  const tier_tails *tails = &shared->spare.tails;
+  for (int i = tier_thread(); i < inner.count; i += TIER_GPU_THREADS)
+    *TIER_OWN(batch_item)(shared, i) =
+        TIER_OWN(settled)(job, *TIER_OWN(batch_item)(shared, i), inner.begin + tier_start_of(tails, i),
+                          job->reverse ? inner.begin + tier_end_of(tails, i) : 0);
 }
 
 TIER_DEVICE void TIER_OWN(run_batch)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, tier_inner inner) {
-  /* The sweeps stride by powers of two, which one unused item in each line of banks spreads out. */
-  const tier_spacing spacing = {TIER_OWN(row_level) - (TIER_OWN(padding) > 1), TIER_OWN(padding) > 0};
   const tier_job *job = &args->common.job;
-  TIER_OWN(load_tile)(job, inner.begin, inner.count, shared->items, spacing);
+  TIER_OWN(load_tile)(job, inner.begin, inner.count, shared->items, TIER_OWN(batch_spacing)());
   if (tier_thread() <= TIER_MAX_TILE_LEVEL) shared->level_is_used[tier_thread()] = 0;
   tier_find_tails(job, inner, &shared->spare.tails);
   tier_await_copies();
   tier_block_barrier();
-  int levels = TIER_OWN(batch_up)(shared, spacing, inner.count);
-  if (job->scan)
-    TIER_OWN(scan_inner)(args, shared, spacing, inner, levels);
-  else
-    TIER_OWN(reduce_inner)(args, shared, spacing, inner);
+
+  int level = 0;
+  TIER_NO_UNROLL
+  for (; TIER_RADIX << level <= inner.count; level += TIER_OWN(radix_level)) {
+    if (TIER_OWN(batch_stage)(args, shared, inner.count, level, false))
+      tier_atomic_or_u32(&shared->level_is_used[level], 1);
+    tier_block_barrier();
+    if (!shared->level_is_used[level]) break;
+  }
+  TIER_TYPE empty = job->has_init ? args->init : args->absent;
+  TIER_OWN(batch_spines)(args, shared, inner, empty);
+  if (!job->scan) return;
+  tier_block_barrier();
+  TIER_NO_UNROLL
+  while ((level -= TIER_OWN(radix_level)) >= 0) {
+    TIER_OWN(batch_stage)(args, shared, inner.count, level, true);
+    tier_block_barrier();
+  }
+
+  if (TIER_OWN(needs_settling)) TIER_OWN(batch_settle)(job, shared, inner);
+  TIER_OWN(store_tile)
+  (job, inner.begin + job->exclusive, inner.count - job->exclusive, shared->items, TIER_OWN(batch_spacing)());
+  if (job->exclusive && tier_thread() == 0) TIER_OWN(put_output)(job, inner.begin, TIER_OWN(settled)(job, empty, 0, 0));
 }

@@ -6,84 +6,109 @@
  * starts each strip from its prefix. A reduce goes down only the last, partial strip. */
 
 typedef struct {
-  int64_t outer, column, index;
   int64_t first; /* item */
+  int64_t top;   /* row */
   int rows;
 } TIER_OWN(strip);
 
-TIER_DEVICE void TIER_OWN(fetch_rows)(const tier_gpu_args *args, TIER_OWN(strip) strip, int row, int live,
+enum {
+  /* Rows that a thread has in flight, and blocks on a multiprocessor: together they keep memory busy. */
+  TIER_OWN(rows_level) = sizeof(TIER_TYPE) <= 4    ? 4
+                         : TIER_OWN(row_level) < 3 ? TIER_OWN(row_level)
+                                                   : 3,
+  TIER_OWN(resident_strips) = sizeof(TIER_TYPE) <= 4    ? 6
+                              : sizeof(TIER_TYPE) <= 8  ? 5
+                              : sizeof(TIER_TYPE) <= 16 ? 4
+                                                        : 1
+};
+#define TIER_ROWS (1 << TIER_OWN(rows_level))
+
+/* Both take a comb of up to TIER_ROWS rows. Items that are not dense pass through `staged`, this thread's column of
+ * shared memory. */
+TIER_DEVICE void TIER_OWN(fetch_rows)(const tier_gpu_args *args, tier_comb comb, int64_t row, TIER_TYPE *staged,
                                       TIER_TYPE *x) {
   const tier_job *job = &args->job;
-  int64_t columns = job->segments.columns;
-  int64_t item = strip.first + row * columns;
   if (args->pass.items || job->form.dense_in) {
-    const TIER_TYPE *from = (const TIER_TYPE *)(args->pass.items ? args->pass.items : job->in.data) + item;
+    const TIER_TYPE *from = (const TIER_TYPE *)(args->pass.items ? args->pass.items : job->in.data) + comb.first;
     TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_RUN; i++) x[i] = from[i < live ? i * columns : 0];
+    for (int i = 0; i < TIER_ROWS; i++) {
+      x[i] = *from;
+      if (i + 1 < comb.count) from += comb.step;
+    }
     return;
   }
+  TIER_OWN(gather)(job, comb, staged, TIER_GPU_THREADS);
+  tier_await_copies();
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_RUN; i++)
-    x[i] = !i || i < live ? TIER_OWN(fetch)(job, item + i * columns, (strip.index << args->pass.strip_level) + row + i)
-                          : x[0];
+  for (int i = 0; i < TIER_ROWS; i++) x[i] = TIER_OWN(placed)(job, staged[(ptrdiff_t)i * TIER_GPU_THREADS], row + i);
 }
 
-TIER_DEVICE void TIER_OWN(put_rows)(const tier_gpu_args *args, TIER_OWN(strip) strip, int row, int live,
-                                    const TIER_TYPE *x) {
+TIER_DEVICE void TIER_OWN(put_rows)(const tier_gpu_args *args, tier_comb comb, TIER_TYPE *staged, const TIER_TYPE *x) {
   const tier_job *job = &args->job;
-  int64_t columns = job->segments.columns;
-  int64_t item = strip.first + row * columns;
   if (args->pass.items || job->form.dense_out) {
-    TIER_TYPE *to = (TIER_TYPE *)(args->pass.items ? args->pass.items : job->out.data) + item;
+    TIER_TYPE *to = (TIER_TYPE *)(args->pass.items ? args->pass.items : job->out.data) + comb.first;
     TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_RUN; i++)
-      if (i < live) to[i * columns] = TIER_OWN(output)(x[i]);
+    for (int i = 0; i < TIER_ROWS; i++) {
+      if (i < comb.count) *to = TIER_OWN(output)(x[i]);
+      if (i + 1 < comb.count) to += comb.step;
+    }
     return;
   }
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_RUN; i++)
-    if (i < live) TIER_OWN(put)(job, item + i * columns, TIER_OWN(settled)(job, x[i], 0, args->pass.length));
+  for (int i = 0; i < TIER_ROWS; i++)
+    staged[(ptrdiff_t)i * TIER_GPU_THREADS] =
+        TIER_OWN(needs_settling) && i < comb.count ? TIER_OWN(settled)(job, x[i], 0, args->pass.length) : x[i];
+  TIER_OWN(scatter)(job, comb, staged, TIER_GPU_THREADS);
+}
+
+/* Adds the total of run number `index` to a binary counter of blocks that stays in registers. Returns the prefix after
+ * it. */
+TIER_DEVICE TIER_TYPE TIER_OWN(push_run)(TIER_TYPE *blocks, TIER_PREFIX prefix, int index, TIER_TYPE total) {
+  unsigned merged = tier_merged_levels(index);
+  TIER_GPU_UNROLL
+  for (int k = 0; k < TIER_STRIP_RUNS_LEVEL; k++) {
+    if (merged >> k & 1) total = TIER_COMBINE(blocks[k], total);
+    if (merged + 1 == 1U << k) blocks[k] = total;
+  }
+  TIER_GPU_UNROLL
+  for (int k = TIER_STRIP_RUNS_LEVEL - 1; k > 0; k--)
+    if (((unsigned)index ^ merged) >> k & 1) prefix = TIER_OWN(append)(prefix, blocks[k]);
+  return TIER_OWN(append)(prefix, total).value;
 }
 
 /* Takes a strip a run at a time. Returns its last prefix; for a whole strip going down, that is `end`. */
-TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, TIER_OWN(strip) strip, TIER_PREFIX before,
+TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, TIER_OWN(strip) strip, TIER_PREFIX first,
                                           TIER_TYPE end) {
+  TIER_SHARED(TIER_TYPE, staged, (size_t)TIER_ROWS * TIER_GPU_THREADS);
   const tier_gpu_args *common = &args->common;
   bool writes = common->job.scan && !common->pass.upward;
-  TIER_TYPE slots[2 * TIER_MAX_STRIP_LEVEL + 3];
-  slots[0] = before.value;
-  tier_carry carry = {slots, 0, 0, before.present};
-  TIER_TYPE next[TIER_RUN];
+  TIER_TYPE blocks[TIER_STRIP_RUNS_LEVEL];
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_RUN; i++) next[i] = end;
+  for (int k = 0; k < TIER_STRIP_RUNS_LEVEL; k++) blocks[k] = end;
+  TIER_PREFIX before = first;
+  tier_comb comb = {strip.first, common->job.segments.columns, 0};
   TIER_NO_UNROLL
-  for (int row = -TIER_RUN; row < strip.rows; row += TIER_RUN) {
-    int live = strip.rows - row;
-    TIER_TYPE x[TIER_RUN];
-    TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_RUN; i++) x[i] = next[i];
-    /* The next run is on its way while this one is worked on. */
-    if (live > TIER_RUN) TIER_OWN(fetch_rows)(common, strip, row + TIER_RUN, live - TIER_RUN, next);
-    if (row < 0) continue;
-    TIER_OWN(run_up)(x, TIER_RUN, live);
+  for (int row = 0; row < strip.rows; row += TIER_ROWS, comb.first += TIER_ROWS * comb.step) {
+    int live = comb.count = tier_clamp(strip.rows - row, 1, TIER_ROWS);
+    TIER_TYPE x[TIER_ROWS];
+    TIER_OWN(fetch_rows)(common, comb, strip.top + row, staged + tier_thread(), x);
+    TIER_OWN(run_up)(x, TIER_ROWS, live);
     TIER_TYPE after = end;
-    if (live >= TIER_RUN && (common->pass.upward || row + TIER_RUN < 1 << common->pass.strip_level)) {
-      TIER_OWN(push)(&carry, 0, x[TIER_RUN - 1]);
-      after = slots[tier_prefix_slot(carry.count)];
+    if (live == TIER_ROWS && (common->pass.upward || row + TIER_ROWS < 1 << common->pass.strip_level))
+      after = TIER_OWN(push_run)(blocks, first, row >> TIER_OWN(rows_level), x[TIER_ROWS - 1]);
+    if (writes || live < TIER_ROWS) {
+      TIER_OWN(run_down)(x, TIER_ROWS, live, before, after);
+      if (live < TIER_ROWS) after = TIER_OWN(run_item)(x, TIER_ROWS, live - 1);
+      if (common->job.exclusive && !common->pass.items)
+        TIER_OWN(run_shift)(x, TIER_ROWS, TIER_OWN(or_absent)(args, before));
+      if (writes) TIER_OWN(put_rows)(common, comb, staged + tier_thread(), x);
     }
-    if (writes || live < TIER_RUN) TIER_OWN(run_down)(x, TIER_RUN, live, before, after);
-    TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_RUN - 1; i++)
-      if (i + 1 == live) after = x[i];
-    if (writes && common->job.exclusive && !common->pass.items)
-      TIER_OWN(run_shift)(x, TIER_OWN(or_absent)(args, before));
-    if (writes) TIER_OWN(put_rows)(common, strip, row, live, x);
     before = TIER_OWN(prefix_of)(after, true);
   }
   return before.value;
 }
 
-TIER_KERNEL(TIER_OWN(columns), TIER_OWN(args), args, TIER_GPU_THREADS) {
+TIER_KERNEL_RESIDENT(TIER_OWN(columns), TIER_OWN(args), args, TIER_GPU_THREADS, TIER_OWN(resident_strips)) {
   const tier_job *job = &args->common.job;
   const tier_column_pass *pass = &args->common.pass;
   int64_t columns = job->segments.columns;
@@ -91,25 +116,28 @@ TIER_KERNEL(TIER_OWN(columns), TIER_OWN(args), args, TIER_GPU_THREADS) {
   if (thread >= job->segments.count * pass->strips) return;
 
   int64_t whole_strips = pass->length >> pass->strip_level;
-  TIER_OWN(strip) strip;
-  strip.column = thread % columns;
-  strip.outer = thread / columns / pass->strips;
-  strip.index = job->scan || pass->upward ? thread / columns % pass->strips : whole_strips;
-  int64_t top = strip.index << pass->strip_level;
-  strip.first = (strip.outer * pass->length + top) * columns + strip.column;
-  strip.rows = (int)tier_least(pass->length - top, (int64_t)1 << pass->strip_level);
+  int64_t line = tier_quotient(thread, columns), outer = tier_quotient(line, pass->strips);
+  int64_t index = job->scan || pass->upward ? line - outer * pass->strips : whole_strips;
+  int64_t column = thread - line * columns, top = index << pass->strip_level;
+  TIER_OWN(strip)
+  strip = {(outer * pass->length + top) * columns + column, top,
+           (int)tier_least(pass->length - top, (int64_t)1 << pass->strip_level)};
 
   TIER_TYPE *totals = (TIER_TYPE *)pass->totals;
-  int64_t own = (strip.outer * whole_strips + strip.index) * columns + strip.column;
+  int64_t own = (outer * whole_strips + index) * columns + column;
   TIER_PREFIX before = TIER_OWN(prefix_of)(args->init, job->has_init && !pass->upward);
-  if (!pass->upward && strip.index) before = TIER_OWN(prefix_of)(totals[own - columns], true);
-  TIER_TYPE last = TIER_OWN(run_strip)(args, strip, before,
-                                       !pass->upward && strip.index < whole_strips ? totals[own] : args->absent);
+  if (!pass->upward && index) before = TIER_OWN(prefix_of)(totals[own - columns], true);
+  /* A reduce's grid has one thread for each result. */
+  TIER_TYPE *result = pass->upward ? totals + own : (TIER_TYPE *)pass->items;
+  if (!pass->upward && result) result += strip.first + (strip.rows - 1) * columns;
+  TIER_TYPE last =
+      TIER_OWN(run_strip)(args, strip, before, !pass->upward && index < whole_strips ? totals[own] : args->absent);
 
-  if (pass->upward)
-    totals[own] = last;
-  else if (!job->scan && pass->items)
-    ((TIER_TYPE *)pass->items)[strip.first + (strip.rows - 1) * columns] = last;
-  else if (!job->scan)
-    TIER_OWN(put_result)(job, strip.outer * columns + strip.column, last, 0, pass->length);
+  if (job->scan && !pass->upward) return;
+  if (result)
+    *result = last;
+  else
+    TIER_OWN(put_result)(job, thread, last, 0, pass->length);
 }
+
+#undef TIER_ROWS

@@ -23,7 +23,9 @@ TIER_DEVICE void TIER_OWN(row_down)(const TIER_OWN(args) * args, TIER_TYPE *row,
     TIER_OWN(copy_run)(x, row + (ptrdiff_t)r * TIER_RUN, false);
     TIER_OWN(run_up)(x, TIER_RUN, live - r * TIER_RUN < TIER_RUN ? live - r * TIER_RUN : TIER_RUN - 1);
     TIER_OWN(run_down)(x, TIER_RUN, live - r * TIER_RUN, before, runs[r]);
-    if (args->common.job.exclusive) TIER_OWN(run_shift)(x, TIER_OWN(or_absent)(args, before));
+    if (args->common.job.exclusive) TIER_OWN(run_shift)(x, TIER_RUN, TIER_OWN(or_absent)(args, before));
+    TIER_GPU_UNROLL
+    for (int i = 0; i < TIER_RUN; i++) x[i] = TIER_OWN(output)(x[i]);
     TIER_OWN(copy_run)(x, row + (ptrdiff_t)r * TIER_RUN, true);
     before = TIER_OWN(prefix_of)(runs[r], true);
   }
@@ -62,7 +64,16 @@ TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(share
   if (live) TIER_OWN(row_up)(row, live, runs);
   tier_block block = tier_block_first(tier_block_of(TIER_GPU_THREADS), count / TIER_ROW);
   TIER_OWN(block_tree) tree = TIER_OWN(block_up)(block, &shared->spare.scratch, runs[TIER_ROW / TIER_RUN - 1]);
-  TIER_OWN(surroundings) found = TIER_OWN(look_back)(args, shared, piece, count == tile, is_last, tree.aggregate);
+  tier_chain chain = {args->common.ledger.totals,
+                      shared->tile.tag,
+                      (uint32_t)args->common.tiles,
+                      (uint32_t)shared->tile.index - piece.index,
+                      piece.index,
+                      job->scan,
+                      count == tile,
+                      is_last};
+  TIER_OWN(surroundings)
+  found = TIER_OWN(look_back)(&chain, &shared->spare.earlier, TIER_OWN(first_prefix)(args), tree.aggregate);
 
   bool holds_end = is_last && live && first + live == count;
   if (job->scan ? live > 0 : holds_end) {
@@ -74,12 +85,13 @@ TIER_DEVICE void TIER_OWN(run_piece)(const TIER_OWN(args) * args, TIER_OWN(share
     if (pushes) after = TIER_OWN(push_launch)(&args->common, row, found.closed);
     bool ends_in_row = live < TIER_ROW && !pushes; /* so that its last prefix is not `after` */
     if (job->scan || ends_in_row) TIER_OWN(row_down)(args, row, live, runs, before, after);
-    if (pushes && job->scan && !job->exclusive) row[live - 1] = after;
+    if (pushes && job->scan && !job->exclusive) row[live - 1] = TIER_OWN(output)(after);
 
     /* A stream's launch is only a part of its segment, which starts at 0. */
     int64_t origin = job->segments.cut == TIER_CUT_NONE ? 0 : piece.begin;
     if (!job->scan && ends_in_row) after = row[live - 1];
     if (!job->scan && job->out.data) TIER_OWN(put_result)(job, piece.segment, after, origin, piece.end);
+    TIER_NO_UNROLL
     for (int i = 0; TIER_OWN(needs_settling) && job->scan && i < live; i++)
       row[i] = TIER_OWN(settled)(job, row[i], origin, piece.end);
   }

@@ -7,10 +7,10 @@ TIER_DEVICE void TIER_OWN(run_up)(TIER_TYPE *x, int length, int live) {
   live = length;
 #endif
   TIER_GPU_UNROLL
-  for (int span = 1; span < TIER_RUN; span *= 2) {
+  for (int span = 1; span < length; span *= 2) {
     TIER_GPU_UNROLL
-    for (int i = 2 * span - 1; i < TIER_RUN; i += 2 * span)
-      if (i < length && i < live) x[i] = TIER_COMBINE(x[i - span], x[i]);
+    for (int i = 2 * span - 1; i < length; i += 2 * span)
+      if (i < live) x[i] = TIER_COMBINE(x[i - span], x[i]);
   }
 }
 
@@ -21,20 +21,30 @@ TIER_DEVICE void TIER_OWN(run_down)(TIER_TYPE *x, int length, int live, TIER_PRE
   live = length;
 #endif
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_RUN - 1; i++) {
+  for (int i = 0; i < length - 1; i++) {
     int earlier = i & (i + 1); /* the items before the block that i closes */
-    if (i < length - 1 && i < live)
-      x[i] = earlier ? TIER_COMBINE(x[earlier - 1], x[i]) : TIER_OWN(append)(before, x[i]).value;
+    if (i < live) x[i] = earlier ? TIER_COMBINE(x[earlier - 1], x[i]) : TIER_OWN(append)(before, x[i]).value;
   }
   x[length - 1] = after;
 }
 
 /* From inclusive prefixes to exclusive ones. */
-TIER_DEVICE void TIER_OWN(run_shift)(TIER_TYPE *x, TIER_TYPE first) {
+TIER_DEVICE void TIER_OWN(run_shift)(TIER_TYPE *x, int length, TIER_TYPE first) {
   TIER_GPU_UNROLL
-  for (int i = TIER_RUN - 1; i > 0; i--) x[i] = x[i - 1];
+  for (int i = length - 1; i > 0; i--) x[i] = x[i - 1];
   x[0] = first;
 }
+
+/* x[index], in a way that leaves the run in registers. */
+TIER_DEVICE TIER_TYPE TIER_OWN(run_item)(const TIER_TYPE *x, int length, int index) {
+  TIER_TYPE item = x[0];
+  TIER_GPU_UNROLL
+  for (int i = 1; i < length; i++)
+    if (i == index) item = x[i];
+  return item;
+}
+
+enum { TIER_OWN(chunk_items) = TIER_OWN(per_chunk) != 0 ? (int)TIER_OWN(per_chunk) : 1 };
 
 /* Copies a run to or from its place in a row of shared memory. */
 TIER_DEVICE void TIER_OWN(copy_run)(TIER_TYPE *run, TIER_TYPE *in_row, bool to_row) {

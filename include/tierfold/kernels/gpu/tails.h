@@ -68,62 +68,138 @@ TIER_DEVICE void tier_mark_tail(tier_tails *tails, int item) {
   tier_atomic_or_u32(&tails->words[item >> 5].bits, 1U << (item & 31));
 }
 
-TIER_DEVICE unsigned tier_sized_heads(const tier_job *job, int64_t first, int64_t end, int size) {
+/* The head flags or keys, from some item on. */
+typedef struct tier_marks {
+  const char *first;
+  int size, stride;
+  bool keyed;
+} tier_marks;
+
+TIER_DEVICE tier_marks tier_marks_from(const tier_job *job, int64_t item) {
+  int size = job->segments.mark_size;
+  tier_marks marks = {job->segments.marks + (job->reverse ? job->count - item : item) * size, size,
+                      job->reverse ? -size : size, job->segments.cut == TIER_CUT_KEYS};
+  return marks;
+}
+
+TIER_DEVICE unsigned tier_sized_heads(tier_marks marks, int first, int end, int size) {
   unsigned heads = 0;
-  bool keyed = job->segments.cut == TIER_CUT_KEYS;
+  /* A flag is read twice and masked to zero, so that both kinds take the same loads. */
+  int back = marks.keyed ? size : 0;
+  uint64_t mask = marks.keyed ? UINT64_MAX : 0;
   TIER_GPU_UNROLL
   for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
-    int64_t item = first + (int64_t)j * TIER_GPU_THREADS;
-    heads |= (unsigned)(tier_is_head(job, tier_least(item, end - 1), size, keyed) & (item < end)) << j;
+    int item = first + j * TIER_GPU_THREADS;
+    const char *mark = marks.first + (ptrdiff_t)((item < end ? item : first) * marks.stride);
+    heads |= (unsigned)((tier_read_bits(mark, size) != (tier_read_bits(mark - back, size) & mask)) & (item < end)) << j;
   }
   return heads;
 }
 
-/* Bit j says whether item first + j * TIER_GPU_THREADS is a head, and below `end`. `first` is in (0, end). */
-TIER_DEVICE unsigned tier_heads_from(const tier_job *job, int64_t first, int64_t end) {
-  switch (job->segments.mark_size) {
-  case 1: return tier_sized_heads(job, first, end, 1);
-  case 2: return tier_sized_heads(job, first, end, 2);
-  case 4: return tier_sized_heads(job, first, end, 4);
-  default: return tier_sized_heads(job, first, end, 8);
+/* Bit j says whether item first + j * TIER_GPU_THREADS is a head, and below `end`. It is never the job's first. */
+TIER_DEVICE unsigned tier_heads_from(tier_marks marks, int first, int end) {
+  switch (first < end ? marks.size : 0) {
+  case 1: return tier_sized_heads(marks, first, end, 1);
+  case 2: return tier_sized_heads(marks, first, end, 2);
+  case 4: return tier_sized_heads(marks, first, end, 4);
+  case 8: return tier_sized_heads(marks, first, end, 8);
+  default: return 0;
   }
 }
 
 /* The last of the inner segments that starts at or before `item`. */
-TIER_DEVICE int64_t tier_search_inner(const tier_job *job, tier_inner inner, int item) {
+TIER_DEVICE_CALL int64_t tier_search_inner(const tier_job *job, tier_inner inner, int item) {
   return tier_search_offsets(job, inner.begin + item + 1, inner.segment, inner.segment + inner.segments) - 1;
 }
 
-TIER_DEVICE void tier_mark_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
-  int thread = tier_thread();
-  if (!thread) tier_mark_tail(tails, inner.count - 1);
-  if (job->segments.cut == TIER_CUT_FIXED) {
-    for (int s = thread + 1; s < inner.segments; s += TIER_GPU_THREADS)
-      tier_mark_tail(tails, (int)(tier_fixed_offset(job, inner.segment + s) - inner.begin) - 1);
-  } else if (tier_is_surveyed_by_runs(job)) {
-    for (int i = thread + 1; i < inner.count; i += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS)
-      for (unsigned heads = tier_heads_from(job, inner.begin + i, inner.begin + inner.count); heads; heads &= heads - 1)
-        tier_mark_tail(tails, i + tier_lowest_lane(heads) * TIER_GPU_THREADS - 1);
-  } else if (inner.segments > (int64_t)TIER_CROWDED * inner.count) {
-    for (int i = thread + 1; i < inner.count; i += TIER_GPU_THREADS)
-      if (tier_offset(job, tier_search_inner(job, inner, i)) == inner.begin + i) tier_mark_tail(tails, i - 1);
-  } else {
-    for (int s = thread; s < inner.segments; s += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
-      int heads[TIER_MARKS_AT_ONCE];
-      TIER_GPU_UNROLL
-      for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
-        int own = s + j * TIER_GPU_THREADS;
-        heads[j] = own < inner.segments ? (int)(tier_offset(job, inner.segment + own) - inner.begin) : 0;
-      }
-      TIER_GPU_UNROLL
-      for (int j = 0; j < TIER_MARKS_AT_ONCE; j++)
-        if (heads[j]) tier_mark_tail(tails, heads[j] - 1);
+/* Where inner segment s starts in its batch: at origin + scale * (s, or the low word of its offset). */
+typedef struct tier_bounds {
+  const char *offsets; /* NULL for a fixed length */
+  int stride, count;
+  uint32_t origin, scale;
+} tier_bounds;
+
+TIER_DEVICE bool tier_has_bounds(const tier_job *job, tier_inner inner) {
+  return !tier_is_surveyed_by_runs(job) && inner.segments <= (int64_t)TIER_CROWDED * inner.count;
+}
+
+TIER_DEVICE tier_bounds tier_bounds_of(const tier_job *job, tier_inner inner) {
+  const tier_segments *segments = &job->segments;
+  int size = segments->mark_size;
+  if (segments->cut == TIER_CUT_FIXED) {
+    tier_bounds fixed = {NULL, 0, inner.count,
+                         (uint32_t)(inner.segment * segments->length - segments->shortfall - inner.begin),
+                         (uint32_t)segments->length};
+    return fixed;
+  }
+  tier_bounds forwards = {segments->marks + inner.segment * size, size, inner.count, (uint32_t)-inner.begin, 1};
+  tier_bounds mirrored = {segments->marks + (segments->count - inner.segment) * size, -size, inner.count,
+                          (uint32_t)(job->count - inner.begin), UINT32_MAX};
+  if (job->reverse) return mirrored;
+  return forwards;
+}
+
+TIER_DEVICE int tier_fixed_bound(tier_bounds bounds, int s) {
+  return tier_clamp((int)(bounds.origin + bounds.scale * (uint32_t)s), 0, bounds.count);
+}
+
+TIER_DEVICE int tier_read_bound(tier_bounds bounds, int s) {
+  return (int)(bounds.origin +
+               bounds.scale * (uint32_t)tier_read_bits(bounds.offsets + (ptrdiff_t)s * bounds.stride, 4));
+}
+
+TIER_DEVICE void tier_mark_bounds(tier_bounds bounds, int segments, tier_tails *tails) {
+  TIER_NO_UNROLL
+  for (int s = tier_thread() + 1; !bounds.offsets && s < segments; s += TIER_GPU_THREADS)
+    tier_mark_tail(tails, tier_fixed_bound(bounds, s) - 1);
+  TIER_NO_UNROLL
+  for (int s = tier_thread(); bounds.offsets && s < segments; s += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
+    int heads[TIER_MARKS_AT_ONCE];
+    TIER_GPU_UNROLL
+    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++)
+      heads[j] = s + j * TIER_GPU_THREADS < segments ? tier_read_bound(bounds, s + j * TIER_GPU_THREADS) : 0;
+    TIER_GPU_UNROLL
+    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++)
+      if (heads[j]) tier_mark_tail(tails, heads[j] - 1);
+  }
+}
+
+/* Each team of 32 lanes votes on whole words. */
+TIER_DEVICE_CALL void tier_mark_runs(tier_marks marks, int count, tier_tails *tails) {
+  TIER_ASSUME_SHARED(tails);
+  int first_lane = tier_lane() & -32;
+  TIER_NO_UNROLL
+  for (int done = 0; done < count; done += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
+    int item = done + tier_thread();
+    unsigned heads = tier_heads_from(marks, item + 1, count);
+    TIER_GPU_UNROLL
+    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++, item += TIER_GPU_THREADS) {
+      tier_mask votes = tier_ballot(tier_lanes(first_lane, 32), (heads >> j & 1) | (item == count - 1));
+      if (tier_lane() == first_lane) tails->words[item >> 5].bits = (uint32_t)(votes >> first_lane);
     }
   }
 }
 
+TIER_DEVICE void tier_mark_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
+  if (tier_is_surveyed_by_runs(job)) {
+    tier_marks marks = tier_marks_from(job, inner.begin);
+    const char *low = marks.first + (job->reverse ? (ptrdiff_t)inner.count * marks.stride : 0);
+    if (!tier_thread()) tier_prefetch_range(low, low + (ptrdiff_t)inner.count * marks.size, false);
+    tier_mark_runs(marks, inner.count, tails);
+    return;
+  }
+  if (!tier_thread()) tier_mark_tail(tails, inner.count - 1);
+  if (tier_has_bounds(job, inner)) {
+    tier_mark_bounds(tier_bounds_of(job, inner), (int)inner.segments, tails);
+    return;
+  }
+  TIER_NO_UNROLL
+  for (int i = tier_thread() + 1; i < inner.count; i += TIER_GPU_THREADS)
+    if (tier_offset(job, tier_search_inner(job, inner, i)) == inner.begin + i) tier_mark_tail(tails, i - 1);
+}
+
 /* All threads call it, and it ends with a barrier. */
-TIER_DEVICE_CALL void tier_find_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
+TIER_DEVICE_STEP void tier_find_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
   enum { EACH = TIER_TAIL_WORDS / TIER_GPU_THREADS };
   int first = tier_thread() * EACH;
   for (int w = first; w < first + EACH; w++) tails->words[w].bits = 0;
@@ -152,15 +228,17 @@ TIER_DEVICE_CALL void tier_find_tails(const tier_job *job, tier_inner inner, tie
   tier_block_barrier();
 }
 
-/* The segment that the lowest of `bits` ends, where `bits` are the tails of word `w` not yet taken. */
-TIER_DEVICE tier_piece tier_inner_segment(const tier_job *job, const tier_tile *tile, tier_inner inner,
-                                          const tier_tails *tails, int w, uint32_t bits) {
-  tier_tail_word word = tails->words[w];
-  int start = tier_start_after(word.bits ^ bits, w, word.before);
-  tier_piece whole = {inner.segment + word.before.segments + tier_count_lanes(word.bits ^ bits), inner.begin + start,
-                      inner.begin + (32 * w + tier_lowest_lane(bits) + 1), 0};
-  if (tile->has_empties) whole.segment = tier_search_inner(job, inner, start);
-  return whole;
+/* The first item of the aligned run of `span` items around `multiple`, or -1 if its segment ends before the run does.
+ * Sets *start to that of the segment. */
+TIER_DEVICE int tier_run_around(const tier_tails *tails, int count, int multiple, int span, int *start) {
+  tier_tail_word word = tails->words[multiple >> 5];
+  *start = tier_start_in(word, multiple);
+  int ahead = (*start - 1 - multiple) & (span - 1);
+  int last = multiple + ahead;
+  /* The batch's last item is a tail, so a run that ends in this word needs no other test. */
+  bool is_whole = span <= 32 ? !(word.bits >> (multiple & 31) & ((1U << ahead) - 1))
+                             : last < count && tier_start_of(tails, last) == *start;
+  return is_whole ? last + 1 - span : -1;
 }
 
 #endif

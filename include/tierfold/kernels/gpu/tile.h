@@ -40,6 +40,27 @@ typedef struct tier_inner {
   int count;
 } tier_inner;
 
+/* A piece among those of its segment, which pass their totals on: see look_back.h. */
+typedef struct tier_chain {
+  uint64_t *totals;
+  uint32_t tag;
+  uint32_t tiles, first_tile; /* of the launch, and of the segment */
+  uint32_t index;
+  bool scans, is_whole, is_last;
+} tier_chain;
+
+enum { TIER_LOOK_BACK_TEAMS = TIER_GPU_THREADS / TIER_FAN };
+
+TIER_DEVICE int tier_digit(uint32_t index, int tier) {
+  return (int)((uint64_t)index >> TIER_FAN_LEVEL * tier) & (TIER_FAN - 1);
+}
+
+/* The items first, first + step and so on, which one thread moves. */
+typedef struct tier_comb {
+  int64_t first, step;
+  int count;
+} tier_comb;
+
 /* Where a tile's items lie in shared memory: `padding` unused items follow each 2^level. */
 typedef struct tier_spacing {
   int level;
@@ -48,9 +69,28 @@ typedef struct tier_spacing {
 
 TIER_DEVICE int tier_spaced(tier_spacing spacing, int item) { return item + (item >> spacing.level) * spacing.padding; }
 
-TIER_DEVICE int tier_thread(void) { return tier_thread_index(TIER_X); }
+/* The mask tells the compiler that it is small and not negative. */
+TIER_DEVICE int tier_thread(void) { return tier_thread_index(TIER_X) & 1023; }
+
+TIER_DEVICE tier_comb tier_comb_of_tile(int64_t begin, int count) {
+  tier_comb comb = {begin + tier_thread(), TIER_GPU_THREADS,
+                    (count - tier_thread() + TIER_GPU_THREADS - 1) >> TIER_GPU_THREADS_LEVEL};
+  return comb;
+}
 
 TIER_DEVICE int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+/* Of numbers that are not negative. The commonest cases take no division. */
+TIER_DEVICE int64_t tier_quotient(int64_t a, int64_t b) {
+  return a < b ? 0 : b == 1 ? a : (int64_t)((uint64_t)a / (uint64_t)b);
+}
+
+/* As a call, since its divisions are long. */
+TIER_DEVICE_CALL char *tier_address_of(const tier_view *view, int64_t item) { return tier_view_at(view, item); }
+
+TIER_DEVICE char *tier_item_address(const tier_view *view, int64_t item) {
+  return view->rank == 1 ? view->data + item * view->dimensions[0].stride : tier_address_of(view, item);
+}
 
 TIER_DEVICE int64_t tier_tile_begin(const tier_gpu_args *args, int64_t tile) {
   return tier_least(args->begin + (tile << args->tile_level), args->end);
@@ -60,7 +100,7 @@ TIER_DEVICE void tier_prefetch_tile(const tier_gpu_args *args, int64_t tile) {
   const tier_view *in = &args->job.in;
   if (tile >= args->tiles || !tier_view_is_dense(in)) return;
   tier_prefetch_range(in->data + tier_tile_begin(args, tile) * in->size,
-                      in->data + tier_tile_begin(args, tile + 1) * in->size);
+                      in->data + tier_tile_begin(args, tile + 1) * in->size, false);
 }
 
 /* The block with the last ticket calls this. Tags repeat after 2^32 launches, so each launch retags one word that may
@@ -75,7 +115,7 @@ TIER_DEVICE void tier_end_epoch(tier_ledger ledger, uint32_t epoch) {
   if (old >> 32 != tag) tier_atomic_cas_u64(word, old, (uint64_t)epoch << 32);
 }
 
-TIER_DEVICE void tier_record_fault(const tier_gpu_args *args, uint64_t bad) {
+TIER_DEVICE_CALL void tier_record_fault(const tier_gpu_args *args, uint64_t bad) {
   const tier_job *job = &args->job;
   tier_gpu_fault fault = {job->segments.cut, 0, (int64_t)bad, job->segments.count};
   if (fault.cut == TIER_CUT_OFFSETS) {
@@ -93,7 +133,7 @@ TIER_DEVICE tier_tile_mark tier_fixed_mark(const tier_gpu_args *args, int64_t ti
   return mark;
 }
 
-TIER_DEVICE_CALL void tier_read_marks(const tier_gpu_args *args, tier_tile *tile, uint32_t epoch) {
+TIER_DEVICE void tier_read_marks(const tier_gpu_args *args, tier_tile *tile, uint32_t epoch) {
   if (args->marks) {
     tier_gpu_findings findings = args->ledger.control->findings[epoch & 1];
     int64_t index = tier_least(tile->index, args->tiles);
@@ -103,13 +143,14 @@ TIER_DEVICE_CALL void tier_read_marks(const tier_gpu_args *args, tier_tile *tile
     tile->has_empties = findings.has_empties != 0;
     if (findings.bad && !tile->index) tier_record_fault(args, findings.bad);
   } else if (args->tiles) {
+    TIER_NO_UNROLL
     for (int side = 0; side < 2; side++) tile->marks[side] = tier_fixed_mark(args, tile->index + side);
   }
 }
 
 /* Fills in `tile`, which is shared. Blocks may start in any order, so they take tiles by ticket:
  * one then waits only for tiles that are already running. */
-TIER_DEVICE void tier_take_tile(const tier_gpu_args *args, tier_tile *tile) {
+TIER_DEVICE_STEP void tier_take_tile(const tier_gpu_args *args, tier_tile *tile) {
   uint64_t ticket = (uint32_t)tier_block_index(TIER_X);
   if (tier_thread() == TIER_GPU_THREADS - 1 && args->tiles_ahead > 0) {
     /* The ticket will be near the block's index, and whichever block gets this tile needs it soon. */
@@ -128,7 +169,7 @@ TIER_DEVICE void tier_take_tile(const tier_gpu_args *args, tier_tile *tile) {
 }
 
 /* Every block calls this last. */
-TIER_DEVICE void tier_leave_tile(const tier_gpu_args *args, const tier_tile *tile) {
+TIER_DEVICE_STEP void tier_leave_tile(const tier_gpu_args *args, const tier_tile *tile) {
   if (args->ledger.control && tier_thread() == 0 && tile->index + 1 == tier_grid_size(TIER_X))
     tier_end_epoch(args->ledger, tile->tag - 1);
 }
@@ -141,7 +182,7 @@ TIER_DEVICE bool tier_is_segment(const tier_job *job, int64_t segment) {
 }
 
 /* Sets the inner segments that go as a batch, and returns how many pieces there may be besides. */
-TIER_DEVICE int tier_plan_tile(const tier_gpu_args *args, const tier_tile *tile, tier_inner *inner) {
+TIER_DEVICE_STEP int tier_plan_tile(const tier_gpu_args *args, const tier_tile *tile, tier_inner *inner) {
   const tier_job *job = &args->job;
   const tier_inner none = {0, 0, 0, 0};
   *inner = none;
@@ -162,8 +203,8 @@ TIER_DEVICE int tier_plan_tile(const tier_gpu_args *args, const tier_tile *tile,
 
 /* Piece `step` of `steps`, or false if it turns out to have no items. They go from right to left:
  * later tiles wait for the opening piece, and only the leftmost piece waits for earlier tiles. */
-TIER_DEVICE bool tier_find_piece(const tier_gpu_args *args, const tier_tile *tile, int step, int steps,
-                                 tier_piece *piece) {
+TIER_DEVICE_STEP bool tier_find_piece(const tier_gpu_args *args, const tier_tile *tile, int step, int steps,
+                                      tier_piece *piece) {
   const tier_job *job = &args->job;
   const tier_tile_mark *marks = tile->marks;
   if (job->segments.cut == TIER_CUT_NONE) {
@@ -189,7 +230,7 @@ TIER_DEVICE bool tier_find_piece(const tier_gpu_args *args, const tier_tile *til
 }
 
 /* The next segment after `from` (at first, -1) that has no items and is this thread's to write, or -1. */
-TIER_DEVICE int64_t tier_next_empty(const tier_gpu_args *args, int64_t from) {
+TIER_DEVICE_CALL int64_t tier_next_empty(const tier_gpu_args *args, int64_t from) {
   const tier_job *job = &args->job;
   int64_t stride = (int64_t)tier_grid_size(TIER_X) * TIER_GPU_THREADS;
   for (int64_t s = from < 0 ? (int64_t)tier_block_index(TIER_X) * TIER_GPU_THREADS + tier_thread() : from + stride;

@@ -1,0 +1,8 @@
+/* The parts of the device kernels that depend on no operator. */
+#ifndef TIERFOLD_KERNELS_GPU_COMMON_H
+#define TIERFOLD_KERNELS_GPU_COMMON_H
+
+#include "move.h"
+#include "walk.h"
+
+#endif
