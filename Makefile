@@ -33,6 +33,7 @@ test:
 
 bench:
 	@scripts/setup.sh bench
+	@bench/gpu/fetch_cub.sh $(BUILD)
 	@scripts/mpi.sh
 	@$(MAKE) --no-print-directory configure
 	cmake --build $(BUILD) -j $(JOBS) --target tierfold_product bench_programs

@@ -18,9 +18,7 @@ configure_file(report.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/report.py COPYONLY) #
 add_subdirectory(cpu)
 
 if(TIERFOLD_HAVE_CUDA)
-  tierfold_bench(cuda cuda.cu)
-  target_link_libraries(bench_cuda PRIVATE tierfold_bench_report)
-  configure_file(torch_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_torch COPYONLY)
+  add_subdirectory(gpu)
 endif()
 
 add_subdirectory(lanes)
