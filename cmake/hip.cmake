@@ -10,8 +10,9 @@ if(TIERFOLD_HIP AND NOT CMAKE_CROSSCOMPILING AND NOT TIERFOLD_SANITIZE)
   if(TIERFOLD_HIP_INCLUDE_DIR AND TIERFOLD_HIP_LIBRARY AND TIERFOLD_HIP_COMPILER)
     cmake_path(GET TIERFOLD_HIP_INCLUDE_DIR PARENT_PATH rocm_path)
     list(TRANSFORM TIERFOLD_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE hip_targets)
+    # The kernels inline and unroll for themselves. -O2 gives code of the same size, and takes a quarter longer.
     set(TIERFOLD_HIP_COMMAND ${TIERFOLD_HIP_COMPILER} -x hip --rocm-path=${rocm_path} -nogpulib ${hip_targets}
-        -std=c++17 -O2 -fPIC -fvisibility=hidden)
+        -std=c++17 -O1 -fPIC -fvisibility=hidden)
     # A clang may lack its linker, or be too old or too new for these headers.
     set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/hip_probe.c)
     file(WRITE ${probe} "#include <tierfold/simt.h>\n__global__ void probe(int *x) { *x = tier_lane(); }\n")

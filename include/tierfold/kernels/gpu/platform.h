@@ -10,8 +10,8 @@
  *   TIER_DEVICE_CALL   stays a call
  *   TIER_DEVICE_STEP   a long step that many kernels take once. It is a call where that is compiled only once, but
  *                      nvcc copies a call into each kernel anyway
- *   TIER_OWN_CALL      a call that takes one kernel's shared memory. clang must not move that address into it, or
- *                      it gives every kernel room for that memory */
+ *   TIER_OWN_CALL      a call that takes one kernel's shared memory. HIP inlines it, since clang would move that
+ *                      address into the call, and then give every kernel room for that memory */
 #if defined(TIER_PLATFORM_LOCKSTEP)
 #include "../../lockstep.h"
 
@@ -33,7 +33,7 @@ static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks
 #define TIER_THIS_PLATFORM TIER_ON_HIP
 #define TIER_RUNTIME(name) hip##name
 #define TIER_DEVICE_STEP TIER_DEVICE_CALL
-#define TIER_OWN_CALL static __device__ __noinline__ __attribute__((used))
+#define TIER_OWN_CALL TIER_DEVICE
 #else
 #define TIER_THIS_PLATFORM TIER_ON_CUDA
 #define TIER_RUNTIME(name) cuda##name
