@@ -106,9 +106,10 @@ static inline tier_array tier_typed_strided(tier_type type, const void *data, in
   return array;
 }
 
-/* The same two, with the type taken from the pointer. */
-#define tier_vector(data, length) tier_typed_vector(TIER_TYPE_OF(data), data, length)
-#define tier_strided(data, rank, shape, strides) tier_typed_strided(TIER_TYPE_OF(data), data, rank, shape, strides)
+/* The same two, with the type taken from the pointer. The comma keeps clang from warning of an unset output. */
+#define tier_vector(data, length) tier_typed_vector(TIER_TYPE_OF(data), ((void)0, data), length)
+#define tier_strided(data, rank, shape, strides)                                                                       \
+  tier_typed_strided(TIER_TYPE_OF(data), ((void)0, data), rank, shape, strides)
 
 /* An operator of the caller's. Fill in the first four members for a run-time callback, which works
  * on the CPU; or include <tierfold/operator.h>, which inlines the operator for the CPU and the GPU. */

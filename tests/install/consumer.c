@@ -8,7 +8,7 @@ static float ones[COUNT];
 
 int main(void) {
   for (int i = 0; i < COUNT; i++) ones[i] = 1;
-  float total = 0;
+  float total; /* no compiler may take this for unset */
   if (tier_reduce(NULL, TIER_SUM, tier_vector(ones, COUNT), tier_vector(&total, 1), NULL) != TIER_OK) {
     fprintf(stderr, "%s\n", tier_last_error());
     return 1;
