@@ -15,6 +15,6 @@ else()
   list(APPEND parts process gradients gpu)
 endif()
 list(TRANSFORM parts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/test_\\0.py")
-tierfold_test_run(python ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ${environment}
+tierfold_test_run(python ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 TIERFOLD_COMPILER=${CMAKE_C_COMPILER_ID} ${environment}
                   COMMAND ${PROJECT_SOURCE_DIR}/scripts/python.sh ${PROJECT_BINARY_DIR}
                           -m pytest -q -rs -p no:cacheprovider -W error ${parts})

@@ -1,6 +1,7 @@
 """The package among threads and child processes, and over a long life."""
 
 import contextlib
+import os
 import pickle
 import resource
 import subprocess
@@ -147,6 +148,8 @@ if __name__ == "__main__":
 def test_children_and_other_users_of_openmp(library, story, tmp_path, monkeypatch):
     """`theirs` is PyTorch, or else a bare call of GCC's runtime, which PyTorch's wheels share with tierfold."""
     module(library)
+    if "'fork', theirs" in story and os.environ.get("TIERFOLD_COMPILER", "GNU") != "GNU":
+        pytest.skip("GCC's runtime hangs in a forked child by itself, and only a build that shares it prevents that")
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     (tmp_path / "story.py").write_text(CHILDREN)
     subprocess.run([sys.executable, tmp_path / "story.py", story, library], check=True, timeout=300)
