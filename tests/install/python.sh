@@ -18,7 +18,7 @@ python3 -m venv venv
 PATH=$scratch/venv/bin:$PATH
 pip install --quiet --no-compile numpy build scikit-build-core
 
-# Each build lies in build/ of its own copy of the source, and has the flags of .ci/run's first stage. So ccache sees
+# Each build lies in build/ of its own copy of the source, and has the flags of .ci/run's stage `test`. So ccache sees
 # the same commands and relative paths as there, and compiles little.
 export TMPDIR=$scratch CCACHE_BASEDIR=$scratch CC=cc CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
 export SKBUILD_BUILD_DIR=build CMAKE_ARGS=-DTIERFOLD_WERROR=ON SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=OFF
