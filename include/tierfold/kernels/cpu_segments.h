@@ -51,8 +51,8 @@ static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void
 }
 
 /* Scans a whole segment. Without `init`, an exclusive scan leaves its first output to the caller. */
-TIER_OUTLINE void TIER_OWN(scan_segment)(const TIER_TYPE *init, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                         tier_scan_mode mode) {
+__attribute__((noinline)) static void TIER_OWN(scan_segment)(const TIER_TYPE *init, const TIER_TYPE *x, TIER_TYPE *y,
+                                                             int64_t count, tier_scan_mode mode) {
 #if defined(TIER_VECTORS) && defined(TIER_NEUTRAL)
   const int64_t lanes = TIER_VECTOR_BYTES / sizeof *x, whole = count & -lanes;
   if (count < lanes << TIER_SHORT_LEVEL) {
