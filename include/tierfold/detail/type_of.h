@@ -25,6 +25,8 @@ template <class T> struct tier_type_tag { static const tier_type value = TIER_OP
   template <> struct tier_type_tag<c_type> { static const tier_type value = (type); };
 TIER_C_TYPES(TIER_TYPE_TAG)
 template <class T> constexpr tier_type tier_type_of(const T * /*pointer*/) { return tier_type_tag<T>::value; }
+/* For an output, which GCC would take to be read if it were passed as const. */
+template <class T> constexpr tier_type tier_type_of(T * /*pointer*/) { return tier_type_tag<T>::value; }
 }
 #define TIER_TYPE_OF(pointer) tier_type_of(pointer)
 #else
