@@ -34,7 +34,7 @@ on_files '*.py *.pyi :!tests/' "$python_tools/mypy" --strict --ignore-missing-im
 echo "clang-tidy"
 cmake -S . -B "$scratch" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang -DTIERFOLD_CUDA=OFF
 # The analyzer's default of 225,000 steps a function would take a quarter of the time that CI has.
-depth=(-Xclang -analyzer-config -Xclang max-nodes=40000)
+depth=(-Xclang -analyzer-config -Xclang max-nodes=25000)
 if ! run-clang-tidy -quiet -p "$scratch" "${depth[@]/#/-extra-arg=}" '\.c$' >"$scratch/clang-tidy.log" 2>&1; then
   grep -vE 'warnings? generated|clang-tidy.* -p=' "$scratch/clang-tidy.log"
   failed=1

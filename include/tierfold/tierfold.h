@@ -85,8 +85,9 @@ typedef struct tier_array {
 /* A vector of any type. TIER_F16 and TIER_BF16 have no C type, so they come this way. */
 TIER_UNREAD(2)
 static inline tier_array tier_typed_vector(tier_type type, const void *data, int64_t length) {
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__cplusplus)
-  /* A call copies it 16 bytes at a time, and on x86 each such load stalls unless one store wrote all of it. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__cplusplus) && !defined(__clang_analyzer__)
+  /* A call copies it 16 bytes at a time, and on x86 each such load stalls unless one store wrote all of it. An
+   * analyzer would lose sight of the pointer here. */
   union {
     uint64_t __attribute__((vector_size(16))) thirds[3];
     tier_array array;

@@ -27,8 +27,8 @@ TIER_INLINE int64_t tier_narrow_halves(const char *floats, char *halves, int64_t
   return i;
 }
 #else
-#define tier_widen_halves(halves, floats, count) 0
-#define tier_narrow_halves(floats, halves, count) 0
+#define tier_widen_halves(halves, floats, count) ((int64_t)0)
+#define tier_narrow_halves(floats, halves, count) ((int64_t)0)
 #endif
 
 #endif

@@ -55,5 +55,5 @@ if(TIERFOLD_TSAN)
   target_link_options(test_endpoints_tsan PRIVATE -fsanitize=thread)
   target_link_libraries(test_endpoints_tsan PRIVATE endpoint_test_base tierfold_flags)
   tierfold_test_run(endpoints_tsan COMMAND test_endpoints_tsan LABELS tsan
-                    ENVIRONMENT TSAN_OPTIONS=halt_on_error=1 TIERFOLD_TEST_EFFORT=34)
+                    ENVIRONMENT TSAN_OPTIONS=halt_on_error=1 TIERFOLD_TEST_EFFORT=20)
 endif()

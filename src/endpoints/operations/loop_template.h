@@ -73,7 +73,7 @@ INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, con
 
 #ifdef PAIRS
 
-enum { OWN(INDEX) = sizeof(TYPE) > sizeof(int) ? sizeof(TYPE) : sizeof(int), OWN(EXTENT) = 2 * OWN(INDEX) };
+enum { OWN(INDEX) = (sizeof(TYPE) + sizeof(int) - 1) / sizeof(int) * sizeof(int), OWN(EXTENT) = 2 * OWN(INDEX) };
 
 INLINE int OWN(index)(const char *pair) { return *(const loose_int *)(pair + OWN(INDEX)); }
 
