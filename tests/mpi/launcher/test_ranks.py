@@ -71,9 +71,10 @@ def test_the_stack_follows_the_limit(limit):
 
 
 def test_lines_are_not_torn(subject):
-    result = run(MPIRUN, "-n", 4, subject, "lines")
     lines = sorted(f"{rank}:{line:0{70000 if line == 7 else 2}}" for rank in range(4) for line in range(20))
-    assert sorted(result.stdout.splitlines()) == sorted(result.stderr.splitlines()) == lines
+    for _ in range(10):  # a race between a long line and another rank's character shows in few runs
+        result = run(MPIRUN, "-n", 4, subject, "lines")
+        assert sorted(result.stdout.splitlines()) == sorted(result.stderr.splitlines()) == lines
 
 
 def test_unfinished_lines_are_kept():
