@@ -95,16 +95,24 @@ tier_status tier_unstage_arrays(tier_gpu_call *call, tier_status status);
 
 /* ---- launch.c ---- */
 
-tier_status tier_launch_job(tier_gpu_call *call);
-
-/* ---- launch_quick.c ---- */
-
 typedef struct tier_quick_launch {
   const void *kernel;
   int64_t blocks;
   int threads;
   tier_quick_args args; /* all but their ledger */
 } tier_quick_launch;
+
+tier_status tier_launch_job(tier_gpu_call *call);
+
+/* Runs the operator's tile kernel on the items [begin, end). */
+tier_status tier_launch_range(tier_gpu_call *call, const tier_gpu_kernel *own, int64_t begin, int64_t end);
+tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick);
+
+/* ---- launch_chunk.c ---- */
+
+tier_status tier_launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own);
+
+/* ---- launch_quick.c ---- */
 
 /* Says whether a quick kernel can take the job. */
 bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch);

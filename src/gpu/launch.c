@@ -103,24 +103,9 @@ static tier_status launch_tiles(tier_gpu_call *call, const tier_gpu_kernel *own)
   return launch(call, own, own ? own->tiles : call->gpu->platform->shared_kernels()->exact, blocks, TIER_GPU_THREADS);
 }
 
-/* A chunk of a stream goes as aligned blocks, one launch each, which pass the carry on in device memory. */
-static tier_status launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own) {
-  tier_gpu_args *args = &call->args.common;
-  tier_carry *carry = call->plan->carry;
-  size_t size = TIER_CARRY_SLOTS * (size_t)call->plan->item_size;
-  char *slots;
-  TIER_TRY(reserve_plain(call, size, &slots));
-  TIER_TRY(tier_gpu_copy(call->gpu, slots, carry->slots, size));
-  args->carry = *carry;
-  args->carry.slots = call->state = slots;
-  int64_t count = args->job.count;
-  if (!count) return launch_tiles(call, own);
-  for (int64_t done = 0; done < count; done = args->end) {
-    args->carry.count = carry->count + done;
-    set_range(args, done, done + ((int64_t)1 << tier_block_level(args->carry.count, count - done)));
-    TIER_TRY(launch_tiles(call, own));
-  }
-  return TIER_OK;
+tier_status tier_launch_range(tier_gpu_call *call, const tier_gpu_kernel *own, int64_t begin, int64_t end) {
+  set_range(&call->args.common, begin, end);
+  return launch_tiles(call, own);
 }
 
 static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size_t size) {
@@ -148,7 +133,7 @@ static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) 
   args->tile_level = own ? own->tile_level : exact_tile_level(&args->job);
   args->tiles_ahead = args->job.scan ? TILES_AHEAD : 0;
   set_range(args, 0, args->job.count);
-  if (call->plan->carry) return launch_chunk(call, own);
+  if (call->plan->carry) return tier_launch_chunk(call, own);
 
   size_t marks = cut >= TIER_CUT_OFFSETS ? ((size_t)args->tiles + 1) * sizeof(tier_tile_mark) : 0;
   size_t sums = own ? 0 : (cut == TIER_CUT_NONE ? 1 : (size_t)args->tiles + 1) * sizeof(tier_shared_sum);
@@ -198,7 +183,7 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
   return TIER_OK;
 }
 
-static tier_status launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick) {
+tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick) {
   call->args.common.tiles = quick->blocks;
   if (quick->blocks > 1) TIER_TRY(use_ledger(call));
   quick->args.ledger = call->args.common.ledger;
@@ -208,7 +193,7 @@ static tier_status launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own,
 tier_status tier_launch_job(tier_gpu_call *call) {
   const tier_gpu_kernel *own = kernel_of(call);
   tier_quick_launch quick;
-  if (tier_plan_quick(call, &quick)) return launch_quick(call, own, &quick);
+  if (tier_plan_quick(call, &quick)) return tier_launch_quick(call, own, &quick);
   return own && call->args.common.job.segments.cut == TIER_CUT_COLUMNS ? launch_columns(call, own)
                                                                        : launch_rows(call, own);
 }
