@@ -1,7 +1,8 @@
 /* A call as the back ends see it: a sequence of items numbered from 0, cut into segments.
  * Axes, strides and direction are already folded into the views, so that every job runs forwards.
  *
- * Kernels that users instantiate read these structs, so their layout is part of TIER_KERNEL_ABI. */
+ * Kernels that users instantiate read these structs, so their layout is part of TIER_KERNEL_ABI. The exceptions are
+ * marked as the library's own: those members may change, within the room that they and `spare` take now. */
 #ifndef TIERFOLD_KERNELS_JOB_H
 #define TIERFOLD_KERNELS_JOB_H
 
@@ -63,16 +64,18 @@ TIER_INLINE void tier_write_bits(void *address, int size, uint64_t bits) {
 
 /* How a built-in operator's inputs become its kernel's items, and its results become outputs. */
 typedef struct tier_form {
+  bool dense_in;  /* the input is an array of the kernel's items already */
+  bool dense_out; /* and so is the output */
+  /* The library's own: */
   uint8_t in_type;     /* each a tier_type */
   uint8_t number_type; /* the 32- or 64-bit type that inputs are widened to */
   uint8_t out_type;
   uint8_t lift;     /* what is done to a widened number: see src/core/convert.h */
   uint8_t lower;    /* what is undone to a result */
   bool averages;    /* a result is divided by its segment's length */
-  bool dense_in;    /* the input is an array of the kernel's items already */
-  bool dense_out;   /* and so is the output */
   uint64_t flip;    /* bits that are inverted on the way in and on the way out */
   uint64_t nan_key; /* what a NaN becomes, where floats become keys */
+  uint64_t spare;
 } tier_form;
 
 typedef enum tier_cut {
@@ -99,7 +102,6 @@ typedef struct tier_segments {
 
 typedef struct tier_job {
   int64_t count; /* of items */
-  int64_t first; /* the index of item 0 in its stream */
   bool scan;
   bool exclusive;
   bool reverse; /* item i is the caller's item count - 1 - i; only `marks` still need mirroring */
@@ -108,7 +110,9 @@ typedef struct tier_job {
   tier_segments segments;
   tier_view in;
   tier_view out; /* numbered by item in a scan, by segment in a reduce; no data: no output */
+  /* The library's own: */
   tier_view factors;
+  int64_t first; /* the index of item 0 in its stream */
 } tier_job;
 
 /* Entry `index` of the offsets, as the caller wrote it. */
