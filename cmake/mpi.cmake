@@ -5,7 +5,7 @@
 #   tierfold_with_NAME          a target that compiles and links against one
 #   TIERFOLD_MPI_COMPILE_NAME, TIERFOLD_MPI_LINK_NAME, TIERFOLD_MPIEXEC_NAME
 option(TIERFOLD_MPI "Look for MPI" ON)
-set(TIERFOLD_MPICC "" CACHE STRING "The MPI compiler wrappers to use; by default those on PATH and from setup.sh")
+set(TIERFOLD_MPICC "" CACHE STRING "The MPI compiler wrappers to use; by default those on PATH and from scripts/mpi.sh")
 
 set(TIERFOLD_MPIS "")
 set(wrappers ${TIERFOLD_MPICC})

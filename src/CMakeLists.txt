@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 
 # Calls run with float traps off, and saying so lets loops with conditions vectorise.
-set(float_flags -fno-fast-math -ffp-contract=off -fno-trapping-math )
+set(float_flags -fno-fast-math -ffp-contract=off -fno-trapping-math)
 add_library(tierfold_flags INTERFACE)
 target_include_directories(tierfold_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(tierfold_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${float_flags}>")

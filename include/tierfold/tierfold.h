@@ -219,11 +219,11 @@ TIER_API tier_status tier_device_wait(tier_device *device);
  * such a call returns when it is done. A scan writes the chunk's part of the whole scan. A reduce
  * writes the result so far, or nothing if `out` is all zeros: (tier_array){0}.
  *
- * `position` is the index of its first item in the whole vector, which has at most 2^61.
- * A stream that starts after 0 has
- * no results until it is merged into one that starts at 0. Of `options`, which may be NULL, `init`,
- * `custom` and `reverse` are taken here and hold for every chunk; only a stream at 0 takes `init`.
- * A reverse stream is fed from the last chunk to the first. One thread uses a stream at a time. */
+ * `position` is the index of its first item in the whole vector, which has at most 2^61. A stream
+ * that starts after 0 has no results until it is merged into one that starts at 0. Of `options`,
+ * which may be NULL, `init`, `custom` and `reverse` are taken here and hold for every chunk; only a
+ * stream at 0 takes `init`. A reverse stream is fed from the last chunk to the first. One thread
+ * uses a stream at a time. */
 TIER_API tier_status tier_stream_create(tier_op op, tier_type in_type, tier_type out_type, int64_t position,
                                         const tier_options *options, tier_stream **stream);
 

@@ -16,6 +16,8 @@
 
 #include "lockstep/fiber.h"
 
+enum { MAX_BLOCK_THREADS = 1024 };
+
 typedef enum { CALL_SHUFFLE, CALL_BALLOT, CALL_WAVE_BARRIER, CALL_BLOCK_BARRIER } call_kind;
 
 /* The call that a thread waits in, or last waited in. */

@@ -8,7 +8,6 @@
 #include "core/float_mode.h"
 
 enum {
-  MAX_BLOCK_THREADS = 1024,
   MAX_GRID_YZ = 65535,  /* as on CUDA */
   DEFAULT_RESIDENT = 4, /* more blocks interleave in more ways, and their stacks fall out of the cache */
   MAX_RESIDENT = 16     /* a stack takes two mappings, and Linux allows a process 65530 by default */

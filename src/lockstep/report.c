@@ -9,7 +9,6 @@
 #include "core/error.h"
 
 enum {
-  MAX_THREADS = 1024,
   MAX_RANGES = 6, /* in one list of threads */
   MAX_CLAUSES = 3 /* about different sets of threads, so that the message fits */
 };
@@ -137,7 +136,7 @@ static void say_difference(message *out, const lane_state *lane, const lane_stat
 /* Lists the threads that are still `untold` and in the state of `like`, and strikes them off. */
 static void say_alike(message *out, const char *noun, const lane_state *lanes, bool *untold, int count,
                       const lane_state *like) {
-  bool alike[MAX_THREADS];
+  bool alike[MAX_BLOCK_THREADS];
   for (int i = 0; i < count; i++) {
     alike[i] = untold[i] && in_same_state(&lanes[i], like);
     if (alike[i]) untold[i] = false;
@@ -150,7 +149,7 @@ void tier_report_absent(launch_state *launch, const lane_state *lane) {
   const lane_state *lanes = whole_block ? lane->wave->block->lanes : lane->wave->lanes;
   int count = whole_block ? launch->block_threads : __builtin_popcountll(lane->wave->present);
   const char *noun = whole_block ? "thread" : "lane";
-  bool untold[MAX_THREADS];
+  bool untold[MAX_BLOCK_THREADS];
   for (int i = 0; i < count; i++) untold[i] = whole_block || (lane->call.members >> i & 1);
 
   message out = {0};
@@ -187,7 +186,7 @@ void tier_report_deadlock(launch_state *launch) {
       launch->grid_blocks);
   int clauses = 0;
   for (const block_state *block = launch->blocks; block < launch->blocks + launch->resident; block++) {
-    bool spinning[MAX_THREADS];
+    bool spinning[MAX_BLOCK_THREADS];
     const lane_state *first = NULL;
     for (int i = 0; i < launch->block_threads; i++) {
       const lane_state *lane = &block->lanes[i];

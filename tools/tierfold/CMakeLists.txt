@@ -8,7 +8,7 @@ endif()
 add_library(tierfold_command_objects OBJECT
             main.c allocate.c message.c names.c number_format.c number_parse.c output_file.c progress.c
             info.c fold_command.c request.c job.c fold_memory.c fold_stream.c results.c
-            input.c rows.c npy.c npy_header.c matrix_market.c
+            input.c rows.c spool.c npy.c npy_header.c matrix_market.c
             text.c records.c sample.c layout.c columns.c keys.c trace.c trace_kernels.c)
 target_compile_definitions(tierfold_command_objects PUBLIC _GNU_SOURCE)
 set_source_files_properties(trace_kernels.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/tools

@@ -1,8 +1,9 @@
 /* Finds types and operators by the names that the library gives them. */
+#include "names.h"
+
 #include <string.h>
 
 #include "message.h"
-#include "number.h"
 
 static const char *type_choice(int value) { return value == TIER_OPAQUE ? NULL : tier_type_name((tier_type)value); }
 static const char *op_choice(int value) { return value == TIER_CUSTOM ? NULL : tier_op_name((tier_op)value); }

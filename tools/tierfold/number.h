@@ -21,10 +21,6 @@ const char *number_problem(number_status status, tier_type type);
 /* The nearest double. */
 double number_to_double(tier_type type, const void *value);
 
-/* The type or operator that an option names. Anything else is a usage error that lists the choices. */
-tier_type type_named(const char *option, const char *name);
-tier_op op_named(const char *name);
-
 static inline bool type_is_float(tier_type type) { return type >= TIER_F16; }
 static inline bool type_is_signed_integer(tier_type type) { return type <= TIER_I64; }
 

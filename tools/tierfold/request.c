@@ -6,6 +6,7 @@
 
 #include "allocate.h"
 #include "message.h"
+#include "names.h"
 #include "number.h"
 
 static void print_help(bool scan) {

@@ -3,7 +3,7 @@
 #define TIERFOLD_COMMAND_RESULTS_H
 
 #include "job.h"
-#include "rows.h"
+#include "spool.h"
 
 /* A row-major array. As text, the last of two or more axes runs along each line. */
 typedef struct result_shape {

@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "message.h"
+#include "names.h"
 #include "number.h"
 #include "output_file.h"
 #include "trace_kernels.h"
