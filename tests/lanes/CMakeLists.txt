@@ -21,7 +21,7 @@ find_package(Threads REQUIRED)
 tierfold_test(lanes_executor SOURCES executor.c LIBRARIES Threads::Threads)
 tierfold_test(lanes_recording SOURCES recording.c)
 
-tierfold_cuda_program(lanes_beside_cub beside_cub.cu ${CMOCKA_LIBRARIES})
+tierfold_cuda_program(lanes_beside_cub beside_cub.cu tierfold_definition ${CMOCKA_LIBRARIES})
 
 # tests/command has found the interpreter, or has said why its tests are skipped.
 if(TARGET tierfold_command AND TIERFOLD_TEST_PYTHON)

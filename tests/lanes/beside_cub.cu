@@ -80,7 +80,7 @@ template <int WIDTH> __global__ void compare_all(report *reports) {
   tier_group group = tier_warp_group(WIDTH);
   if (!tier_is_power_of_two(WIDTH) && group.first > 0) return;
   int at = blockIdx.x * 32 + threadIdx.x;
-  uint64_t own = mix(SEED + at), common = mix(~(uint64_t)(SEED + at - group.rank));
+  uint64_t own = scramble(SEED + at), common = scramble(~(uint64_t)(SEED + at - group.rank));
   int x = (int)own >> 8, valid = 1 + (int)(blockIdx.x % WIDTH), flag = (own >> 40) % (1 + blockIdx.x % 9) == 0;
   reductions<WIDTH>(group, x, valid, flag, &reports[at]);
   scans<WIDTH>(group, x, (int)common >> 8, valid - 1, &reports[at]);

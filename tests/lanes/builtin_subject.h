@@ -8,7 +8,7 @@ static void TIER_NAMED(make)(void *item, __attribute__((unused)) int index, __at
                              uint64_t random) {
 #ifdef TIER_MINUS_ZERO
   const double awkward[] = {-NAN, INFINITY, -INFINITY, 0.0, -0.0, 1e-41, -1e-310};
-  size_t pick = mix(random) % 300;
+  size_t pick = scramble(random) % 300;
   *(TIER_TYPE *)item =
       (TIER_TYPE)(pick < sizeof awkward / sizeof *awkward ? awkward[pick] : (double)(int64_t)random * 0x1p-62);
 #else

@@ -139,8 +139,8 @@ TIER_KERNEL(golden_sums, io, args, MOST_THREADS) {
 /* The values of docs/order.md. */
 TEST(a_warp_a_block_and_tiles_give_the_golden_sums) {
   static float in[4097];
-  uint64_t random = 0;
-  for (int i = 0; i < COUNT_OF(in); i++) in[i] = (float)(next_random(&random) >> 40) * 0x1p-23F - 1;
+  rng random = {0};
+  for (int i = 0; i < COUNT_OF(in); i++) in[i] = random_f32(&random);
   const int sizes[] = {37, 100, 256};
   for (int i = 0; i < COUNT_OF(sizes); i++) {
     io result = run(TIER_KERNEL_ADDRESS(golden_sums), sizes[i], in, COUNT_OF(in));

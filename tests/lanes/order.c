@@ -13,13 +13,13 @@ TEST(every_width_and_valid_with_random_flags) {
 
 /* ---- Blocks ---- */
 
-static void check_block(const subject *op, const int shape_of_block[3], block_case now, uint64_t *random) {
+static void check_block(const subject *op, const int shape_of_block[3], block_case now, rng *random) {
   int tile_items = shape_of_block[0] * shape_of_block[1] * shape_of_block[2] * now.count, position = 0;
   trial test = start_trial(op, now.tiles * tile_items);
-  op->make(test.init, -1, false, next_random(random));
+  op->make(test.init, -1, false, random_bits(random));
   for (int at = 0; at < now.tiles * tile_items; at++) {
     bool padding = at % tile_items >= now.valid[at / tile_items];
-    op->make(item_at(&test, test.in, at), position, padding, next_random(random));
+    op->make(item_at(&test, test.in, at), position, padding, random_bits(random));
     position += !padding;
   }
 
@@ -40,20 +40,20 @@ static const int block_shapes[][3] = {{1, 1, 1}, {7, 1, 1},   {32, 1, 1},  {11, 
                                       {8, 8, 8}, {9, 9, 7},   {993, 1, 1}, {32, 8, 4}};
 
 /* Mostly the counts at which the code changes course: none, all, too many, whole waves, whole threads. */
-static int random_valid(uint64_t *random, int threads, int count) {
-  int all = threads * count, any = random_below(random, all + 1);
+static int random_valid(rng *random, int threads, int count) {
+  int all = threads * count, any = (int)random_below(random, all + 1);
   const int choices[] = {0, all, all, INT32_MAX, any, any, any - any % count, any - any % (wave_size * count)};
-  return choices[random_below(random, COUNT_OF(choices))];
+  return RANDOM_PICK(random, choices);
 }
 
 static void check_blocks(block_form form, const int *counts, int rounds) {
-  uint64_t random = SEED;
+  rng random = {SEED};
   for (int s = 0; s < COUNT_OF(block_shapes); s++) {
     int threads = block_shapes[s][0] * block_shapes[s][1] * block_shapes[s][2];
     for (int round = 0; round < rounds; round++) {
       block_case now = {form, counts ? counts[round] : 1, form == TILES ? MAX_TILES : 1, {0}, false};
       for (int i = 0; i < COUNT_OF(subjects); i++) {
-        now.has_init = random_below(&random, 2);
+        now.has_init = one_in(&random, 2);
         for (int tile = 0; tile < now.tiles; tile++) {
           bool full = round == 0 || (form == TILES && round % 2 == 0 && tile < MAX_TILES - 1);
           now.valid[tile] = full ? INT32_MAX : random_valid(&random, threads, now.count);
@@ -68,7 +68,7 @@ TEST(blocks_of_any_shape) { check_blocks(ONE_ITEM, NULL, 12); }
 
 TEST(a_block_with_every_valid) {
   const int shape_of_block[3] = {3 * wave_size + 5, 1, 1};
-  uint64_t random = SEED;
+  rng random = {SEED};
   for (int valid = -1; valid <= shape_of_block[0] + 1; valid++) {
     block_case now = {ONE_ITEM, 1, 1, {valid}, valid % 3 == 0};
     check_block(subjects[valid & 1], shape_of_block, now, &random);

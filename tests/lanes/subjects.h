@@ -60,7 +60,7 @@ TIER_INLINE shape no_shape(void) {
 
 static void make_shape(void *item, __attribute__((unused)) int index, __attribute__((unused)) bool padding,
                        uint64_t random) {
-  uint64_t words[3] = {random, mix(random), ~random};
+  uint64_t words[3] = {random, scramble(random), ~random};
   memcpy(item, words, sizeof(shape));
 }
 

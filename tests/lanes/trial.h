@@ -75,36 +75,36 @@ static expected_group group_from(const warp_case *test, int thread, int threads)
   return group;
 }
 
-static int list_warp_cases(warp_case *cases, int one_in, uint64_t *random) {
+static int list_warp_cases(warp_case *cases, int rarity, rng *random) {
   int count = 0;
   for (int width = 0; width <= wave_size + 1; width++) {
     for (int valid = -1; valid <= width + 1; valid++) {
       for (int split = NO_SPLIT; split <= AT_TAILS; split++) {
         uint64_t flags = ~(uint64_t)0;
-        for (int thinning = random_below(random, 5); thinning > 0; thinning--) flags &= next_random(random);
+        for (int64_t thinning = random_below(random, 5); thinning > 0; thinning--) flags &= random_bits(random);
         /* Every width meets both kinds of scan with all of its lanes valid. */
-        bool has_init = valid >= width ? valid > width : random_below(random, 2);
-        warp_case test = {width, valid, (split_kind)split, flags, has_init, random_below(random, 2) == 0, 2};
+        bool has_init = valid >= width ? valid > width : one_in(random, 2);
+        warp_case test = {width, valid, (split_kind)split, flags, has_init, one_in(random, 2), 2};
         bool full = split == NO_SPLIT && valid == width && (width == 8 || width == wave_size);
-        if (full || random_below(random, one_in) == 0) cases[count++] = test;
+        if (full || one_in(random, rarity)) cases[count++] = test;
       }
     }
   }
   return count;
 }
 
-/* Runs one case in `one_in`, in blocks of `threads`, an even number. */
-static void check_warps(const subject *op, int threads, int one_in) {
+/* Runs one case in `rarity`, in blocks of `threads`, an even number. */
+static void check_warps(const subject *op, int threads, int rarity) {
   const int shape_of_block[3] = {threads / 2, 2, 1};
-  uint64_t random = SEED;
+  rng random = {SEED};
   warp_case *cases = ALLOCATE(warp_case, 3 * (wave_size + 4) * (wave_size + 4));
-  int count = list_warp_cases(cases, one_in, &random);
+  int count = list_warp_cases(cases, rarity, &random);
   trial test = start_trial(op, count * threads);
   for (int at = 0; at < count * threads;) {
     expected_group group = group_from(&cases[at / threads], at % threads, threads);
-    uint64_t init = next_random(&random);
+    uint64_t init = random_bits(&random);
     for (int rank = 0; rank < group.lanes; rank++, at++) {
-      op->make(item_at(&test, test.in, at), rank, rank >= group.size, next_random(&random));
+      op->make(item_at(&test, test.in, at), rank, rank >= group.size, random_bits(&random));
       op->make(item_at(&test, test.init, at), -1, false, init);
     }
   }

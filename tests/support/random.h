@@ -2,22 +2,23 @@
 #ifndef TIERFOLD_TESTS_RANDOM_H
 #define TIERFOLD_TESTS_RANDOM_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <tierfold/detail/compiler.h>
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof(__typeof__(*(array)))))
 #define RANDOM_PICK(rng, array) ((array)[random_below(rng, COUNT_OF(array))])
 
 typedef struct rng {
   uint64_t state;
 } rng;
 
-static inline uint64_t random_bits(rng *r) {
-  uint64_t z = r->state += 0x9E3779B97F4A7C15;
+/* A hash, which kernels may call too. */
+TIER_INLINE uint64_t scramble(uint64_t z) {
   z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
   z = (z ^ z >> 27) * 0x94D049BB133111EB;
   return z ^ z >> 31;
 }
+
+static inline uint64_t random_bits(rng *r) { return scramble(r->state += 0x9E3779B97F4A7C15); }
 
 /* In [0, bound), or 0 if that is empty. */
 static inline int64_t random_below(rng *r, int64_t bound) {
