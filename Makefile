@@ -36,6 +36,7 @@ bench:
 	@bench/gpu/fetch_cub.sh $(BUILD)
 	@scripts/mpi.sh
 	@$(MAKE) --no-print-directory configure
+	@scripts/python.sh $(BUILD) --install
 	cmake --build $(BUILD) -j $(JOBS) --target tierfold_product bench_programs
 	@bench/run.sh $(BUILD) "$(ROWS)"
 

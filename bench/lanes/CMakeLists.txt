@@ -1,4 +1,6 @@
 tierfold_bench(lanes_executor executor.c)
 if(TIERFOLD_HAVE_CUDA)
   tierfold_bench(lanes_gpu gpu.cu)
+  target_link_libraries(bench_lanes_gpu PRIVATE tierfold_bench_report)
+  set_target_properties(bench_lanes_gpu PROPERTIES CUDA_ARCHITECTURES ${TIERFOLD_BENCH_CUDA_ARCHITECTURE})
 endif()

@@ -1,7 +1,6 @@
 // The warp and block calls beside CUB's, in kernels that do nothing else. Usage: bench_lanes_gpu [SUBSTRING]
 #include <algorithm>
-#include <random>
-#include <string>
+#include <cmath>
 #include <vector>
 
 #include <cub/block/block_reduce.cuh>
@@ -12,6 +11,8 @@
 #include <tierfold/block.h>
 
 #include "../../examples/lanes/launch.h"
+#include "report.h"
+#include "support/random.h"
 
 constexpr int THREADS = 256, WAVES = THREADS / 32, BLOCKS = 4096, ROUNDS = 1000, REPEATS = 7;
 
@@ -85,73 +86,133 @@ template <Call call, int algorithm> struct Cub {
 };
 
 // Keeps floats finite, and keeps each lane's next operand its own.
-TIER_DEVICE float stir(float x, float own) { return fmaf(x, 0.001F, own); }
-TIER_DEVICE int stir(int x, int own) { return x ^ own; }
+TIER_INLINE float stir(float x, float own) { return fmaf(x, 0.001F, own); }
+TIER_INLINE int stir(int x, int own) { return x ^ own; }
 
-template <class Contender, class T> __global__ void __launch_bounds__(THREADS) repeat(const unsigned *random, T *out) {
+TIER_INLINE unsigned own_operand(unsigned flags) { return flags % 1000; }
+TIER_INLINE bool flag_in(unsigned flags, int round) { return flags >> (round & 31) & 1; }
+
+// CUB leaves some lanes' results undefined, and they feed the next round. So only its `first` can be checked.
+template <class T> struct Results { T first, last; };
+
+template <class Contender, class T>
+__global__ void __launch_bounds__(THREADS) repeat(const unsigned *random, Results<T> *out) {
   int at = blockIdx.x * THREADS + threadIdx.x;
   unsigned flags = random[at];
-  T own = T(flags % 1000), x = own;
+  T own = T(own_operand(flags)), x = own;
+  out[at].first = Contender::step(x, flag_in(flags, 0));
 #pragma unroll 4
-  for (int round = 0; round < ROUNDS; round++) x = stir(Contender::step(x, flags >> (round & 31) & 1), own);
-  out[at] = x;
+  for (int round = 0; round < ROUNDS; round++) x = stir(Contender::step(x, flag_in(flags, round)), own);
+  out[at].last = x;
 }
 
+static std::vector<unsigned> host_random(size_t{BLOCKS} * THREADS);
 static unsigned *device_random;
 static void *device_out;
-static const char *selected = "";
 
-template <class Contender, class T> static float median_ms() {
+static bool starts_group(Call call, int thread, int round) {
+  if (call >= BLOCK_REDUCE) return thread == 0;
+  if (call == WIDTH_7) return thread % 32 % 7 == 0;
+  return thread % 32 == 0 || (call == SEGMENTED && flag_in(host_random[thread], round));
+}
+
+static bool is_exclusive(Call call) { return call == EXCLUSIVE || call == BLOCK_EXCLUSIVE; }
+static bool is_scan(Call call) { return is_exclusive(call) || call == INCLUSIVE || call == BLOCK_INCLUSIVE; }
+
+static bool cub_defines(Call call, int thread) {
+  return is_scan(call) || call == BLOCK_ALL_REDUCE ||
+         (call == WIDTH_7 ? thread % 32 == 0 : starts_group(call, thread, 0));
+}
+
+// The results of block 0, by the CPU's array calls.
+template <class T> static std::vector<Results<T>> expected_results(Call call) {
+  std::vector<Results<T>> results(THREADS);
+  T x[THREADS];
+  bool heads[THREADS + 1];
+  tier_options options = {};
+  options.exclusive = is_exclusive(call);
+  options.heads = tier_vector(heads, THREADS);
+  for (int i = 0; i < THREADS; i++) x[i] = T(own_operand(host_random[i]));
+  for (int round = 0; round < ROUNDS; round++) {
+    for (int i = 0; i <= THREADS; i++) heads[i] = i == THREADS || starts_group(call, i, round);
+    must(tier_scan(nullptr, TIER_SUM, tier_vector(x, THREADS), tier_vector(x, THREADS), &options));
+    for (int i = THREADS - 1; i >= 0; i--)
+      if (!is_scan(call) && !heads[i + 1]) x[i] = x[i + 1];
+    for (int i = 0; i < THREADS; i++) {
+      if (round == 0) results[i].first = x[i];
+      results[i].last = x[i] = stir(x[i], T(own_operand(host_random[i])));
+    }
+  }
+  return results;
+}
+
+template <class T> struct Run {
+  double median, spread;
+  std::vector<Results<T>> results; // of block 0
+  bool operator<(const Run &other) const { return median < other.median; }
+};
+
+template <class Contender, class T> static Run<T> run() {
   cudaEvent_t start, stop;
   require_gpu(cudaEventCreate(&start));
   require_gpu(cudaEventCreate(&stop));
-  std::vector<float> times(REPEATS);
-  for (float &time : times) {
+  double times[REPEATS];
+  for (double &time : times) {
     require_gpu(cudaEventRecord(start));
-    repeat<Contender, T><<<BLOCKS, THREADS>>>(device_random, (T *)device_out);
+    repeat<Contender, T><<<BLOCKS, THREADS>>>(device_random, (Results<T> *)device_out);
     require_gpu(cudaGetLastError());
     require_gpu(cudaEventRecord(stop));
     require_gpu(cudaEventSynchronize(stop));
-    require_gpu(cudaEventElapsedTime(&time, start, stop));
+    float milliseconds;
+    require_gpu(cudaEventElapsedTime(&milliseconds, start, stop));
+    time = 1000 * milliseconds;
   }
   require_gpu(cudaEventDestroy(start));
   require_gpu(cudaEventDestroy(stop));
-  std::sort(times.begin(), times.end());
-  return times[REPEATS / 2];
+  std::vector<Results<T>> results(THREADS);
+  require_gpu(cudaMemcpy(results.data(), device_out, THREADS * sizeof results[0], cudaMemcpyDeviceToHost));
+  return {median(times, REPEATS), spread(times, REPEATS), results};
 }
 
-template <Call call, class T> static void row(const std::string &name, double target) {
-  if (name.find(selected) == std::string::npos) return;
-  float peer = median_ms<Cub<call, 0>, T>(), ours = median_ms<Ours<call>, T>();
-  if constexpr (call >= BLOCK_REDUCE)
-    peer = std::min({peer, median_ms<Cub<call, 1>, T>(), median_ms<Cub<call, 2>, T>()});
-  if (call == WIDTH_7) ours /= 4; // CUB reduces one such group in a warp, and we reduce four
+template <Call call, class T> static void row(const char *name, const char *type, double most_time) {
+  if (!report_wants("GPU lanes: %s, %s", name, type)) return;
+  Run<T> peer = run<Cub<call, 0>, T>(), ours = run<Ours<call>, T>();
+  if constexpr (call >= BLOCK_REDUCE) peer = std::min({peer, run<Cub<call, 1>, T>(), run<Cub<call, 2>, T>()});
+  if (call == WIDTH_7) ours.median /= 4; // CUB reduces one such group in a warp, and we reduce four
+
+  std::vector<Results<T>> expected = expected_results<T>(call);
+  bool ours_right = true, peer_right = true;
+  for (int i = 0; i < THREADS; i++) {
+    ours_right &= ours.results[i].last == expected[i].last;
+    peer_right &= !cub_defines(call, i) || peer.results[i].first == expected[i].first;
+  }
+  char cub[32];
+  snprintf(cub, sizeof cub, "CUB %d.%d.%d", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+  report_row(cub, {ours.median, peer.median, 0, ours.spread, peer.spread}, {0, most_time}, ours_right, peer_right);
   cudaFuncAttributes kernel;
   require_gpu(cudaFuncGetAttributes(&kernel, repeat<Ours<call>, T>));
-  printf("%-32s %8.2f %8.2f %6.2f %7.2f %10d %7zu %6zu\n", name.c_str(), ours, peer, ours / peer, target,
-         kernel.numRegs, kernel.sharedSizeBytes, kernel.localSizeBytes);
+  printf("    %d registers, %zu bytes of shared memory, %zu spilled\n", kernel.numRegs, kernel.sharedSizeBytes,
+         kernel.localSizeBytes);
 }
 
-template <Call call> static void rows(const std::string &name, double f32_target) {
-  row<call, float>(name + " f32", f32_target);
-  row<call, int>(name + " i32", 1.05);
+template <Call call> static void rows(const char *name, double most_f32_time) {
+  row<call, float>(name, "f32", most_f32_time);
+  row<call, int>(name, "i32", 1.05);
 }
 
 int main(int argc, char **argv) {
   launch_start(argc, argv);
-  if (argc > 1) selected = argv[1];
-  std::mt19937 generator(1);
-  std::vector<unsigned> random(BLOCKS * THREADS);
-  for (unsigned &bits : random) bits = generator() & generator() & generator(); // one flag in eight
-  require_gpu(cudaMalloc(&device_random, random.size() * 4));
-  require_gpu(cudaMalloc(&device_out, random.size() * 4));
-  require_gpu(cudaMemcpy(device_random, random.data(), random.size() * 4, cudaMemcpyHostToDevice));
+  rng r = {1};
+  for (unsigned &bits : host_random) bits = random_bits(&r) & random_bits(&r) & random_bits(&r); // one flag in eight
+  require_gpu(cudaMalloc(&device_random, host_random.size() * sizeof(unsigned)));
+  require_gpu(cudaMalloc(&device_out, host_random.size() * sizeof(Results<float>)));
+  require_gpu(
+      cudaMemcpy(device_random, host_random.data(), host_random.size() * sizeof(unsigned), cudaMemcpyHostToDevice));
 
-  cudaDeviceProp device;
-  require_gpu(cudaGetDeviceProperties(&device, 0));
-  printf("Sums in a kernel, on %s, beside CUB %d.%d.%d\n", device.name, CUB_MAJOR_VERSION, CUB_MINOR_VERSION,
-         CUB_SUBMINOR_VERSION);
-  printf("%-32s %8s %8s %6s %7s %10s %7s %6s\n", "", "ms", "CUB ms", "ratio", "target", "registers", "shared", "local");
+  tier_device *device;
+  must(tier_device_open("cuda", &device));
+  report_start(argc, argv, device);
+  tier_device_close(device);
   rows<REDUCE>("warp reduce", 1.05);
   rows<EXCLUSIVE>("warp exclusive scan", 0.9);
   rows<INCLUSIVE>("warp inclusive scan", 1.2);
@@ -161,4 +222,5 @@ int main(int argc, char **argv) {
   rows<BLOCK_ALL_REDUCE>("block reduce to all threads", 1.1);
   rows<BLOCK_EXCLUSIVE>("block exclusive scan", 1.1);
   rows<BLOCK_INCLUSIVE>("block inclusive scan", 1.1);
+  return report_finish();
 }

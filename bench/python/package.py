@@ -1,12 +1,17 @@
-"""The Python package beside NumPy on one thread, and on a GPU beside the C call. Usage: bench_python [SUBSTRING]"""
+"""The Python package beside NumPy and PyTorch on one thread, and on a GPU beside the C call.
+
+Usage: bench_python [SUBSTRING]
+"""
 
 import importlib
 import importlib.util
+import itertools
 import os
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -35,12 +40,26 @@ HOST_ROWS: list[tuple[str, tuple[int, ...], int | None, bool, float]] = [
     ("sum", (1 << 18, 16), 1, False, 0),
     ("sum", (2048, 2048), 0, False, 0),
     ("cumsum", (2048, 2048), 0, False, 0),
-    ("max", (1 << 16,), None, False, 0),
-    ("argmax", (1 << 16,), None, False, 0),
 ]
 
+# The sweep takes each function on each type and size, and aims to take at most 1.25 times as long as any peer.
+SWEEP_FUNCTIONS = ["sum", "cumsum", "max", "argmax"]
+SWEEP_TYPES = ["float32", "float64", "int32", "uint8"]
+SWEEP_SIZES = {"256": 256, "4096": 4096, "2^16+3": (1 << 16) + 3, "2^20": 1 << 20, "2^24": 1 << 24}
+SWEEP_SPEED = 1 / 1.25
+SWEEP_ROUNDS = 5
 
-def race(*contenders: Callable[[], object], wait: Callable[[], object] = lambda: None) -> list[list[float]]:
+
+def installed(library: str) -> Any:
+    if importlib.util.find_spec(library):
+        return importlib.import_module(library)
+    print(f"{library}: skipped: it is not installed")
+    return None
+
+
+def race(
+    *contenders: Callable[[], object], wait: Callable[[], object] = lambda: None, rounds: int = ROUNDS
+) -> list[list[float]]:
     """Microseconds for one call of each, in each round. They take turns."""
 
     def timed(call: Callable[[], object], repeats: int) -> float:
@@ -53,18 +72,23 @@ def race(*contenders: Callable[[], object], wait: Callable[[], object] = lambda:
 
     repeats = [1 + int(ROUND_SECONDS / min(timed(call, 1), timed(call, 1))) for call in contenders]
     samples: list[list[float]] = [[] for _ in contenders]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for call, count, times in zip(contenders, repeats, samples, strict=True):
             times.append(1e6 * timed(call, count))
     return samples
 
 
+def small_integers(shape: tuple[int, ...], dtype: str) -> Any:
+    """Their sums are exact in any order, so all contenders must agree in every bit."""
+    return np.random.default_rng(1).integers(-8, 9, shape, np.int8).astype(dtype)
+
+
 def host_row(report: Report, name: str, shape: tuple[int, ...], axis: int | None, reuse: bool, faster: float) -> None:
-    title = f"python {name} {' x '.join(map(str, shape))}{'' if axis is None else f', axis {axis}'}{', out=' * reuse}"
+    along = "" if axis is None else f", axis {axis}"
+    title = f"Python calls: {name} {' x '.join(map(str, shape))}{along}{', out=' * reuse}"
     if not report.wants(title):
         return
-    # Sums of these are exact in any order, so the two must agree in every bit.
-    x = np.random.default_rng(1).integers(-8, 9, shape, np.int8).astype(np.float32)
+    x = small_integers(shape, "float32")
     out = np.empty_like(x) if reuse else None
     ours, peer = getattr(tf, name), getattr(np, name)
     samples = race(lambda: ours(x, axis, out=out), lambda: peer(x, axis, out=out))
@@ -72,9 +96,24 @@ def host_row(report: Report, name: str, shape: tuple[int, ...], axis: int | None
     report.row(title, f"NumPy {np.__version__}", samples[0], samples[1], right=right, faster=faster)
 
 
+def sweep_row(report: Report, name: str, dtype: str, size: str, torch: Any) -> None:
+    title = f"Python {name}: {dtype}, {size}"
+    if not report.wants(title):
+        return
+    x = small_integers((SWEEP_SIZES[size],), dtype)
+    ours = partial(getattr(tf, name), x)
+    peers = {f"NumPy {np.__version__}": getattr(x, name)}
+    if torch:
+        method = getattr(torch.from_numpy(x), name)
+        peers[f"PyTorch {torch.__version__.partition('+')[0]}"] = partial(method, 0) if name == "cumsum" else method
+    mine, *theirs = race(ours, *peers.values(), rounds=SWEEP_ROUNDS)
+    for (peer, call), samples in zip(peers.items(), theirs, strict=True):
+        report.row(title, peer, mine, samples, right=np.array_equal(ours(), call()), faster=SWEEP_SPEED)
+
+
 def gpu_row(report: Report, library: str, name: str, x: Any, wait: Callable[[], object]) -> None:
     """The peer is the extension's bare call of the C library, with its arrays lent and allocated beforehand."""
-    title = f"python {name} {len(x)}, {library} on the GPU"
+    title = f"Python on a GPU: {name} {len(x)}, {library}"
     if not report.wants(title):
         return
     ours = getattr(tf, name)
@@ -97,10 +136,11 @@ def gpu_rows() -> int:
         return 0
     values = np.random.default_rng(1).standard_normal(1 << 12, np.float32)
     for library in "torch", "cupy":
-        if not importlib.util.find_spec(library):
-            print(f"{library}: skipped: it is not installed")
+        if not (module := installed(library)):
             continue
-        module = importlib.import_module(library)
+        if not module.cuda.is_available():
+            print(f"{library}: skipped: it sees no GPU")
+            continue
         if library == "torch":
             x, wait = module.tensor(values, device="cuda"), module.cuda.synchronize
         else:
@@ -114,6 +154,9 @@ def main() -> int:
     report = Report(tf.describe())
     for row in HOST_ROWS:
         host_row(report, *row)
+    torch = installed("torch")
+    for name, dtype, size in itertools.product(SWEEP_FUNCTIONS, SWEEP_TYPES, SWEEP_SIZES):
+        sweep_row(report, name, dtype, size, torch)
     return int(report.finish()) | gpu_rows()
 
 
