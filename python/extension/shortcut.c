@@ -8,8 +8,8 @@ enum { FEWEST_ITEMS_TO_RELEASE_GIL = 1024 };
 enum { X, AXIS, DTYPE, OUT, KEEPDIMS, ARGUMENTS };
 
 /* The items of three tuples: the one that a shortcut is bound to, and the answers of its planner and its opener. */
-enum { CPU, SCAN, OP, EXCLUSIVE, REVERSE, PLANNER, OPENER, GENERAL };
-enum { IN_TYPE, OUT_TYPE, OUT_DTYPE, OUT_ITEM };
+enum { CPU, SCAN, OP, EXCLUSIVE, REVERSE, PLANNED, PLANNER, OPENER, GENERAL };
+enum { IN_TYPE, OUT_TYPE, OUT_ITEM, OUT_DTYPE, CELL, CELL_ADDRESS };
 enum { TYPES, LIBRARY, LOAN, DEVICE };
 
 static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_name, *lend_name, *empty_tuple;
@@ -87,8 +87,7 @@ static PyObject *accept(const quick_call *call, PyObject *out) {
   return suits ? Py_NewRef(out) : NULL;
 }
 
-static bool run_into(const quick_call *call, const view *out) {
-  if (out->rank != call->rank || memcmp(out->shape, call->shape, call->rank * sizeof *call->shape) != 0) return false;
+static bool run_into(const quick_call *call, tier_array out) {
   tier_device *device = PyCapsule_GetPointer(call->device, DEVICE_CAPSULE);
   const tier_options *options =
       call->axes || call->exclusive || call->reverse
@@ -96,7 +95,7 @@ static bool run_into(const quick_call *call, const view *out) {
           : NULL;
   /* However small its work, a GPU call blocks when the queue is full. */
   PyThreadState *thread = call->library || call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
-  tier_status status = (call->scan ? tier_scan : tier_reduce)(device, call->op, call->in.array, out->array, options);
+  tier_status status = (call->scan ? tier_scan : tier_reduce)(device, call->op, call->in.array, out, options);
   if (thread) PyEval_RestoreThread(thread);
   return status == TIER_OK;
 }
@@ -107,36 +106,58 @@ static bool fill(const quick_call *call, PyObject *result) {
   view out;
   bool done = loan && view_open(&out, loan, number(call->types, OUT_TYPE), true);
   if (done) {
-    done = run_into(call, &out);
+    done = out.rank == call->rank && memcmp(out.shape, call->shape, call->rank * sizeof *call->shape) == 0 &&
+           run_into(call, out.array);
     view_close(&out);
   }
   Py_XDECREF(loan);
   return done;
 }
 
+/* A NumPy scalar is made soonest by indexing an array that is kept for that. The GIL is held while it is in use. */
+static PyObject *fold_to_scalar(const quick_call *call) {
+  uint64_t result = 0;
+  if (!run_into(call, tier_typed_vector(number(call->types, OUT_TYPE), &result, 1))) return NULL;
+  memcpy(PyLong_AsVoidPtr(item(call->types, CELL_ADDRESS)), &result, sizeof result);
+  return PyObject_GetItem(item(call->types, CELL), empty_tuple);
+}
+
+static PyObject *fold_to_array(const quick_call *call, PyObject *out) {
+  PyObject *result = out == Py_None ? allocate(call) : accept(call, out);
+  if (result && !fill(call, result)) Py_CLEAR(result);
+  return result;
+}
+
 static PyObject *fold(quick_call *call, PyObject *loan, PyObject *const *arguments) {
   if (call->types == Py_None || !view_open(&call->in, loan, number(call->types, IN_TYPE), false)) return NULL;
   PyObject *result = NULL;
-  if (find_shape(call, arguments[AXIS], arguments[KEEPDIMS]))
-    result = arguments[OUT] == Py_None ? allocate(call) : accept(call, arguments[OUT]);
-  if (result && !fill(call, result)) Py_CLEAR(result);
+  if (find_shape(call, arguments[AXIS], arguments[KEEPDIMS])) {
+    bool scalar = !call->library && !call->rank && arguments[OUT] == Py_None;
+    result = scalar ? fold_to_scalar(call) : fold_to_array(call, arguments[OUT]);
+  }
   view_close(&call->in);
   return result;
 }
 
+/* Calling the planner, even for an answer that it has cached, takes a quarter of a short call's time. */
+static PyObject *plan(PyObject *bound, PyObject *dtype, PyObject *wanted) {
+  PyObject *types = wanted == Py_None ? PyDict_GetItem(item(bound, PLANNED), dtype) : NULL;
+  if (types) return Py_NewRef(types);
+  types = PyObject_CallFunctionObjArgs(item(bound, PLANNER), dtype, wanted, NULL);
+  if (types && wanted == Py_None && PyDict_SetItem(item(bound, PLANNED), dtype, types) != 0) Py_CLEAR(types);
+  return types;
+}
+
 static PyObject *fold_ndarray(quick_call *call, PyObject *bound, PyObject *x, PyObject *const *arguments) {
   PyObject *dtype = PyObject_GetAttr(x, dtype_name);
-  call->types = dtype ? PyObject_CallFunctionObjArgs(item(bound, PLANNER), dtype, arguments[DTYPE], NULL) : NULL;
+  call->types = dtype ? plan(bound, dtype, arguments[DTYPE]) : NULL;
   Py_XDECREF(dtype);
   if (!call->types) return NULL;
   call->library = NULL;
   call->device = item(bound, CPU);
   PyObject *result = fold(call, x, arguments);
   Py_DECREF(call->types);
-  if (!result || call->rank || arguments[OUT] != Py_None) return result;
-  PyObject *scalar = PyObject_GetItem(result, empty_tuple);
-  Py_DECREF(result);
-  return scalar;
+  return result;
 }
 
 static PyObject *fold_tensor(quick_call *call, PyObject *bound, PyObject *const *arguments) {

@@ -42,12 +42,16 @@ def make_shortcut(
     op: int,
     exclusive: bool,
     reverse: bool,
+    planned: dict[object, object],
     planner: _Hook,
     opener: _Hook,
     general: _Function,
     /,
 ) -> _Function:
-    """Makes a function that passes to `general` what it cannot do itself. _shortcut.py describes the hooks."""
+    """Makes a function that passes to `general` what it cannot do itself.
+
+    _shortcut.py describes the hooks. `planned` starts empty, and keeps the planner's answers for NumPy's dtypes.
+    """
 
 def open_device(name: str, threads: int, queue: int, /) -> _Device: ...
 def describe_device(device: _Device, /) -> str: ...

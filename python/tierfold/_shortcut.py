@@ -10,7 +10,7 @@ from . import _core, _devices, _types
 from ._fold import fold
 from ._libraries import library_of
 from ._libraries.host import NumPy
-from ._types import OPERATORS, Type, type_of
+from ._types import OPERATORS, type_of
 
 # Of x, axis, dtype, out and keepdims.
 Function = Callable[[Any, Any, Any, Any, Any], Any]
@@ -21,14 +21,21 @@ def shortcut(
     scan: bool, op: str, exclusive: bool = False, reverse: bool = False, general: Function | None = None
 ) -> Function:
     @lru_cache(maxsize=256)
-    def planner(x: Any, dtype: Any) -> tuple[int, int, object, Type] | None:
-        """For an input's dtype: its tier_type and the result's, and the result's NumPy dtype and Type."""
+    def planner(x: Any, dtype: Any) -> tuple[object, ...] | None:
+        """For an input's dtype: its tier_type, and the result's tier_type and Type.
+
+        For NumPy, also the result's dtype, and an array of no dimensions with the address of the 8 bytes under it.
+        """
         item = type_of(x, "x has dtype")
         plan = _types.plan(op, item, None if dtype is None else type_of(dtype, "dtype is"), None)
         of_numpy = isinstance(x, np.dtype)
         if plan.read is not item or plan.init or (of_numpy and not x.isnative):
             return None
-        return item.code, plan.result.code, np.dtype(plan.result.name) if of_numpy else None, plan.result
+        types = item.code, plan.result.code, plan.result
+        if not of_numpy:
+            return types
+        cell = np.ndarray((), plan.result.name, np.empty(1, np.uint64))
+        return *types, cell.dtype, cell, cell.ctypes.data
 
     def opener(x: Any, dtype: Any) -> tuple[object, ...] | None:
         """For an array of PyTorch or CuPy: the planner's answer, its library, its memory and its device."""
@@ -40,7 +47,8 @@ def shortcut(
         return planner(x.dtype, dtype), library, library.lend(x), device.handle
 
     general = general or partial(fold, scan, op, exclusive=exclusive, reverse=reverse)
-    return _core.make_shortcut(_devices.CPU.handle, scan, OPERATORS[op], exclusive, reverse, planner, opener, general)
+    cpu = _devices.CPU.handle
+    return _core.make_shortcut(cpu, scan, OPERATORS[op], exclusive, reverse, {}, planner, opener, general)
 
 
 REDUCES = {op: shortcut(False, op) for op in OPERATORS}

@@ -61,6 +61,15 @@ def test_threads_share_devices_and_streams(rng):
     assert stream.reduce() == stream.position == 12 * 20 * 10007
 
 
+def test_scalar_results_stay_apart_among_threads():
+    def work(value):
+        x = np.full(4096, value)
+        return [tf.max(x) for _ in range(2000)]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert [set(results) for results in pool.map(work, range(4))] == [{0}, {1}, {2}, {3}]
+
+
 def resident_bytes():
     with open("/proc/self/statm") as file:
         return int(file.read().split()[1]) * resource.getpagesize()
