@@ -89,6 +89,8 @@ void ep_comm_delete(ep_comm *comm);
 #define EP_SHARED_KEY "tierfold_shared_endpoints"
 bool ep_comm_is_shared(const ep_comm *comm);
 void ep_comm_set_shared(ep_comm *comm, bool shared);
+/* Sets it if `info` has the key. */
+int ep_comm_take_hints(ep_comm *comm, tier_ep_info info);
 
 /* The communication of MPI_Finalize: a barrier, after which the endpoint counts as gone for the deadlock report. */
 int ep_comm_retire(ep_comm *world);

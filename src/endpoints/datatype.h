@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <tierfold/detail/compiler.h>
 #include <tierfold/endpoints.h>
 
 #include "endpoints/datatypes/shape.h"
@@ -68,6 +69,7 @@ static inline char *ep_offset(const void *base, int64_t bytes) {
   return (char *)((uintptr_t)base + (uintptr_t)bytes); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+TIER_UNREAD(1)
 static inline ep_buffer ep_bytes(const void *data, int64_t size) { return (ep_buffer){(char *)data, size, NULL}; }
 
 static inline ep_buffer ep_items(const void *base, int64_t count, ep_type *type) {

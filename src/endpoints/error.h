@@ -9,9 +9,6 @@ typedef struct ep_errhandler ep_errhandler;
 
 __attribute__((cold, format(printf, 1, 2))) void ep_set_cause(const char *format, ...);
 
-/* What this thread last gave ep_set_cause(), which may be given it again. */
-const char *ep_cause(void);
-
 /* Records the cause and yields TIER_EP_ERR_<class>. */
 #define EP_FAIL(class, ...) (ep_set_cause(__VA_ARGS__), TIER_EP_ERR_##class)
 #define EP_NO_MEMORY EP_FAIL(NO_MEM, "out of memory")
@@ -39,8 +36,7 @@ static inline int ep_outcome(struct ep_comm *comm, int code, const char *call) {
 #define EP_CHECK(comm, call) EP_TRY(ep_outcome(comm, call, __func__))
 #define EP_RETURN(comm, call) return ep_outcome(comm, call, __func__)
 
-/* NULL is TIER_EP_ERRORS_RETURN, in both. */
-ep_errhandler *ep_errhandler_keep(ep_errhandler *handler);
+/* NULL is TIER_EP_ERRORS_RETURN. */
 void ep_errhandler_drop(ep_errhandler *handler);
 
 /* Keeps and returns the communicator's, which another thread may be replacing. */

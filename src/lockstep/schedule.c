@@ -1,4 +1,5 @@
 /* Which thread runs next. Waves take turns; in a turn, each ready lane of the wave runs until it has to wait. */
+#include "core/splitmix.h"
 #include "lockstep/executor.h"
 
 enum {
@@ -11,12 +12,8 @@ enum {
   POLLS_PER_PAUSE = 256 /* so that a spin on an atomic that lacks tier_pause() is caught as well */
 };
 
-/* SplitMix64, scaled to [0, bound). */
 static uint64_t random_below(launch_state *launch, uint64_t bound) {
-  uint64_t z = launch->random += 0x9E3779B97F4A7C15;
-  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-  z = (z ^ z >> 27) * 0x94D049BB133111EB;
-  return (uint64_t)((unsigned __int128)(z ^ z >> 31) * bound >> 64);
+  return (uint64_t)((unsigned __int128)tier_splitmix(launch->random += TIER_SPLITMIX_STEP) * bound >> 64);
 }
 
 static bool by_chance(launch_state *launch, int one_in) {

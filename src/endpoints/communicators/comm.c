@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "endpoints/collectives/moves.h"
-#include "endpoints/collectives/schedule.h"
+#include "core/splitmix.h"
+#include "endpoints/collectives/internal.h"
 #include "endpoints/engine/endpoint.h"
 #include "endpoints/messages/buffered.h"
 #include "endpoints/network/link.h"
@@ -30,10 +30,7 @@ int ep_comm_find(tier_ep_comm handle, ep_comm **found) {
 }
 
 uint64_t ep_mix_context(uint64_t context, uint64_t salt) {
-  uint64_t z = context + (salt + 1) * 0x9E3779B97F4A7C15U; /* SplitMix64 */
-  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-  z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-  return (z ^ z >> 31) / EP_CONTEXTS * EP_CONTEXTS;
+  return tier_splitmix(context + (salt + 1) * TIER_SPLITMIX_STEP) / EP_CONTEXTS * EP_CONTEXTS;
 }
 
 uint64_t ep_fresh_context(void) {
@@ -50,19 +47,11 @@ int64_t ep_host_number(void) {
   return (int64_t)(hash >> 1);
 }
 
-static bool are_all_here(const ep_members *members) {
-  for (int rank = 0; rank < members->size; rank++)
-    if (members->at[rank].process != EP_HERE) return false;
-  return true;
-}
-
 /* A butterfly has every rank send in every round. Threads that share a core, or their process's way out, would take
  * turns. */
-static bool suits_butterfly(const ep_members *members) {
-  if (are_all_here(members)) return members->size <= ep_cores();
-  for (int rank = 1; rank < members->size; rank++)
-    if (members->at[rank].process == members->at[rank - 1].process) return false;
-  return true;
+static bool suits_butterfly(ep_members *members) {
+  ep_spread spread = ep_members_spread(members);
+  return spread == EP_ALL_HERE ? members->size <= ep_cores() : spread == EP_NEIGHBOURS_APART;
 }
 
 static int create(ep_endpoint *endpoint, uint64_t context, ep_members *local, int rank, ep_members *peers,
@@ -78,7 +67,7 @@ static int create(ep_endpoint *endpoint, uint64_t context, ep_members *local, in
                     .rank = rank,
                     .local = ep_members_keep(local),
                     .peers = ep_members_keep(peers),
-                    .all_here = are_all_here(local) && are_all_here(peers),
+                    .all_here = ep_members_spread(local) == EP_ALL_HERE && ep_members_spread(peers) == EP_ALL_HERE,
                     .butterfly = suits_butterfly(local),
                     .references = 1,
                     .handle = handle,
@@ -127,10 +116,8 @@ int tier_ep_comm_free(tier_ep_comm *comm) {
 }
 
 int ep_comm_retire(ep_comm *world) {
-  ep_draft draft;
   EP_TRY(ep_flush_buffered());
-  ep_plan_barrier(ep_plan_begin(&draft, world));
-  EP_TRY(ep_plan_run(&draft.plan));
+  EP_TRY(ep_barrier(world));
   ep_endpoint_retire(world->endpoint);
   return TIER_EP_SUCCESS;
 }

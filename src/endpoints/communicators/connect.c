@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "endpoints/collectives/folds.h"
-#include "endpoints/collectives/moves.h"
-#include "endpoints/collectives/schedule.h"
+#include "endpoints/collectives/internal.h"
 #include "endpoints/communicators/meeting.h"
 #include "endpoints/engine/lock.h"
 #include "endpoints/network/link.h"
@@ -31,41 +30,39 @@ static int any(const ep_meeting *meeting, int *flag) {
   return TIER_EP_SUCCESS;
 }
 
-static int by_address(const void *left, const void *right) {
+static int process_of(ep_address address) { return address.process == EP_HERE ? ep_own_process() : address.process; }
+
+int ep_compare_addresses(const void *left, const void *right) {
   const ep_address *a = left, *b = right;
-  return a->process != b->process ? a->process - b->process : a->endpoint - b->endpoint;
+  return a->process != b->process ? process_of(*a) - process_of(*b) : a->endpoint - b->endpoint;
 }
 
-/* The members of both groups, sorted by process. This one's come first. */
+/* The members of both groups. */
 static ep_members *sorted_members(const ep_comm *inter) {
   int local = inter->local->size;
   ep_members *all = ep_members_new(local + inter->peers->size);
   ep_must(all ? NULL : "out of memory");
   for (int i = 0; i < all->size; i++) all->at[i] = i < local ? inter->local->at[i] : inter->peers->at[i - local];
-  qsort(all->at, (size_t)all->size, sizeof(ep_address), by_address);
+  qsort(all->at, (size_t)all->size, sizeof(ep_address), ep_compare_addresses);
   return all;
 }
 
+static ep_members *members_here(const ep_members *all) {
+  ep_members *here = ep_members_new(all->size);
+  ep_must(here ? NULL : "out of memory");
+  here->size = 0;
+  for (int i = 0; i < all->size; i++)
+    if (all->at[i].process == EP_HERE) here->at[here->size++] = all->at[i];
+  return here;
+}
+
 static int link_processes(const ep_members *all, uint64_t id) {
-  int *processes = ep_must_allocate((size_t)all->size * sizeof *processes), count = 0, own = ep_own_process();
-  bool listed = false;
-  for (int i = 0; i < all->size; i++) {
-    int process = all->at[i].process;
-    if (process == EP_HERE || (i > 0 && process == all->at[i - 1].process)) continue;
-    if (!listed && process > own) processes[count++] = own;
-    listed |= process > own;
-    processes[count++] = process;
-  }
-  if (!listed) processes[count++] = own;
+  int *processes = ep_must_allocate((size_t)all->size * sizeof *processes), count = 0;
+  for (int i = 0; i < all->size; i++)
+    if (i == 0 || all->at[i].process != all->at[i - 1].process) processes[count++] = process_of(all->at[i]);
   int code = ep_network_link(NULL, count, processes, id);
   free(processes);
   return code;
-}
-
-static int barrier(ep_comm *comm) {
-  ep_draft draft;
-  ep_plan_barrier(ep_plan_begin(&draft, comm));
-  return ep_plan_run(&draft.plan);
 }
 
 /* Returns when each process's delegate holds `connecting`. */
@@ -83,12 +80,10 @@ static int take_turn(const ep_meeting *meeting, bool delegate, uint64_t seed) {
 static int connect_as(const ep_meeting *meeting, ep_comm *neighbours, const ep_members *all) {
   bool delegate = neighbours->rank == 0;
   EP_TRY(take_turn(meeting, delegate, neighbours->context));
-  int code = barrier(neighbours);
+  int code = ep_barrier(neighbours);
   if (delegate && code == TIER_EP_SUCCESS) code = link_processes(all, neighbours->context);
   if (delegate) ep_release(&connecting);
-  ep_draft draft;
-  ep_plan_broadcast(ep_plan_begin(&draft, neighbours), ep_bytes(&code, sizeof code), 0);
-  EP_TRY(ep_plan_run(&draft.plan));
+  EP_TRY(ep_broadcast(neighbours, ep_bytes(&code, sizeof code), 0));
   return code == TIER_EP_SUCCESS || delegate ? code
                                              : EP_FAIL(OTHER, "MPI could not connect the processes of the two groups");
 }
@@ -98,12 +93,7 @@ int ep_connect_processes(const ep_meeting *meeting, ep_comm *inter) {
   int lacking = !ep_network_reaches(inter->peers);
   EP_TRY(any(meeting, &lacking));
   if (!lacking) return TIER_EP_SUCCESS;
-  ep_members *all = sorted_members(inter);
-  int count = 0;
-  while (all->at[count].process == EP_HERE) count++;
-  ep_members *here = ep_members_new(count);
-  ep_must(here ? NULL : "out of memory");
-  for (int i = 0; i < count; i++) here->at[i] = all->at[i];
+  ep_members *all = sorted_members(inter), *here = members_here(all);
   ep_comm *neighbours = NULL;
   int code = ep_comm_new(inter, ep_child_context(inter), here, ep_members_rank(here, ep_own_address(inter)), NULL,
                          &neighbours);

@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "endpoints/collectives/moves.h"
-#include "endpoints/collectives/schedule.h"
+#include "endpoints/collectives/internal.h"
 #include "endpoints/group.h"
 #include "endpoints/info.h"
 #include "endpoints/messages/request.h"
@@ -44,9 +43,7 @@ int tier_ep_comm_dup(tier_ep_comm comm, tier_ep_comm *newcomm) {
 
 int tier_ep_comm_dup_with_info(tier_ep_comm comm, tier_ep_info info, tier_ep_comm *newcomm) {
   EP_COMM(self, comm);
-  bool shared = ep_comm_is_shared(self);
-  EP_CHECK(self, ep_info_flag(info, EP_SHARED_KEY, &shared));
-  ep_comm_set_shared(self, shared);
+  EP_CHECK(self, ep_comm_take_hints(self, info));
   EP_RETURN(self, duplicate(self, newcomm));
 }
 
@@ -132,8 +129,7 @@ int tier_ep_comm_split(tier_ep_comm comm, int color, int key, tier_ep_comm *newc
 
 int tier_ep_comm_split_type(tier_ep_comm comm, int split_type, int key, tier_ep_info info, tier_ep_comm *newcomm) {
   EP_COMM(self, comm);
-  bool unused = false;
-  EP_CHECK(self, ep_info_flag(info, EP_SHARED_KEY, &unused));
+  EP_CHECK(self, ep_info_check(info));
   if (split_type != TIER_EP_COMM_TYPE_SHARED && split_type != TIER_EP_UNDEFINED)
     EP_RETURN(self, EP_FAIL(ARG, "%d is not a split type", split_type));
   EP_RETURN(self, split(self, split_type == TIER_EP_UNDEFINED ? -1 : ep_host_number(), key, newcomm));
@@ -142,9 +138,9 @@ int tier_ep_comm_split_type(tier_ep_comm comm, int split_type, int key, tier_ep_
 /* Checks that a group is part of the communicator's own, and mixes its ranks there into *digest. */
 static int check_subgroup(const ep_comm *comm, tier_ep_group group, ep_members **members, uint64_t *digest) {
   EP_TRY(ep_group_members(group, members));
-  int size = (*members)->size, *ranks = malloc(((size_t)size + 1) * sizeof *ranks);
-  int code = ranks ? ep_members_translate(*members, comm->local, ranks) : EP_NO_MEMORY;
-  for (int i = 0; code == TIER_EP_SUCCESS && i < size; i++) {
+  int *ranks = NULL, code = TIER_EP_SUCCESS;
+  EP_TRY(ep_members_translate(*members, comm->local, &ranks));
+  for (int i = 0; code == TIER_EP_SUCCESS && i < (*members)->size; i++) {
     if (ranks[i] == TIER_EP_UNDEFINED) code = EP_FAIL(GROUP, "rank %d of the group is not in the communicator", i);
     *digest = ep_mix_context(*digest, (uint64_t)ranks[i]);
   }
@@ -180,9 +176,7 @@ int tier_ep_comm_create_group(tier_ep_comm comm, tier_ep_group group, int tag, t
   int rank = ep_members_rank(members, ep_own_address(self));
   if (rank == TIER_EP_UNDEFINED) return hand_over(NULL, newcomm);
   EP_CHECK(self, ep_comm_new(self, meeting, members, rank, NULL, &child));
-  ep_draft draft;
-  ep_plan_broadcast(ep_plan_begin(&draft, child), ep_bytes(&context, sizeof context), 0);
-  int code = ep_plan_run(&draft.plan);
+  int code = ep_broadcast(child, ep_bytes(&context, sizeof context), 0);
   child->context = context;
   if (code == TIER_EP_SUCCESS) return hand_over(child, newcomm);
   ep_comm_delete(child);

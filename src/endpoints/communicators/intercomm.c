@@ -2,18 +2,11 @@
  * ones too, and may come from different calls of tier_ep_comm_create_endpoints(). */
 #include <string.h>
 
-#include "endpoints/collectives/moves.h"
-#include "endpoints/collectives/schedule.h"
+#include "endpoints/collectives/internal.h"
 #include "endpoints/communicators/meeting.h"
 #include "endpoints/engine/endpoint.h"
 #include "endpoints/messages/arguments.h"
 #include "endpoints/network/link.h"
-
-static int tell_group(const ep_meeting *meeting, ep_buffer news) {
-  ep_draft draft;
-  ep_plan_broadcast(ep_plan_begin(&draft, meeting->local), news, meeting->leader);
-  return ep_plan_run(&draft.plan);
-}
 
 static int swap_leaders(const ep_meeting *meeting, ep_buffer out, ep_buffer in) {
   ep_transfer send, receive;
@@ -24,7 +17,7 @@ static int swap_leaders(const ep_meeting *meeting, ep_buffer out, ep_buffer in) 
 
 int ep_meeting_swap(const ep_meeting *meeting, ep_buffer out, ep_buffer in) {
   if (meeting->peer) EP_TRY(swap_leaders(meeting, out, in));
-  return tell_group(meeting, in);
+  return ep_broadcast(meeting->local, in, meeting->leader);
 }
 
 /* What a leader says first. */
@@ -70,7 +63,7 @@ static int create(ep_meeting *meeting, tier_ep_comm peer_comm, int remote_leader
   bool leads = comm->rank == meeting->leader;
   greeting theirs = {0};
   if (leads) theirs.code = greet(meeting, peer_comm, remote_leader, tag, &theirs);
-  EP_TRY(tell_group(meeting, ep_bytes(&theirs, sizeof theirs)));
+  EP_TRY(ep_broadcast(comm, ep_bytes(&theirs, sizeof theirs), meeting->leader));
   if (theirs.code != TIER_EP_SUCCESS && !leads)
     ep_set_cause("the leader, rank %d, could not reach the remote leader", meeting->leader);
   EP_TRY(theirs.code);
@@ -97,12 +90,6 @@ int tier_ep_intercomm_create(tier_ep_comm local_comm, int local_leader, tier_ep_
   return TIER_EP_SUCCESS;
 }
 
-/* A number that orders endpoints alike in every process. */
-static int64_t place_of(ep_address address) {
-  return (int64_t)(address.process == EP_HERE ? ep_own_process() : address.process) * TIER_EP_MAX_ENDPOINTS +
-         address.endpoint;
-}
-
 int tier_ep_intercomm_merge(tier_ep_comm intercomm, int high, tier_ep_comm *intracomm) {
   EP_COMM(self, intercomm);
   EP_CHECK(self, ep_check_inter(self, true));
@@ -114,7 +101,7 @@ int tier_ep_intercomm_merge(tier_ep_comm intercomm, int high, tier_ep_comm *intr
   ep_plan_swap(plan, ep_bytes(&highs[0], sizeof(int)), ep_bytes(&highs[1], sizeof(int)));
   ep_plan_broadcast(plan, ep_bytes(&highs[0], sizeof(int)), 0);
   EP_CHECK(self, ep_plan_run(plan));
-  bool ours_first = highs[0] != highs[1] ? !highs[0] : place_of(self->local->at[0]) < place_of(self->peers->at[0]);
+  bool ours_first = highs[0] != highs[1] ? !highs[0] : ep_compare_addresses(self->local->at, self->peers->at) < 0;
   const ep_members *first = ours_first ? self->local : self->peers, *second = ours_first ? self->peers : self->local;
   ep_members *all = ep_members_new(first->size + second->size);
   if (!all) EP_RETURN(self, EP_NO_MEMORY);

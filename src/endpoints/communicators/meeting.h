@@ -14,6 +14,9 @@ typedef struct {
 /* The leader sends `out` to the other one, and its whole group gets `in`. */
 int ep_meeting_swap(const ep_meeting *meeting, ep_buffer out, ep_buffer in);
 
+/* For qsort(): orders two ep_address by process and then by endpoint, alike in every process. */
+int ep_compare_addresses(const void *left, const void *right);
+
 /* Gives the processes of a new intercommunicator a link, if some two of them have none. Both groups call it. */
 int ep_connect_processes(const ep_meeting *meeting, ep_comm *inter);
 

@@ -53,7 +53,6 @@ static bool watch(ep_endpoint *endpoint, const ep_transfer *transfer, int looks)
 }
 
 static void idle(ep_wait *wait, ep_endpoint *endpoint) {
-
   if (!wait->yielding) {
     int64_t now = ep_nanoseconds();
     if (!wait->since) wait->since = now;

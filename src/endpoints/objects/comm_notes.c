@@ -4,12 +4,16 @@
 #include "endpoints/info.h"
 #include "endpoints/rank.h"
 
+int ep_comm_take_hints(ep_comm *comm, tier_ep_info info) {
+  bool shared = ep_comm_is_shared(comm);
+  EP_TRY(ep_info_flag(info, EP_SHARED_KEY, &shared));
+  ep_comm_set_shared(comm, shared);
+  return TIER_EP_SUCCESS;
+}
+
 int tier_ep_comm_set_info(tier_ep_comm comm, tier_ep_info info) {
   EP_COMM(found, comm);
-  bool shared = ep_comm_is_shared(found);
-  EP_CHECK(found, ep_info_flag(info, EP_SHARED_KEY, &shared));
-  ep_comm_set_shared(found, shared);
-  return TIER_EP_SUCCESS;
+  EP_RETURN(found, ep_comm_take_hints(found, info));
 }
 
 int tier_ep_comm_get_info(tier_ep_comm comm, tier_ep_info *info) {

@@ -20,7 +20,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_users(const ep_errhandler *handler) { return handler && handler != &fatal; }
 
-ep_errhandler *ep_errhandler_keep(ep_errhandler *handler) {
+static ep_errhandler *keep(ep_errhandler *handler) {
   if (is_users(handler)) handler->references++;
   return handler;
 }
@@ -33,7 +33,7 @@ void ep_errhandler_drop(ep_errhandler *handler) {
 
 ep_errhandler *ep_errhandler_of(const ep_comm *comm) {
   pthread_mutex_lock(&lock);
-  ep_errhandler *handler = ep_errhandler_keep(comm->errhandler);
+  ep_errhandler *handler = keep(comm->errhandler);
   pthread_mutex_unlock(&lock);
   return handler;
 }
@@ -41,7 +41,7 @@ ep_errhandler *ep_errhandler_of(const ep_comm *comm) {
 static void install(ep_comm *comm, ep_errhandler *handler) {
   pthread_mutex_lock(&lock);
   ep_errhandler *old = comm->errhandler;
-  comm->errhandler = ep_errhandler_keep(handler);
+  comm->errhandler = keep(handler);
   pthread_mutex_unlock(&lock);
   ep_errhandler_drop(old);
 }

@@ -49,7 +49,7 @@ int tier_ep_comm_group(tier_ep_comm comm, tier_ep_group *group) {
 
 int tier_ep_comm_remote_group(tier_ep_comm comm, tier_ep_group *group) {
   EP_COMM(found, comm);
-  if (!ep_is_inter(found)) EP_RETURN(found, EP_FAIL(COMM, "only an intercommunicator has a remote group"));
+  EP_CHECK(found, ep_check_inter(found, true));
   EP_CHECK(found, EP_GIVEN(group));
   EP_RETURN(found, ep_group_new(ep_members_keep(found->peers), ep_own_address(found), group));
 }
@@ -99,7 +99,7 @@ static int translate(const ep_members *from, int count, const int *ranks1, const
   for (int i = 0; i < count; i++)
     if (ranks1[i] != TIER_EP_PROC_NULL) EP_TRY(ep_check_group_rank(from, ranks1[i]));
   int *table = NULL;
-  if (count > FEW_RANKS) EP_TRY(ep_members_translation(from, to, &table));
+  if (count > FEW_RANKS) EP_TRY(ep_members_translate(from, to, &table));
   for (int i = 0; i < count; i++) {
     int rank = ranks1[i];
     ranks2[i] = rank == TIER_EP_PROC_NULL ? rank : table ? table[rank] : ep_members_rank(to, from->at[rank]);

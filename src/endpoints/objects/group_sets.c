@@ -15,7 +15,7 @@ static int combine(set_operation operation, tier_ep_group group1, tier_ep_group 
   const ep_members *sifted = (operation == UNION ? second : first)->members;
   const ep_members *sieve = (operation == UNION ? first : second)->members;
   int *ranks = NULL;
-  EP_TRY(ep_members_translation(sifted, sieve, &ranks));
+  EP_TRY(ep_members_translate(sifted, sieve, &ranks));
   int size = operation == UNION ? sieve->size : 0;
   ep_members *result = ep_members_new(size + sifted->size);
   if (result) {

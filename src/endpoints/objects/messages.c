@@ -18,7 +18,6 @@ typedef struct {
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t key;
 static bool have_key;
-static const char lost[] = "there is no memory for the message";
 
 static void make_key(void) { have_key = !pthread_key_create(&key, free); }
 
@@ -35,23 +34,17 @@ static failure *own_failure(void) {
 }
 
 void ep_set_cause(const char *format, ...) {
-  char cause[CAUSE_BYTES]; /* an argument may be the old one */
+  failure *own = own_failure();
+  if (!own) return;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(cause, sizeof cause, format, arguments);
+  vsnprintf(own->cause, sizeof own->cause, format, arguments);
   va_end(arguments);
-  failure *own = own_failure();
-  if (own) ep_put_text(own->cause, sizeof own->cause, cause);
-}
-
-const char *ep_cause(void) {
-  const failure *own = own_failure();
-  return own ? own->cause : lost;
 }
 
 const char *tier_ep_last_error(void) {
   const failure *own = own_failure();
-  return own ? own->message : lost;
+  return own ? own->message : "there is no memory for the message";
 }
 
 int ep_last_code(void) {
