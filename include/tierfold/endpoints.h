@@ -40,7 +40,7 @@ TIER_API int tier_ep_comm_create_endpoints(tier_ep_parent parent, int count, tie
 
 /* Makes the calling thread a part of the rank that `comm` is: in this thread, TIER_EP_COMM_WORLD then stands for
  * `comm`, and TIER_EP_COMM_SELF for that rank alone. Several threads may attach to one handle. TIER_EP_COMM_NULL
- * detaches. */
+ * detaches, and freeing `comm` detaches them all. */
 TIER_API int tier_ep_attach(tier_ep_comm comm);
 
 /* The message of this thread's last failed call, valid until its next one. */

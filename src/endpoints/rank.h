@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "endpoints/comm.h"
+#include "endpoints/handle.h"
 
 /* The books of MPI_Buffer_attach. */
 typedef struct {
@@ -29,11 +30,14 @@ typedef struct ep_rank {
   struct ep_info *environment;                /* TIER_EP_INFO_ENV; likewise */
 } ep_rank;
 
-/* The calling thread's. NULL while it is not attached. */
-extern _Thread_local ep_rank *ep_attached_rank __attribute__((tls_model("initial-exec")));
+/* The handle of the calling thread's world, so that a thread is no longer attached once any has freed that. */
+extern _Thread_local tier_ep_comm ep_attached_world __attribute__((tls_model("initial-exec")));
 extern ep_rank ep_process_rank;
 
-static inline ep_rank *ep_current_rank(void) { return ep_attached_rank ? ep_attached_rank : &ep_process_rank; }
+static inline ep_rank *ep_current_rank(void) {
+  const ep_comm *world = ep_handle_object(EP_COMM, ep_attached_world);
+  return world ? world->world_of : &ep_process_rank;
+}
 
 /* Called when a rank's world is freed, with its attributes gone: frees its `self`, and the rank. */
 void ep_rank_free(ep_rank *rank);

@@ -23,7 +23,7 @@ struct ep_schedule {
   ep_task task;
   ep_plan plan;
   cursor at;
-  ep_rank *rank; /* that a user's function is to see, whichever thread calls it */
+  tier_ep_comm world; /* that a user's function is to see, whichever thread calls it */
   ep_transfer transfers[];
 };
 
@@ -139,11 +139,11 @@ static bool moves(cursor *at, ep_transfer **pending) {
 
 static bool advance_task(ep_task *task) {
   ep_schedule *schedule = EP_ITEM(task, ep_schedule, task);
-  ep_rank *own = ep_attached_rank;
+  tier_ep_comm own = ep_attached_world;
   ep_transfer *pending = NULL;
-  ep_attached_rank = schedule->rank;
+  ep_attached_world = schedule->world;
   bool moved = moves(&schedule->at, &pending);
-  ep_attached_rank = own;
+  ep_attached_world = own;
   if (moved) ep_notify(task->endpoint);
   return moved;
 }
@@ -195,7 +195,7 @@ static int launch(const ep_plan *plan, tier_ep_request *request) {
   *schedule = (ep_schedule){.task = {.endpoint = plan->comm->endpoint, .advance = advance_task},
                             .plan = *plan,
                             .at = {.plan = &schedule->plan, .transfers = schedule->transfers},
-                            .rank = ep_attached_rank};
+                            .world = ep_attached_world};
   if (plan->capacity == EP_FIRST_STEPS)
     schedule->plan.steps = memcpy(schedule->transfers + plan->widest, plan->steps, steps);
   schedule->plan.tag = EP_TAGS + (int)(plan->comm->collectives++ % (1U << 30));

@@ -6,7 +6,7 @@
 #include "endpoints/objects/errors.h"
 #include "endpoints/objects/text.h"
 
-_Thread_local ep_rank *ep_attached_rank __attribute__((tls_model("initial-exec")));
+_Thread_local tier_ep_comm ep_attached_world __attribute__((tls_model("initial-exec")));
 ep_rank ep_process_rank = {.last_class = TIER_EP_ERR_LASTCODE};
 
 /* Guards making ranks and initializing them. */
@@ -42,13 +42,13 @@ static int attach(ep_comm *world) {
     }
     rank->last_class = TIER_EP_ERR_LASTCODE;
   }
-  ep_attached_rank = world->world_of;
+  ep_attached_world = world->slot;
   return TIER_EP_SUCCESS;
 }
 
 int tier_ep_attach(tier_ep_comm comm) {
   if (comm == TIER_EP_COMM_NULL) {
-    ep_attached_rank = NULL;
+    ep_attached_world = TIER_EP_COMM_NULL;
     return TIER_EP_SUCCESS;
   }
   EP_COMM(world, comm);
@@ -60,11 +60,11 @@ int tier_ep_attach(tier_ep_comm comm) {
 
 void ep_rank_free(ep_rank *rank) {
   /* Whichever thread frees the world, the callbacks run as its rank. */
-  ep_rank *attached = ep_attached_rank;
-  ep_attached_rank = rank;
+  tier_ep_comm attached = ep_attached_world;
+  ep_attached_world = rank->world->slot;
   ep_attributes_clear(TIER_EP_COMM_SELF, &rank->self->attributes);
   ep_type_notes_clear(rank);
-  ep_attached_rank = attached == rank ? NULL : attached;
+  ep_attached_world = attached;
   ep_comm_delete(rank->self);
   ep_added_codes_free(rank);
   ep_info_destroy(rank->environment);

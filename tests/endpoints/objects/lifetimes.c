@@ -1,4 +1,5 @@
 /* What outlives its handle, what each rank has to itself, and a rank from its start to its end. */
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -106,6 +107,22 @@ static void a_rank_starts_once_and_ends_once(void **state) {
   assert_false(flag); /* the thread is no longer attached */
 }
 
+static void *free_world(void *world) { return tier_ep_comm_free(world) == TIER_EP_SUCCESS ? world : NULL; }
+
+/* As when the threads of a pool attach, and the main thread frees all the handles. */
+static void freeing_a_world_detaches_its_other_threads(void **state) {
+  (void)state;
+  tier_ep_comm world = NULL;
+  pthread_t other;
+  void *freed = NULL;
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, 1, TIER_EP_INFO_NULL, &world));
+  OK(tier_ep_attach(world));
+  assert_int_equal(pthread_create(&other, NULL, free_world, &world), 0);
+  assert_int_equal(pthread_join(other, &freed), 0);
+  assert_non_null(freed);
+  REFUSED(tier_ep_comm_size(TIER_EP_COMM_WORLD, &(int){0}), COMM, "not attached");
+}
+
 static void after_init_an_error_ends_the_job_with_one_line(void **state) {
   (void)state;
   int ends[2], status = 0;
@@ -132,6 +149,7 @@ int run_lifetime_tests(void) {
                                      cmocka_unit_test(a_pending_reduction_keeps_its_freed_type_and_operation),
                                      cmocka_unit_test(ranks_keep_their_own_error_codes_and_type_names),
                                      cmocka_unit_test(a_rank_starts_once_and_ends_once),
+                                     cmocka_unit_test(freeing_a_world_detaches_its_other_threads),
                                      cmocka_unit_test(after_init_an_error_ends_the_job_with_one_line)};
   return cmocka_run_group_tests_name("lifetimes", tests, NULL, NULL);
 }
