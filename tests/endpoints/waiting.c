@@ -39,12 +39,31 @@ static void flood(member *me) {
   free(message);
 }
 
+enum { FREED_SENDS = 10000, MOST_PENDING = 4096 };
+
+/* No send is matched until the last has started, so the sender must get there, but it pauses on the way. */
+static void flood_of_freed_sends(member *me) {
+  static const double pause = 0.02;
+  double start = tier_ep_wtime();
+  for (int i = 0; i < FREED_SENDS && me->rank == 0; i++) {
+    tier_ep_request request;
+    OK(tier_ep_issend(NULL, 0, TIER_EP_BYTE, 1, i, me->comm, &request));
+    OK(tier_ep_request_free(&request));
+  }
+  int pauses = me->rank == 0 ? FREED_SENDS / MOST_PENDING : 0;
+  CHECK(tier_ep_wtime() - start >= pauses * pause);
+  OK(tier_ep_barrier(me->comm));
+  for (int i = 0; i < FREED_SENDS && me->rank == 1; i++) OK(tier_ep_recv(NULL, 0, TIER_EP_BYTE, 0, i, me->comm, NULL));
+  OK(tier_ep_barrier(me->comm));
+}
+
 TEST(waiting_behind_a_flood) {
   layout places = {.size = 2};
   places.counts[0]++;
   places.counts[processes - 1]++;
   run_ranks(&places, flood, &(int){8000}, r);
   run_ranks(&places, flood, &(int){400}, r);
+  run_ranks(&places, flood_of_freed_sends, NULL, r);
 }
 
 static void wait_in_a_circle(member *me) {

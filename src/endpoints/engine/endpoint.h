@@ -53,7 +53,8 @@ typedef struct {
 typedef struct {
   ep_lock lock;
   struct ep_request *spares, *orphans; /* the second were freed while pending */
-  int spare_count, orphan_count, orphans_at_last_reap;
+  int spare_count, orphan_count;
+  atomic_int orphan_limit; /* at this many, those that have ended are looked for */
 } ep_request_pool;
 
 struct ep_endpoint {

@@ -3,11 +3,19 @@
 #include "endpoints/messages/request.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "endpoints/engine/endpoint.h"
+#include "endpoints/engine/wait.h"
 #include "endpoints/messages/buffered.h"
+#include "endpoints/network/network.h"
 
-enum { MOST_SPARES = 1024, ORPHANS_BEFORE_REAP = 16 };
+enum {
+  MOST_SPARES = 1024,
+  FEW_ORPHANS = 16,
+  MANY_ORPHANS = 4096,    /* about 1 MiB of requests */
+  PATIENCE_NS = 20000000, /* longer slows a flood more, and also a program that needs that many */
+  NAP_US = 50
+};
 
 ep_request ep_no_proc_request = {.transfer = {.done = true, .source = TIER_EP_PROC_NULL, .tag = TIER_EP_ANY_TAG},
                                  .kind = EP_RECEIVE,
@@ -26,9 +34,9 @@ static void recycle(ep_request_pool *pool, ep_request *request) {
   pool->spare_count++;
 }
 
-/* Each time their number has doubled, which keeps the cost of a request constant. */
-static void reap_orphans(ep_request_pool *pool) {
-  if (pool->orphan_count < 2 * pool->orphans_at_last_reap + ORPHANS_BEFORE_REAP) return;
+/* Recycles those that have ended, and counts the rest. */
+static int reap_orphans(ep_request_pool *pool) {
+  ep_acquire(&pool->lock);
   for (ep_request **place = &pool->orphans; *place;) {
     ep_request *orphan = *place;
     if (ep_is_done(&orphan->transfer)) {
@@ -39,7 +47,23 @@ static void reap_orphans(ep_request_pool *pool) {
       place = &orphan->next;
     }
   }
-  pool->orphans_at_last_reap = pool->orphan_count;
+  int left = pool->orphan_count;
+  ep_release(&pool->lock);
+  return left;
+}
+
+/* A limit that doubles keeps the cost of a request constant. From MANY_ORPHANS on, the caller waits for one to end,
+ * but not for ever: a correct program may start any number before it lets the first be received. */
+static void limit_orphans(ep_endpoint *endpoint) {
+  ep_request_pool *pool = &endpoint->requests;
+  int limit = pool->orphan_limit > MANY_ORPHANS ? pool->orphan_limit : MANY_ORPHANS, left = reap_orphans(pool);
+  for (int64_t start = ep_nanoseconds(); left >= limit; left = reap_orphans(pool)) {
+    if (ep_nanoseconds() - start > PATIENCE_NS) limit = left + MANY_ORPHANS;
+    usleep(NAP_US);
+    ep_network_poll(EP_SURVEY);
+    ep_progress(endpoint);
+  }
+  pool->orphan_limit = 2 * left + FEW_ORPHANS < limit ? 2 * left + FEW_ORPHANS : limit;
 }
 
 static ep_request *take(ep_request_pool *pool) {
@@ -78,15 +102,16 @@ void ep_request_delete(ep_request *request) {
   ep_request_pool *pool = &comm->endpoint->requests;
   ep_handle_suspend(request->handle);
   ep_acquire(&pool->lock);
+  bool at_limit = false;
   if (request->active && !ep_is_done(&request->transfer)) {
     request->next = pool->orphans;
     pool->orphans = request;
-    pool->orphan_count++;
-    reap_orphans(pool);
+    at_limit = ++pool->orphan_count >= pool->orphan_limit;
   } else {
     recycle(pool, request);
   }
   ep_release(&pool->lock);
+  if (at_limit) limit_orphans(comm->endpoint);
   ep_comm_drop(comm);
 }
 

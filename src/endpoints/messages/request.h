@@ -25,7 +25,7 @@ extern ep_request ep_no_proc_request;
 /* An inactive request, which holds the communicator and the buffer's type. */
 int ep_request_new(ep_comm *comm, ep_request_kind kind, ep_side side, ep_request **request);
 
-/* Makes the handle stale. A transfer that is still pending goes on. */
+/* Makes the handle stale. A transfer that is still pending goes on, and in a flood of those this pauses. */
 void ep_request_delete(ep_request *request);
 
 /* Makes a request active, with nothing to wait for. */
