@@ -1,4 +1,5 @@
 /* A job under mpiexec, at the lowest thread level that endpoints take, and the tests that need MPI itself. */
+#include <pthread.h>
 #include <unistd.h>
 
 #include <tierfold/endpoints_mpi.h>
@@ -79,15 +80,37 @@ static void use_plain_communicators(rng *r) {
 
 TEST(plain_mpi_communicators) { use_plain_communicators(r); }
 
+static void *be_refused_a_meeting(void *own) {
+  tier_ep_comm inter, *local_and_peer = own;
+  REFUSED(tier_ep_intercomm_create(local_and_peer[0], 0, local_and_peer[1], process ^ 1, 0, &inter), OTHER,
+          "MPI_THREAD_SERIALIZED");
+  OK(tier_ep_comm_free(&local_and_peer[0]));
+  return NULL;
+}
+
+/* Threads that were made without MPI must not come to call it by way of an intercommunicator. */
+static void refuse_threads_a_way_out(void) {
+  tier_ep_comm comms[2];
+  pthread_t second;
+  int count = 1 + (process == 1);
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, count, TIER_EP_INFO_NULL, comms));
+  tier_ep_comm of_first[] = {comms[0], tier_ep_from_mpi(MPI_COMM_WORLD)}, of_second[] = {comms[count - 1], NULL};
+  if (count > 1) EQUAL(pthread_create(&second, NULL, be_refused_a_meeting, of_second), 0);
+  be_refused_a_meeting(of_first);
+  if (count > 1) pthread_join(second, NULL);
+}
+
 /* One process asks for two endpoints, and all must hear of it. One each still works. */
 TEST_RUN(after_plain_mpi_init, WHEN_NAMED_WITHOUT_THREADS) {
   int level;
   MPI_Query_thread(&level);
   tier_ep_comm comms[2];
-  if (level < MPI_THREAD_SERIALIZED)
+  if (level < MPI_THREAD_SERIALIZED) {
     REFUSED(tier_ep_comm_create_endpoints(job_parent(), 1 + (process == 1), TIER_EP_INFO_NULL, comms), OTHER,
             "MPI_THREAD_SERIALIZED");
-  else
+    refuse_threads_a_way_out();
+  } else {
     skip_because("this MPI gives thread support unasked, so there is no refusal to see");
+  }
   use_plain_communicators(r);
 }

@@ -12,21 +12,22 @@
 #include "endpoints/network/link.h"
 
 enum { LONGEST_BACKOFF_US = 2000 };
+enum { LACKS_LINK = 1, LACKS_THREADS = 2 };
 
 static ep_lock connecting;
 
-/* Sets *flag to whether any rank of either group has it set. */
-static int any(const ep_meeting *meeting, int *flag) {
+/* Adds the flags of all ranks of both groups to *flags. */
+static int any(const ep_meeting *meeting, int *flags) {
   int ours = 0, theirs = 0;
   ep_type *type = NULL;
   ep_draft draft;
   ep_plan *plan = ep_plan_begin(&draft, meeting->local);
   EP_TRY(ep_type_find(TIER_EP_INT, &type));
-  EP_TRY(ep_combiner_bind(TIER_EP_LOR, TIER_EP_INT, type, &plan->combiner));
-  ep_plan_allreduce(plan, flag, &ours, 1);
+  EP_TRY(ep_combiner_bind(TIER_EP_BOR, TIER_EP_INT, type, &plan->combiner));
+  ep_plan_allreduce(plan, flags, &ours, 1);
   EP_TRY(ep_plan_run(plan));
   EP_TRY(ep_meeting_swap(meeting, ep_bytes(&ours, sizeof ours), ep_bytes(&theirs, sizeof theirs)));
-  *flag = ours || theirs;
+  *flags = ours | theirs;
   return TIER_EP_SUCCESS;
 }
 
@@ -90,8 +91,11 @@ static int connect_as(const ep_meeting *meeting, ep_comm *neighbours, const ep_m
 
 int ep_connect_processes(const ep_meeting *meeting, ep_comm *inter) {
   if (inter->all_here) return TIER_EP_SUCCESS;
-  int lacking = !ep_network_reaches(inter->peers);
+  int lacking = (ep_network_reaches(inter->peers) ? 0 : LACKS_LINK) | (ep_may_call_mpi() ? 0 : LACKS_THREADS);
   EP_TRY(any(meeting, &lacking));
+  if (lacking & LACKS_THREADS)
+    return EP_FAIL(OTHER, "the groups lie in several processes, and one has endpoints in more threads than its MPI "
+                          "allows: ask for MPI_THREAD_SERIALIZED with MPI_Init_thread");
   if (!lacking) return TIER_EP_SUCCESS;
   ep_members *all = sorted_members(inter), *here = members_here(all);
   ep_comm *neighbours = NULL;

@@ -13,6 +13,9 @@
 /* What all processes together may leave unreceived in this one, and the bounds on the share of each. */
 enum { ALL_WINDOWS = 256 << 20, LARGEST_WINDOW = 4 << 20, SMALLEST_WINDOW = 64 << 10 };
 
+/* The table of the first release. A member that is added after these may be missing from a program's. */
+enum { SMALLEST_BRIDGE = offsetof(tier_ep_bridge, abort) + sizeof(void (*)(int)) };
+
 atomic_bool ep_network_open;
 const tier_ep_bridge *ep_bridge;
 tier_ep_mpi_facts ep_mpi_facts;
@@ -27,9 +30,9 @@ static int route_count;
 
 static bool is_single_threaded(void) { return ep_mpi_facts.thread_level < TIER_EP_THREAD_SERIALIZED; }
 
-bool ep_network_is_this_threads(void) {
-  return ep_network_is_open() && is_single_threaded() && pthread_equal(first_thread, pthread_self());
-}
+bool ep_may_call_mpi(void) { return !is_single_threaded() || pthread_equal(first_thread, pthread_self()); }
+
+bool ep_network_is_this_threads(void) { return ep_network_is_open() && is_single_threaded() && ep_may_call_mpi(); }
 
 void ep_network_lock(void) {
   if (ep_try_lock(&lock)) return;
@@ -40,10 +43,7 @@ void ep_network_lock(void) {
 
 bool ep_network_is_wanted(void) { return atomic_load_explicit(&wanted, memory_order_relaxed) > 0; }
 
-bool ep_network_try_lock(void) {
-  if (is_single_threaded() && !pthread_equal(first_thread, pthread_self())) return false;
-  return !ep_network_is_wanted() && ep_try_lock(&lock);
-}
+bool ep_network_try_lock(void) { return ep_may_call_mpi() && !ep_network_is_wanted() && ep_try_lock(&lock); }
 
 void ep_network_unlock(void) { ep_release(&lock); }
 
@@ -92,7 +92,7 @@ bool ep_network_reaches(const ep_members *members) {
 }
 
 static int join(const tier_ep_bridge *bridge, tier_ep_mpi_handle comm, tier_ep_mpi_facts *facts) {
-  if (bridge->size < sizeof *bridge) return EP_FAIL(ARG, "the parent was not made by tier_ep_mpi()");
+  if (bridge->size < SMALLEST_BRIDGE) return EP_FAIL(ARG, "the parent was not made by tier_ep_mpi()");
   const char *failure = bridge->describe(comm, facts);
   if (failure) return EP_FAIL(COMM, "%s", failure);
   if (ep_bridge) return TIER_EP_SUCCESS;

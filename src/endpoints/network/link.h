@@ -100,6 +100,9 @@ int ep_network_allgather(tier_ep_mpi_handle comm, const void *mine, int bytes, v
 /* This process's rank in MPI_COMM_WORLD, or EP_HERE while there is no MPI. */
 int ep_own_process(void);
 
+/* False where MPI lets only another thread call it. */
+bool ep_may_call_mpi(void);
+
 bool ep_network_reaches(const ep_members *members);
 
 /* Links the `size` processes of `*parent`, or with a NULL `parent` just those listed. They all call it. */
