@@ -1,5 +1,6 @@
 /* Saving and loading a stream's state. docs/arrays.md gives the format, which every later release
  * must go on reading: a change takes a new version, and keeps the reader of the old one. */
+#include <endian.h>
 #include <pthread.h>
 
 #include "core/convert.h"
@@ -28,22 +29,25 @@ enum {
 enum { CHECKSUM_SIZE = 4, EXACT_SIZE = 8 * (TIER_EXACT_LIMBS + 1) };
 
 static void put(unsigned char *at, int size, uint64_t value) {
-  for (int i = 0; i < size; i++) at[i] = (unsigned char)(value >> 8 * i);
+  uint64_t little = htole64(value);
+  memcpy(at, &little, (size_t)size);
 }
 
 static uint64_t get(const unsigned char *at, int size) {
-  uint64_t value = 0;
-  for (int i = 0; i < size; i++) value |= (uint64_t)at[i] << 8 * i;
-  return value;
+  uint64_t little = 0;
+  memcpy(&little, at, (size_t)size);
+  return le64toh(little);
 }
 
-static uint32_t crc_of_byte[256];
+static uint32_t crc_of_byte[8][256]; /* [k]: of a byte that k zeros follow */
 
 static void tabulate_crc(void) {
   for (uint32_t byte = 0; byte < 256; byte++) {
     uint32_t crc = byte;
-    for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
-    crc_of_byte[byte] = crc;
+    for (int k = 0; k < 8; k++) {
+      for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+      crc_of_byte[k][byte] = crc;
+    }
   }
 }
 
@@ -52,7 +56,12 @@ static uint32_t checksum(const unsigned char *bytes, size_t size) {
   static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
   pthread_once(&tabulated, tabulate_crc);
   uint32_t crc = UINT32_MAX;
-  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ crc_of_byte[(crc ^ bytes[i]) & 255];
+  for (; size >= 8; size -= 8, bytes += 8) {
+    uint64_t word = get(bytes, 8) ^ crc;
+    crc = 0;
+    for (int k = 0; k < 8; k++) crc ^= crc_of_byte[7 - k][word >> 8 * k & 255];
+  }
+  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ crc_of_byte[0][(crc ^ bytes[i]) & 255];
   return ~crc;
 }
 
