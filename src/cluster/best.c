@@ -11,9 +11,10 @@ typedef struct contender {
   int64_t index;  /* in the whole array; -1 for none */
 } contender;
 
-static tier_status join_contenders(const void *context, const cluster_parcel *left, const cluster_parcel *right,
-                                   cluster_parcel *joined) {
+static tier_status join_contenders(const void *context, cluster_parcel *into, cluster_parcel *other,
+                                   bool other_is_left) {
   const cluster_call *call = context;
+  const cluster_parcel *left = other_is_left ? other : into, *right = other_is_left ? into : other;
   size_t size = (size_t)call->piece.size;
   uint64_t values[2];
   memcpy(values, cluster_body_of(left), size);
@@ -21,7 +22,8 @@ static tier_status join_contenders(const void *context, const cluster_parcel *le
   int64_t winner = 0;
   TIER_TRY(tier_reduce(call->team.host, call->op, tier_typed_vector(call->in.type, values, 2), tier_vector(&winner, 1),
                        NULL));
-  return cluster_parcel_set_body(joined, cluster_body_of(winner ? right : left), sizeof(contender));
+  if ((winner ? right : left) == other) memcpy(cluster_body_of(into), cluster_body_of(other), sizeof(contender));
+  return TIER_OK;
 }
 
 static tier_status best_of_piece(const cluster_call *call, int64_t position, cluster_parcel *parcel) {

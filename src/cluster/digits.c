@@ -65,17 +65,20 @@ static const unsigned char *add(exact_sum *sum, const unsigned char *other) {
   return other + size_of_sum(other);
 }
 
-tier_status cluster_add_sums(const void *unused, const cluster_parcel *left, const cluster_parcel *right,
-                             cluster_parcel *joined) {
-  (void)unused;
-  const unsigned char *a = cluster_body_of(left), *b = cluster_body_of(right), *end = a + left->size;
-  while (a < end) {
+tier_status cluster_add_sums(const void *unused, cluster_parcel *into, cluster_parcel *other, bool other_is_left) {
+  (void)unused, (void)other_is_left;
+  const unsigned char *a = cluster_body_of(into), *b = cluster_body_of(other), *end = a + into->size;
+  cluster_parcel sums = {0};
+  tier_status status = TIER_OK;
+  while (a < end && status == TIER_OK) {
     exact_sum sum = {0};
     a = add(&sum, a);
     b = add(&sum, b);
-    TIER_TRY(append(joined, &sum));
+    status = append(&sums, &sum);
   }
-  return TIER_OK;
+  if (status == TIER_OK) status = cluster_parcel_set_body(into, cluster_body_of(&sums), sums.size);
+  cluster_parcel_free(&sums);
+  return status;
 }
 
 /* Numbers of the output's type that add up to a sum. They are made from bits, because float arithmetic would obey a

@@ -9,8 +9,7 @@
 tier_status cluster_append_sum(cluster_parcel *parcel, const tier_stream *stream);
 
 /* A cluster_joiner's function, for two lists of one length. */
-tier_status cluster_add_sums(const void *unused, const cluster_parcel *left, const cluster_parcel *right,
-                             cluster_parcel *joined);
+tier_status cluster_add_sums(const void *unused, cluster_parcel *into, cluster_parcel *other, bool other_is_left);
 
 /* Rounds the sum at *next into one f32 or f64 in host memory, and steps past it. */
 tier_status cluster_round_sum(tier_device *host, const unsigned char **next, tier_array out);

@@ -18,11 +18,14 @@ const char *cluster_verb_name(cluster_verb verb) {
 cluster_note *cluster_parcel_start(cluster_parcel *parcel, const cluster_team *team) {
   parcel->size = 0;
   parcel->heap = NULL;
+  parcel->stream = NULL;
   parcel->note = (cluster_note){.rank = team->rank};
   return &parcel->note;
 }
 
 tier_status cluster_parcel_resize(cluster_parcel *parcel, size_t size) {
+  tier_stream_destroy(parcel->stream);
+  parcel->stream = NULL;
   if (size > parcel->size && (parcel->heap || size > CLUSTER_SHORT_BODY)) {
     cluster_note *grown = realloc(parcel->heap, sizeof *grown + size);
     if (!grown) return TIER_FAIL(TIER_ERROR_MEMORY, "no memory for a message of %zu bytes", size);
@@ -40,9 +43,9 @@ tier_status cluster_parcel_set_body(cluster_parcel *parcel, const void *bytes, s
 }
 
 void cluster_parcel_free(cluster_parcel *parcel) {
+  (void)cluster_parcel_resize(parcel, 0);
   free(parcel->heap);
   parcel->heap = NULL;
-  parcel->size = 0;
 }
 
 __attribute__((format(printf, 3, 4))) static void report(cluster_parcel *parcel, tier_status status, const char *format,

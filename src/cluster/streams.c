@@ -71,40 +71,41 @@ static tier_status prepare(forward_call *it) {
   return call->options.custom ? feed_nothing(it, (tier_array){0}) : TIER_OK;
 }
 
-static tier_status save(const tier_stream *stream, cluster_parcel *parcel) {
+static tier_status load(const forward_call *it, cluster_parcel *parcel) {
+  return parcel->stream ? TIER_OK
+                        : tier_stream_load(cluster_body_of(parcel), parcel->size, &it->options, &parcel->stream);
+}
+
+/* Brings the body up to date with the parcel's stream. */
+static tier_status save(cluster_parcel *parcel) {
+  tier_stream *stream = parcel->stream;
   size_t size;
   TIER_TRY(tier_stream_save(stream, NULL, 0, &size));
-  TIER_TRY(cluster_parcel_resize(parcel, size));
-  return tier_stream_save(stream, cluster_body_of(parcel), size, &size);
+  parcel->stream = NULL;
+  tier_status status = cluster_parcel_resize(parcel, size);
+  parcel->stream = stream;
+  return status == TIER_OK ? tier_stream_save(stream, cluster_body_of(parcel), size, &size) : status;
 }
 
-static tier_status merge_saved(const forward_call *it, tier_stream *stream, const cluster_parcel *parcel) {
-  tier_stream *other = NULL;
-  TIER_TRY(tier_stream_load(cluster_body_of(parcel), parcel->size, &it->options, &other));
-  tier_status status = tier_stream_merge(stream, other);
-  tier_stream_destroy(other);
-  return status;
+static tier_status merge(const forward_call *it, tier_stream *stream, cluster_parcel *other) {
+  TIER_TRY(load(it, other));
+  return tier_stream_merge(stream, other->stream);
 }
 
-static tier_status join_streams(const void *context, const cluster_parcel *left, const cluster_parcel *right,
-                                cluster_parcel *joined) {
-  const forward_call *it = context;
-  tier_stream *stream = NULL;
-  TIER_TRY(tier_stream_load(cluster_body_of(left), left->size, &it->options, &stream));
-  tier_status status = merge_saved(it, stream, right);
-  if (status == TIER_OK) status = save(stream, joined);
-  tier_stream_destroy(stream);
-  return status;
+static tier_status join_streams(const void *context, cluster_parcel *into, cluster_parcel *other, bool other_is_left) {
+  (void)other_is_left; /* their positions tell */
+  TIER_TRY(load(context, into));
+  TIER_TRY(merge(context, into->stream, other));
+  return save(into);
 }
 
 static tier_status total_piece(const forward_call *it, int64_t position, cluster_parcel *parcel) {
   const cluster_call *call = it->call;
   tier_options options = it->options;
-  TIER_TRY(tier_stream_create(call->op, call->in.type, call->out.type, position, &it->options, &options.stream));
-  tier_status status = tier_reduce(call->device, call->op, it->in, (tier_array){0}, &options);
-  if (status == TIER_OK) status = save(options.stream, parcel);
-  tier_stream_destroy(options.stream);
-  return status;
+  TIER_TRY(tier_stream_create(call->op, call->in.type, call->out.type, position, &it->options, &parcel->stream));
+  options.stream = parcel->stream;
+  TIER_TRY(tier_reduce(call->device, call->op, it->in, (tier_array){0}, &options));
+  return save(parcel);
 }
 
 static tier_status gather_head(const forward_call *it, cluster_place place) {
@@ -118,7 +119,7 @@ static tier_status gather_head(const forward_call *it, cluster_place place) {
   tier_status status = is_needed ? total_piece(it, reverse ? place.after : place.before, &parcel) : TIER_OK;
   cluster_reach reach = !scan ? CLUSTER_ALL : reverse ? CLUSTER_LATER : CLUSTER_EARLIER;
   status = cluster_sweep(&call->team, status, &(cluster_joiner){join_streams, it}, reach, &parcel, NULL);
-  if (status == TIER_OK && parcel.size) status = merge_saved(it, it->head, &parcel);
+  if (status == TIER_OK && parcel.size) status = merge(it, it->head, &parcel);
   cluster_parcel_free(&parcel);
   return status;
 }

@@ -47,20 +47,14 @@ static tier_status trade_with(const cluster_team *team, int rank, const cluster_
 }
 
 /* A failure goes into the total, from where it spreads. */
-static void join_bodies(const sweep *it, cluster_parcel *into, const cluster_parcel *other, bool other_is_left) {
+static void join_bodies(const sweep *it, cluster_parcel *into, cluster_parcel *other, bool other_is_left) {
   if (cluster_note_of(it->all)->status || !other->size || !it->joiner) return;
-  cluster_parcel joined;
-  cluster_parcel_start(&joined, it->team);
-  const cluster_parcel *result = into->size ? &joined : other;
-  tier_status status = !into->size ? TIER_OK
-                                   : it->joiner->join(it->joiner->context, other_is_left ? other : into,
-                                                      other_is_left ? into : other, &joined);
-  if (status == TIER_OK) status = cluster_parcel_set_body(into, cluster_body_of(result), result->size);
-  cluster_parcel_free(&joined);
+  tier_status status = into->size ? it->joiner->join(it->joiner->context, into, other, other_is_left)
+                                  : cluster_parcel_set_body(into, cluster_body_of(other), other->size);
   cluster_parcel_fail(it->all, it->team->rank, status);
 }
 
-static void add_to_side(sweep *it, const cluster_parcel *other, bool is_earlier, bool is_nearest) {
+static void add_to_side(sweep *it, cluster_parcel *other, bool is_earlier, bool is_nearest) {
   if (is_earlier) it->before += cluster_note_of(other)->count;
   if (it->reach == (is_earlier ? CLUSTER_EARLIER : CLUSTER_LATER))
     join_bodies(it, &it->side, other, is_earlier != is_nearest);

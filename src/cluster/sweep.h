@@ -7,10 +7,9 @@
 /* Whose bodies a rank wants joined: those of all ranks, of the earlier ones, or of the later ones. */
 typedef enum cluster_reach { CLUSTER_ALL, CLUSTER_EARLIER, CLUSTER_LATER } cluster_reach;
 
-/* Writes the body of two neighbouring runs of ranks. It must be exactly associative. It never sees an empty body. */
+/* Adds the body of a neighbouring run of ranks. It must be exactly associative. It never sees an empty body. */
 typedef struct cluster_joiner {
-  tier_status (*join)(const void *context, const cluster_parcel *left, const cluster_parcel *right,
-                      cluster_parcel *joined);
+  tier_status (*join)(const void *context, cluster_parcel *into, cluster_parcel *other, bool other_is_left);
   const void *context;
 } cluster_joiner;
 

@@ -32,7 +32,8 @@ ep_spread ep_members_spread(ep_members *members) {
     all_here &= members->at[rank].process == EP_HERE;
     apart &= rank == 0 || members->at[rank].process != members->at[rank - 1].process;
   }
-  return members->spread = all_here ? EP_ALL_HERE : apart ? EP_NEIGHBOURS_APART : EP_SOME_NEIGHBOURS_TOGETHER;
+  members->spread = all_here ? EP_ALL_HERE : apart ? EP_NEIGHBOURS_APART : EP_SOME_NEIGHBOURS_TOGETHER;
+  return members->spread;
 }
 
 int ep_members_rank(const ep_members *members, ep_address address) {
