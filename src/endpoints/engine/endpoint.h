@@ -11,16 +11,15 @@
 
 enum {
   EP_CELLS = 32,               /* more lets a sender run further ahead, and costs every endpoint memory */
-  EP_CELL_PAYLOAD = 224,       /* a longer copy is allocated */
+  EP_CELL_PAYLOAD = 232,       /* a longer copy is allocated */
   EP_APART = 2 * EP_CACHE_LINE /* processors fetch lines in pairs */
 };
 
-/* A message of up to 32 bytes arrives in the one line that its receiver is watching. */
+/* A message of up to 40 bytes arrives in the one line that its receiver is watching. */
 typedef struct {
   _Alignas(EP_APART) _Atomic uint32_t filled; /* the cell's position in the ring, plus one */
   int32_t size;
   ep_envelope envelope;
-  ep_peer *peer;
   union {
     char payload[EP_CELL_PAYLOAD];
     ep_message *allocated;

@@ -31,14 +31,22 @@ static ep_message *new_copy(ep_envelope envelope, ep_buffer data, ep_peer *peer)
   return copy;
 }
 
-static inline void fill(ep_transfer *receive, ep_envelope envelope, ep_buffer data, ep_peer *peer) {
-  if (receive) ep_copy(receive->buffer, data, 0, ep_accept(receive, envelope, data.size));
-  if (peer) ep_network_consumed(peer, data.size);
+static inline void fill(ep_transfer *receive, ep_envelope envelope, ep_buffer data) {
+  ep_copy(receive->buffer, data, 0, ep_accept(receive, envelope, data.size));
 }
 
 void ep_consume_copy(ep_message *copy, ep_transfer *receive) {
-  fill(receive, copy->envelope, ep_bytes(copy + 1, copy->size), copy->peer);
+  if (receive) fill(receive, copy->envelope, ep_bytes(copy + 1, copy->size));
+  if (copy->peer) ep_network_consumed(copy->peer, copy->size);
   free(copy);
+}
+
+/* False for NULL, which is how new_copy() fails. */
+static bool hold(ep_endpoint *endpoint, ep_message *copy) {
+  if (!copy) return false;
+  ep_add_unexpected(&endpoint->queues, copy);
+  add_buffered(endpoint, ep_copy_cost(copy->size));
+  return true;
 }
 
 /* False when out of memory, and then the cell stays. */
@@ -50,16 +58,12 @@ static bool match_cell(ep_endpoint *endpoint, ep_cell *cell) {
     if (copy)
       ep_consume_copy(copy, receive);
     else
-      fill(receive, cell->envelope, payload, cell->peer);
+      fill(receive, cell->envelope, payload);
     /* Nobody needs waking: a thread does not sleep while `head` is behind. */
     atomic_store_explicit(&receive->done, true, memory_order_release);
     return true;
   }
-  if (!copy) copy = new_copy(cell->envelope, payload, cell->peer);
-  if (!copy) return false;
-  ep_add_unexpected(&endpoint->queues, copy);
-  add_buffered(endpoint, ep_copy_cost(copy->size));
-  return true;
+  return hold(endpoint, copy ? copy : new_copy(cell->envelope, payload, NULL));
 }
 
 /* With the lock: matches the cells that are filled, and waits for those before `position` that are still being filled.
@@ -113,9 +117,9 @@ static int claim_cell(ep_endpoint *to, uint64_t *claimed) {
   return TIER_EP_SUCCESS;
 }
 
-int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data, ep_peer *peer) {
+int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data) {
   ep_message *allocated = NULL;
-  if (data->size > EP_CELL_PAYLOAD && !(allocated = new_copy(*envelope, *data, peer))) return EP_NO_MEMORY;
+  if (data->size > EP_CELL_PAYLOAD && !(allocated = new_copy(*envelope, *data, NULL))) return EP_NO_MEMORY;
   uint64_t tail = 0;
   int code = claim_cell(to, &tail);
   if (code != TIER_EP_SUCCESS) {
@@ -129,11 +133,25 @@ int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffe
     ep_copy(ep_bytes(cell->payload, data->size), *data, 0, data->size);
   cell->size = (int32_t)data->size;
   cell->envelope = (ep_envelope){envelope->context, envelope->source, envelope->tag};
-  cell->peer = peer;
   atomic_store_explicit(&cell->filled, (uint32_t)(tail / EP_TAIL_STEP + 1), memory_order_release);
   if (tail & EP_ASLEEP) ep_wake(to);
   if (tail & EP_NO_COPIES) (void)lock_and_drain_all(to); /* it may be closed, with nobody to drain it */
   return TIER_EP_SUCCESS;
+}
+
+int ep_deliver_remote_copy(ep_endpoint *to, ep_envelope envelope, ep_buffer data, ep_peer *from) {
+  ep_acquire(&to->lock);
+  ep_transfer *receive = ep_take_posted(&to->queues, envelope);
+  bool taken = receive || hold(to, new_copy(envelope, data, from));
+  ep_release(&to->lock);
+  if (receive) {
+    fill(receive, envelope, data);
+    ep_network_consumed(from, data.size);
+    ep_finish(receive);
+  } else {
+    ep_notify(to); /* a probe may be waiting */
+  }
+  return taken ? TIER_EP_SUCCESS : EP_NO_MEMORY;
 }
 
 int ep_deliver_offer(ep_endpoint *to, ep_message *offer, ep_transfer **receive) {

@@ -1,7 +1,8 @@
 /* How messages reach an endpoint and meet its receives, from this process or another.
  *
- * A copy goes into the endpoint's ring, with no lock, and is matched when the ring is drained. An offer is matched at
- * once by whoever brings it, so that its sender never depends on what the receiver's thread is doing. */
+ * A copy from this process goes into the endpoint's ring, with no lock, and is matched when the ring is drained. An
+ * offer is matched at once by whoever brings it, so that its sender never depends on what the receiver's thread is
+ * doing. So is a copy from another process, which is then copied only once more. */
 #ifndef TIERFOLD_ENDPOINTS_ENGINE_MAILBOX_H
 #define TIERFOLD_ENDPOINTS_ENGINE_MAILBOX_H
 
@@ -12,7 +13,8 @@ static inline bool ep_takes_copies(ep_endpoint *to) {
 }
 
 /* At most EP_EAGER_BYTES. */
-int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data, ep_peer *peer);
+int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data);
+int ep_deliver_remote_copy(ep_endpoint *to, ep_envelope envelope, ep_buffer data, ep_peer *from);
 
 /* Sets *receive to the one that it matched, which the caller must fill; or queues it, and sets NULL. */
 int ep_deliver_offer(ep_endpoint *to, ep_message *offer, ep_transfer **receive);

@@ -35,7 +35,7 @@ int ep_start_send(ep_transfer *send, ep_send_mode mode) {
   if (send->peer.process != EP_HERE) return ep_network_send(send, may_copy, may_offer);
   ep_endpoint *to = may_copy ? ep_open_mailbox(send->peer, send->buffer.size) : NULL;
   if (!to) return may_offer ? offer(send, ep_endpoints[send->peer.endpoint]) : TIER_EP_SUCCESS;
-  EP_TRY(ep_deliver_copy(to, &send->message.envelope, &send->buffer, NULL));
+  EP_TRY(ep_deliver_copy(to, &send->message.envelope, &send->buffer));
   finish_own(send);
   return TIER_EP_SUCCESS;
 }

@@ -4,7 +4,11 @@
 
 #include <stdlib.h>
 
-enum { PACKET_TAG = 0, MOST_UNREAPED = 16 };
+enum {
+  PACKET_TAG = 0,
+  MOST_UNREAPED = 16,
+  SHORT_PAYLOAD = 256 /* outboxes for up to this much have one size, so that one can be kept for the next packet */
+};
 
 typedef struct {
   ep_node in_sent;
@@ -15,6 +19,14 @@ typedef struct {
 
 static ep_node sent = EP_EMPTY_LIST(sent);
 static int unreaped;
+static outbox *spare;
+
+static outbox *new_outbox(int64_t payload) {
+  outbox *box = spare;
+  if (payload > SHORT_PAYLOAD) return ep_must_allocate(sizeof *box + (size_t)payload);
+  spare = NULL;
+  return box ? box : ep_must_allocate(sizeof *box + SHORT_PAYLOAD);
+}
 
 bool ep_reap_packets(void) {
   while (unreaped > 0) {
@@ -26,14 +38,17 @@ bool ep_reap_packets(void) {
       ep_list_append(&sent, &box->in_sent); /* so that a slow peer does not hold up the rest */
       return false;
     }
-    free(box);
+    if (spare || box->packet.payload > SHORT_PAYLOAD)
+      free(box);
+    else
+      spare = box;
     unreaped--;
   }
   return true;
 }
 
 void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload) {
-  outbox *box = ep_must_allocate(sizeof *box + (size_t)payload.size);
+  outbox *box = new_outbox(payload.size);
   packet.from = (uint32_t)to->link->rank;
   packet.payload = (uint16_t)payload.size;
   box->packet = packet;

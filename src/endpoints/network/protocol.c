@@ -59,7 +59,7 @@ static void return_credit(ep_link *link) {
 static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
 
 static void take_copy(ep_peer *from, const ep_packet *packet, ep_buffer data) {
-  must_succeed(ep_deliver_copy(ep_endpoints[packet->endpoint], &packet->envelope, &data, from));
+  must_succeed(ep_deliver_remote_copy(ep_endpoints[packet->endpoint], packet->envelope, data, from));
 }
 
 static void take_offer(ep_peer *from, const ep_packet *packet, ep_notice notice) {
