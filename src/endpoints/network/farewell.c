@@ -41,7 +41,7 @@ void ep_network_close(void) {
   ep_network_open = false;
   for (ep_link *link = ep_links; link; link = link->next)
     for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
-      if (peer->contacted) ep_send_notice(peer, (ep_packet){.kind = EP_PACKET_FAREWELL}, (ep_notice){0});
+      if (peer->contacted) ep_send_notice(peer, EP_PACKET_FAREWELL, NULL, (ep_notice){0});
   settle();
   for (ep_link *link = ep_links; link; link = link->next) barrier(link);
   while (receive_some()) continue;

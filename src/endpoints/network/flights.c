@@ -87,7 +87,7 @@ int ep_flight_send(ep_peer *to, ep_transfer *send) {
   self->data = data.type ? self->staged : data.base;
   if (data.type) ep_copy(ep_bytes(self->staged, data.size), data, 0, data.size);
   send->message.data_tag = self->tag;
-  ep_send_notice(to, ep_packet_about(send, EP_PACKET_OFFER), (ep_notice){self->size, self->tag});
+  ep_send_notice(to, EP_PACKET_OFFER, send, (ep_notice){self->size, self->tag});
   take_off(self);
   return TIER_EP_SUCCESS;
 }
@@ -106,7 +106,7 @@ void ep_flight_cancel(ep_transfer *send) {
   flight *self = ep_is_done(send) ? NULL : find_send(send->message.data_tag);
   if (!self || self->awaits_answer) return;
   self->awaits_answer = true;
-  ep_send_notice(self->peer, ep_packet_about(send, EP_PACKET_CANCEL), (ep_notice){0, self->tag});
+  ep_send_notice(self->peer, EP_PACKET_CANCEL, send, (ep_notice){0, self->tag});
 }
 
 void ep_flight_answered(int data_tag, bool withdrawn) {

@@ -47,15 +47,16 @@ bool ep_reap_packets(void) {
   return true;
 }
 
-void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload) {
+void ep_send_packet(ep_peer *to, ep_packet_kind kind, const ep_transfer *about, ep_buffer payload) {
   outbox *box = new_outbox(payload.size);
-  packet.from = (uint32_t)to->link->rank;
-  packet.payload = (uint16_t)payload.size;
-  box->packet = packet;
+  box->packet = (ep_packet){.envelope = about ? about->message.envelope : (ep_envelope){0},
+                            .from = (uint32_t)to->link->rank,
+                            .kind = kind,
+                            .endpoint = about ? (uint16_t)about->peer.endpoint : 0,
+                            .payload = (uint16_t)payload.size};
   ep_copy(ep_bytes(box->payload, payload.size), payload, 0, payload.size);
   ep_must(ep_bridge->send(to->link->packets, to->rank, PACKET_TAG, &box->packet,
-                          (int)(sizeof packet + (size_t)payload.size), packet.kind == EP_PACKET_FAREWELL,
-                          &box->request));
+                          (int)(sizeof box->packet + (size_t)payload.size), kind == EP_PACKET_FAREWELL, &box->request));
   to->contacted = true;
   ep_list_append(&sent, &box->in_sent);
   if (++unreaped > MOST_UNREAPED) ep_reap_packets();

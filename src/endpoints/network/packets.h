@@ -4,15 +4,11 @@
 
 #include "endpoints/network/link.h"
 
-/* Copies the packet and its payload, and returns at once. */
-void ep_send_packet(ep_peer *to, ep_packet packet, ep_buffer payload);
+/* Copies the payload, and returns at once. `about` is the send that the packet is for, or NULL. */
+void ep_send_packet(ep_peer *to, ep_packet_kind kind, const ep_transfer *about, ep_buffer payload);
 
-static inline void ep_send_notice(ep_peer *to, ep_packet packet, ep_notice notice) {
-  ep_send_packet(to, packet, ep_bytes(&notice, sizeof notice));
-}
-
-static inline ep_packet ep_packet_about(const ep_transfer *send, ep_packet_kind kind) {
-  return (ep_packet){.envelope = send->message.envelope, .kind = kind, .endpoint = (uint16_t)send->peer.endpoint};
+static inline void ep_send_notice(ep_peer *to, ep_packet_kind kind, const ep_transfer *about, ep_notice notice) {
+  ep_send_packet(to, kind, about, ep_bytes(&notice, sizeof notice));
 }
 
 /* The next arrival, good until the next call; or NULL. */

@@ -18,7 +18,7 @@ static int send_locked(ep_transfer *send, bool may_copy, bool may_offer) {
     continue; /* one that only sends has not looked for credit */
   if (!may_copy || to->credit < cost) return may_offer ? ep_flight_send(to, send) : TIER_EP_SUCCESS;
   to->credit -= cost;
-  ep_send_packet(to, ep_packet_about(send, EP_PACKET_COPY), send->buffer);
+  ep_send_packet(to, EP_PACKET_COPY, send, send->buffer);
   atomic_store_explicit(&send->done, true, memory_order_relaxed);
   return TIER_EP_SUCCESS;
 }
@@ -53,7 +53,7 @@ static void return_credit(ep_link *link) {
   link->owes = false;
   for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
     if (peer->owed >= worth_returning(link))
-      ep_send_notice(peer, (ep_packet){.kind = EP_PACKET_CREDIT}, (ep_notice){.size = atomic_exchange(&peer->owed, 0)});
+      ep_send_notice(peer, EP_PACKET_CREDIT, NULL, (ep_notice){.size = atomic_exchange(&peer->owed, 0)});
 }
 
 static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
@@ -76,7 +76,7 @@ static void take_offer(ep_peer *from, const ep_packet *packet, ep_notice notice)
 
 static void take_cancel(ep_peer *from, const ep_packet *packet, ep_notice notice) {
   ep_message *offer = ep_withdraw_remote(ep_endpoints[packet->endpoint], from, (int)notice.data_tag);
-  ep_send_notice(from, (ep_packet){.kind = EP_PACKET_ANSWER}, (ep_notice){offer != NULL, notice.data_tag});
+  ep_send_notice(from, EP_PACKET_ANSWER, NULL, (ep_notice){offer != NULL, notice.data_tag});
   if (offer) ep_flight_receive(offer, NULL);
 }
 
