@@ -11,6 +11,9 @@ enum {
   SPIN_NS = 10000, /* covers a round trip between cores, and is lost whenever the other side needs this core */
   /* Longer than a sleeper takes to answer, or two ranks would keep putting each other to sleep. */
   AWAKE_NS = 300000,
+  /* The same where nothing else wants the core. It covers the skew of ranks that compute between collectives, in which
+   * the delay of each round's sleeper would add up. */
+  AWAKE_ON_A_FREE_CORE_NS = 5000000,
   /* A yield this long gave the core to a busy stranger. A sleeper gets it back sooner, so the next waits do not yield.
    */
   COSTLY_YIELD_NS = 1000000,
@@ -33,7 +36,9 @@ int64_t ep_nanoseconds(void) {
 /* False when it is time to sleep. */
 static bool stay_awake(const ep_wait *wait) {
   int64_t before = ep_nanoseconds();
-  if (before - wait->since > AWAKE_NS || (waits_without_yield > 0 && ep_cores_are_short())) {
+  bool core_is_free = waits_without_yield == 0 && !ep_cores_are_short();
+  if (before - wait->since > (core_is_free ? AWAKE_ON_A_FREE_CORE_NS : AWAKE_NS) ||
+      (waits_without_yield > 0 && ep_cores_are_short())) {
     waits_without_yield -= waits_without_yield > 0;
     return false;
   }
