@@ -21,11 +21,10 @@ typedef struct {
 int ep_combiner_bind(tier_ep_op op, tier_ep_datatype handle, ep_type *type, ep_combiner *combiner);
 
 /* out = left + right, for `count` items, with the values of docs/order.md whatever the thread's float mode. The
- * pointers are origins of items. `out` is `right` or overlaps neither. A NULL `left` is absent: that copies, and gives
- * NaNs their one form. */
+ * pointers are origins of items, and may be TIER_EP_BOTTOM. `out` is `right` or overlaps neither. */
 void ep_combine(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count);
 
-/* The same, where a NULL `left` is TIER_EP_BOTTOM. */
-void ep_combine_both(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count);
+/* The same with no left operand: it copies, and gives NaNs their one form. */
+void ep_store(const ep_combiner *combiner, void *out, const void *value, int64_t count);
 
 #endif

@@ -16,7 +16,8 @@ typedef struct tier_ep_mpi_facts {
   int reserved[11]; /* the library gives zeros, which later facts must take for "unknown" */
 } tier_ep_mpi_facts;
 
-/* Each function returns NULL, or a message that stays valid until the next failure. One thread calls at a time. */
+/* Each function returns NULL, or a message that stays valid until the next failure. Below
+ * MPI_THREAD_MULTIPLE, one thread calls at a time. */
 typedef struct tier_ep_bridge {
   size_t size; /* of this struct */
   const char *(*describe)(tier_ep_mpi_handle comm, tier_ep_mpi_facts *facts);

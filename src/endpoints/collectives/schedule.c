@@ -83,10 +83,10 @@ static void take_step(cursor *at, const ep_plan_step *step) {
             step->source.size < step->buffer.size ? step->source.size : step->buffer.size);
     break;
   case EP_STEP_COMBINE:
-    if (step->count > 0) ep_combine_both(&plan->combiner, step->buffer.base, step->left, step->right, step->count);
+    if (step->count > 0) ep_combine(&plan->combiner, step->buffer.base, step->left, step->right, step->count);
     break;
   case EP_STEP_STORE:
-    if (step->count > 0) ep_combine(&plan->combiner, step->buffer.base, NULL, step->right, step->count);
+    if (step->count > 0) ep_store(&plan->combiner, step->buffer.base, step->right, step->count);
     break;
   case EP_STEP_FENCE: break;
   }

@@ -3,8 +3,6 @@
 
 #include "endpoints/datatype.h"
 
-#define INLINE __attribute__((always_inline)) static inline
-
 /* Where the runs lie on one side: `stride` apart, or else at `offsets`. */
 typedef struct {
   const char *origin;
@@ -13,12 +11,12 @@ typedef struct {
   const int64_t *offsets;
 } side;
 
-INLINE char *run_at(side runs, int64_t i) {
+TIER_INLINE char *run_at(side runs, int64_t i) {
   return ep_offset(runs.origin, runs.listed ? runs.offsets[i] : i * runs.stride);
 }
 
 /* `width` and `exact` are constants. A run has `width` bytes if `exact`, and else up to twice as many. */
-INLINE void copy_as(side to, side from, int64_t size, int64_t count, int64_t width, bool exact) {
+TIER_INLINE void copy_as(side to, side from, int64_t size, int64_t count, int64_t width, bool exact) {
 #pragma GCC unroll 4
   for (int64_t i = 0; i < count; i++) {
     char *target = run_at(to, i), *source = run_at(from, i);
@@ -27,7 +25,7 @@ INLINE void copy_as(side to, side from, int64_t size, int64_t count, int64_t wid
   }
 }
 
-INLINE void copy_runs(side to, side from, int64_t size, int64_t count) {
+TIER_INLINE void copy_runs(side to, side from, int64_t size, int64_t count) {
   switch (size) {
   case 1: copy_as(to, from, size, count, 1, true); break;
   case 2 ... 3: copy_as(to, from, size, count, 2, false); break;
@@ -56,7 +54,7 @@ void ep_move_listed(ep_direction way, char *origin, const int64_t *offsets, char
 }
 
 /* Copies one to four times `width` bytes, as four moves that overlap. It has no branch to mispredict. */
-INLINE void copy_up_to_four(char *to, const char *from, int64_t size, int64_t width) {
+TIER_INLINE void copy_up_to_four(char *to, const char *from, int64_t size, int64_t width) {
   int64_t last = size - width, second = last < width ? last : width, third = last - second;
   memcpy(to, from, width);
   memcpy(to + second, from + second, width);
@@ -64,7 +62,7 @@ INLINE void copy_up_to_four(char *to, const char *from, int64_t size, int64_t wi
   memcpy(to + last, from + last, width);
 }
 
-INLINE void copy_one(char *to, const char *from, int64_t size) {
+TIER_INLINE void copy_one(char *to, const char *from, int64_t size) {
   if (size > 32)
     memcpy(to, from, size);
   else if (size >= 8)

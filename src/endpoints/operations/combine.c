@@ -88,9 +88,9 @@ static inline void apply(const ep_combiner *combiner, ep_step step, void *out, c
 }
 
 void ep_combine(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count) {
-  apply(combiner, left ? combiner->step : EP_COPY, out, left ? left : right, right, count);
+  apply(combiner, combiner->step, out, left, right, count);
 }
 
-void ep_combine_both(const ep_combiner *combiner, void *out, const void *left, const void *right, int64_t count) {
-  apply(combiner, combiner->step, out, left, right, count);
+void ep_store(const ep_combiner *combiner, void *out, const void *value, int64_t count) {
+  apply(combiner, EP_COPY, out, value, value, count);
 }

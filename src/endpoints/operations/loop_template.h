@@ -1,18 +1,18 @@
 /* Defines ep_loop_<NAME> for items of TYPE. They are integers if there is a SIGNED_TYPE, of which TYPE is the unsigned
  * kind; reals if there is a BITS_TYPE, an integer as wide; and with PAIRS either, each with an int beside it. NARROW
  * says that wider vectors would not help. */
-#define OWN(word) JOIN(word, NAME)
+#define OWN(word) TIER_JOIN(word##_, NAME)
 
 typedef TYPE OWN(loose) __attribute__((aligned(1), may_alias));
 
 /* Never, for an integer. */
-INLINE bool OWN(is_nan)(TYPE value) { return isunordered(value, 0.0F); }
+TIER_INLINE bool OWN(is_nan)(TYPE value) { return isunordered(value, 0.0F); }
 
-INLINE TYPE OWN(one_nan)(TYPE value) {
+TIER_INLINE TYPE OWN(one_nan)(TYPE value) {
   return OWN(is_nan)(value) ? _Generic(value, float : NAN, double : NAN, long double : NAN, default : 0) : value;
 }
 
-INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
+TIER_INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
   *to = value;
   if (sizeof value == sizeof(long double) && LONG_DOUBLE_PADDING > 0)
     memset((char *)(to + 1) - LONG_DOUBLE_PADDING, 0, LONG_DOUBLE_PADDING);
@@ -20,7 +20,7 @@ INLINE void OWN(store)(OWN(loose) * to, TYPE value) {
 
 #if defined(SIGNED_TYPE)
 
-INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
+TIER_INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   switch (step) {
   case EP_MAX: return a > b ? a : b;
   case EP_MIN: return a < b ? a : b;
@@ -41,7 +41,7 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
 #elif defined(BITS_TYPE)
 
 /* Between zeros the plain choice is `b`. But a maximum is negative only if `a` is, and a minimum always if `a` is. */
-INLINE TYPE OWN(extreme)(bool largest, TYPE a, TYPE b) {
+TIER_INLINE TYPE OWN(extreme)(bool largest, TYPE a, TYPE b) {
   union {
     TYPE value;
     BITS_TYPE bits;
@@ -50,7 +50,7 @@ INLINE TYPE OWN(extreme)(bool largest, TYPE a, TYPE b) {
   return isunordered(a, b) ? NAN : choice.value;
 }
 
-INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
+TIER_INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   switch (step) {
   case EP_MAX: return OWN(extreme)(true, a, b);
   case EP_MIN: return OWN(extreme)(false, a, b);
@@ -60,7 +60,8 @@ INLINE TYPE OWN(combine)(ep_step step, TYPE a, TYPE b) {
   }
 }
 
-INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right, int64_t count) {
+TIER_INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right,
+                                       int64_t count) {
   INDEPENDENT
   for (int64_t i = 0; i < count; i += 2) {
     TYPE a = left[i], b = left[i + 1], c = right[i], d = right[i + 1];
@@ -75,15 +76,15 @@ INLINE void OWN(multiply_complex)(OWN(loose) * out, const OWN(loose) * left, con
 
 enum { OWN(INDEX) = (sizeof(TYPE) + sizeof(int) - 1) / sizeof(int) * sizeof(int), OWN(EXTENT) = 2 * OWN(INDEX) };
 
-INLINE int OWN(index)(const char *pair) { return *(const loose_int *)(pair + OWN(INDEX)); }
+TIER_INLINE int OWN(index)(const char *pair) { return *(const loose_int *)(pair + OWN(INDEX)); }
 
-INLINE void OWN(store_pair)(char *to, TYPE value, const char *source) {
+TIER_INLINE void OWN(store_pair)(char *to, TYPE value, const char *source) {
   OWN(store)((OWN(loose) *)to, value);
   *(loose_int *)(to + OWN(INDEX)) = OWN(index)(source);
 }
 
 /* A NaN wins, and of equals the lower index. */
-INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *right, int64_t count) {
+TIER_INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *right, int64_t count) {
   for (; count > 0; count--, out += OWN(EXTENT), left += OWN(EXTENT), right += OWN(EXTENT)) {
     TYPE a = *(const OWN(loose) *)left, b = *(const OWN(loose) *)right;
     if (step == EP_MAXLOC ? a > b : a < b)
@@ -99,8 +100,8 @@ INLINE void OWN(each)(ep_step step, char *out, const char *left, const char *rig
 
 #else
 
-INLINE void OWN(each)(ep_step step, OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right,
-                      int64_t count) {
+TIER_INLINE void OWN(each)(ep_step step, OWN(loose) * out, const OWN(loose) * left, const OWN(loose) * right,
+                           int64_t count) {
   INDEPENDENT
   for (int64_t i = 0; i < count; i++) OWN(store)(&out[i], OWN(combine)(step, left[i], right[i]));
 }
@@ -108,7 +109,7 @@ INLINE void OWN(each)(ep_step step, OWN(loose) * out, const OWN(loose) * left, c
 #endif
 
 /* Each case has its step as a constant, and so a loop of its own. */
-INLINE void OWN(any_step)(ep_step step, void *out, const void *left, const void *right, int64_t count) {
+TIER_INLINE void OWN(any_step)(ep_step step, void *out, const void *left, const void *right, int64_t count) {
   switch (step) {
 #ifdef PAIRS
   case EP_MAXLOC: OWN(each)(EP_MAXLOC, out, left, right, count); break;

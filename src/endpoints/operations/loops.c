@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define PASTE(a, b) a##_##b
-#define JOIN(a, b) PASTE(a, b)
-#define INLINE __attribute__((always_inline)) static inline
+#include <tierfold/detail/compiler.h>
 
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

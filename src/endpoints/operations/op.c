@@ -121,6 +121,6 @@ int tier_ep_reduce_local(const void *inbuf, void *inoutbuf, int count, tier_ep_d
   EP_CHECK(NULL, ep_combiner_bind(op, type, item, &combiner));
   if (!count || !item->size) return TIER_EP_SUCCESS;
   if (inbuf == inoutbuf) EP_RETURN(NULL, EP_FAIL(BUFFER, "the two buffers are the same"));
-  ep_combine_both(&combiner, inoutbuf, inbuf, inoutbuf, count);
+  ep_combine(&combiner, inoutbuf, inbuf, inoutbuf, count);
   return TIER_EP_SUCCESS;
 }
