@@ -1,7 +1,7 @@
 # The launcher, and the kernels as C for the lockstep executor, are part of libtierfold.
 set(kernels kernels.c shared_kernels.c)
-target_sources(tierfold_objects PRIVATE device.c launch.c launch_chunk.c launch_quick.c lockstep.c modules.c
-               scratch.c staging.c)
+target_sources(tierfold_objects PRIVATE device.c launch.c launch_chunk.c launch_direct.c launch_quick.c
+               lockstep.c modules.c scratch.c staging.c)
 add_library(tierfold_lockstep_kernels OBJECT ${kernels})
 target_link_libraries(tierfold_lockstep_kernels PRIVATE tierfold_flags)
 # The executor's time goes into switching lanes, so its kernels are built for size and a quick compile.

@@ -44,9 +44,12 @@ typedef struct tier_staged {
 } tier_staged;
 
 typedef struct tier_gpu_call {
-  struct {
-    tier_gpu_args common;
-    unsigned char items[2 * TIER_MAX_ITEM_SIZE];
+  union {
+    struct {
+      tier_gpu_args common;
+      unsigned char items[2 * TIER_MAX_ITEM_SIZE];
+    };
+    tier_exact_args exact;
   } args;
   tier_gpu *gpu;
   const tier_plan *plan;
@@ -112,7 +115,17 @@ tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, t
 
 tier_status tier_launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own);
 
+/* ---- launch_direct.c ---- */
+
+/* Both return the direct kernel that can take the job, after setting the call's arguments for it, or NULL. The second
+ * is for a pass over the caller's columns. */
+const void *tier_plan_direct(tier_gpu_call *call);
+const void *tier_plan_direct_columns(tier_gpu_call *call);
+
 /* ---- launch_quick.c ---- */
+
+/* Says whether a quick kernel that takes these types can read the input, and sets the type as which it does. */
+bool tier_choose_quick_type(tier_form *form, uint32_t types);
 
 /* Says whether a quick kernel can take the job. */
 bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch);

@@ -8,11 +8,6 @@
 
 enum { TIER_MOST_WAVES = TIER_GPU_THREADS / 32 };
 
-typedef struct tier_exact_args {
-  tier_gpu_args common;
-  uint64_t init;
-} tier_exact_args;
-
 typedef struct tier_exact_shared {
   tier_exact sums[TIER_MOST_WAVES];
   tier_tails tails;
@@ -67,7 +62,7 @@ TIER_DEVICE void tier_sum_piece(const tier_exact_args *args, tier_exact_shared *
 
   /* A whole array always goes through global memory, where a stream's state may be waiting. */
   uint64_t pieces = (uint64_t)((piece.end - piece.begin - 1) >> common->tile_level) + 1;
-  tier_shared_sum *whole = (tier_shared_sum *)common->sums + (piece.begin >> common->tile_level);
+  tier_shared_sum *whole = args->sums + (piece.begin >> common->tile_level);
   bool alone = pieces == 1 && common->job.segments.cut != TIER_CUT_NONE;
   if ((alone || tier_share_sum(shared, whole, pieces)) && tier_thread() == 0)
     tier_put_sum(args, &shared->sums[0], piece.segment, piece.begin);
@@ -77,7 +72,7 @@ TIER_DEVICE void tier_sum_piece(const tier_exact_args *args, tier_exact_shared *
 TIER_DEVICE void tier_sum_inner(const tier_exact_args *args, tier_exact_shared *shared, tier_inner inner) {
   const tier_job *job = &args->common.job;
   int wave = tier_whole_waves(tier_thread());
-  tier_find_tails(job, inner, &shared->tails);
+  tier_find_tails(&args->common, inner, &shared->tails);
   bool may_skip = shared->tile.has_empties;
   for (int index = wave; index < tier_count_tails(&shared->tails); index += tier_whole_waves(TIER_GPU_THREADS)) {
     int last = tier_nth_tail(&shared->tails, index), start = tier_start_of(&shared->tails, last);
@@ -92,7 +87,7 @@ TIER_DEVICE_CALL void tier_put_empty_sums(const tier_exact_args *args) {
   const tier_gpu_args *common = &args->common;
   for (int64_t s = -1; (s = tier_next_empty(common, s)) >= 0;) {
     tier_exact sum = {{0}, 0};
-    if (common->job.segments.cut == TIER_CUT_NONE) sum = ((const tier_shared_sum *)common->sums)->sum;
+    if (common->job.segments.cut == TIER_CUT_NONE) sum = args->sums->sum;
     tier_put_sum(args, &sum, s, 0);
   }
 }

@@ -3,7 +3,7 @@
 #include "gpu/device.h"
 
 enum {
-  /* Enough blocks to fill any GPU, where a kernel strides over its work. */
+  /* Enough blocks to fill any GPU, where they stride over the empty segments. */
   FULL_GRID = 2048,
   /* A scan prefetches a tile to L2 this many tiles before its turn, which evens out the times that
    * its tiles wait for. Much further, and the tile is evicted first. A reduce only loses by it. */
@@ -11,6 +11,9 @@ enum {
   /* An exact sum has up to so many tiles, which keeps their last wave short, of up to so many items. */
   EXACT_TILES = 8192,
   LONGEST_EXACT_LEVEL = 24,
+  /* Each block of join_runs reads the heads of all tiles, so it takes a good share of them, and there are few. */
+  JOINED_TILES = 2 * TIER_JOIN_THREADS,
+  JOIN_BLOCKS = 64,
   /* So many columns fill a GPU by themselves, and so take a single pass if they can. */
   MANY_COLUMNS = 1 << 18,
   /* Fewer are cut into strips that give about this many threads... */
@@ -52,6 +55,23 @@ static tier_status reserve_plain(tier_gpu_call *call, size_t size, char **addres
   return TIER_OK;
 }
 
+/* Makes room for what a survey leaves, if the job needs one, and for `more` bytes at *rest. */
+static tier_status reserve_marks(tier_gpu_call *call, size_t more, char **rest) {
+  tier_gpu_args *args = &call->args.common;
+  tier_cut cut = args->job.segments.cut;
+  size_t tiles = (size_t)args->tiles;
+  size_t marks = cut >= TIER_CUT_OFFSETS ? (tiles + 1) * sizeof(tier_tile_mark) : 0;
+  size_t heads = cut >= TIER_CUT_HEADS ? (tiles << args->tile_level) / 8 + sizeof *args->heads : 0;
+  if (heads) marks += tiles * sizeof(tier_tile_heads);
+  if (!(marks + more)) return TIER_OK;
+  char *plain;
+  TIER_TRY(reserve_plain(call, marks + more + heads, &plain));
+  if (marks) args->marks = (tier_tile_mark *)plain;
+  if (more) *rest = plain + marks;
+  if (heads) args->heads = (uint32_t *)(plain + marks + more);
+  return TIER_OK;
+}
+
 /* Gives the kernel tickets, and room for the totals of all its tiers. */
 static tier_status use_ledger(tier_gpu_call *call) {
   tier_gpu_args *args = &call->args.common;
@@ -70,11 +90,12 @@ static tier_status survey(tier_gpu_call *call) {
   const tier_gpu_args *args = &call->args.common;
   const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
   if (args->job.segments.cut == TIER_CUT_OFFSETS) {
-    int64_t blocks = blocks_for(args->tiles + 1) + blocks_for(args->job.segments.count + 1);
-    return launch(call, NULL, shared->survey_offsets, at_most(blocks, FULL_GRID), TIER_GPU_THREADS);
+    int64_t blocks = blocks_for(args->tiles + 1) + blocks_for(args->job.segments.count / TIER_OFFSETS_AT_ONCE + 1);
+    return launch(call, NULL, shared->survey_offsets, blocks, TIER_GPU_THREADS);
   }
   TIER_TRY(launch(call, NULL, shared->survey_runs, args->tiles, TIER_GPU_THREADS));
-  return launch(call, NULL, shared->join_runs, 1, TIER_JOIN_THREADS);
+  int64_t blocks = args->tiles / JOINED_TILES + 1;
+  return launch(call, NULL, shared->join_runs, at_most(blocks, JOIN_BLOCKS), TIER_JOIN_THREADS);
 }
 
 static void set_range(tier_gpu_args *args, int64_t begin, int64_t end) {
@@ -110,7 +131,7 @@ tier_status tier_launch_range(tier_gpu_call *call, const tier_gpu_kernel *own, i
 
 static tier_status launch_exact(tier_gpu_call *call, tier_shared_sum *sums, size_t size) {
   tier_exact *state = call->plan->exact;
-  call->args.common.sums = sums;
+  call->args.exact.sums = sums;
   TIER_TRY(tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->gpu->queue)));
   if (state) {
     call->state = &sums->sum;
@@ -135,12 +156,19 @@ static tier_status launch_rows(tier_gpu_call *call, const tier_gpu_kernel *own) 
   set_range(args, 0, args->job.count);
   if (call->plan->carry) return tier_launch_chunk(call, own);
 
-  size_t marks = cut >= TIER_CUT_OFFSETS ? ((size_t)args->tiles + 1) * sizeof(tier_tile_mark) : 0;
   size_t sums = own ? 0 : (cut == TIER_CUT_NONE ? 1 : (size_t)args->tiles + 1) * sizeof(tier_shared_sum);
-  char *plain = NULL;
-  if (marks + sums) TIER_TRY(reserve_plain(call, marks + sums, &plain));
-  if (marks) args->marks = (tier_tile_mark *)plain;
-  return own ? launch_tiles(call, own) : launch_exact(call, (tier_shared_sum *)(plain + marks), sums);
+  char *rest = NULL;
+  TIER_TRY(reserve_marks(call, sums, &rest));
+  return own ? launch_tiles(call, own) : launch_exact(call, (tier_shared_sum *)rest, sums);
+}
+
+static tier_status launch_direct(tier_gpu_call *call, const tier_gpu_kernel *own, const void *kernel) {
+  tier_gpu_args *args = &call->args.common;
+  TIER_TRY(reserve_marks(call, 0, NULL));
+  bool cuts_rows = !args->job.scan && args->job.segments.length > (int64_t)1 << args->tile_level;
+  if (args->marks || cuts_rows) TIER_TRY(use_ledger(call));
+  if (args->marks) TIER_TRY(survey(call));
+  return launch(call, own, kernel, args->tiles, TIER_TEAM);
 }
 
 /* The strips for columns of `length` rows, whose items take `size` bytes. One longer than that is the only one. */
@@ -150,6 +178,17 @@ static int strip_level(const tier_gpu_call *call, int longest, int64_t length, i
   int level = tier_high_bit(length) + tier_high_bit(columns) - COLUMN_THREADS_LEVEL;
   int shortest = tier_high_bit(((int64_t)INPUT_PER_SCRATCH * call->plan->item_size - 1) / size) + 1;
   return (int)at_most(level > shortest ? level : shortest, longest);
+}
+
+static tier_status launch_pass(tier_gpu_call *call, const tier_gpu_kernel *own) {
+  tier_gpu_args *args = &call->args.common;
+  int64_t threads = args->job.segments.count * args->pass.strips;
+  const tier_form form = args->job.form;
+  const void *direct = args->pass.items ? NULL : tier_plan_direct_columns(call);
+  if (direct) threads /= TIER_PANEL_BYTES / args->job.in.size;
+  tier_status status = launch(call, own, direct ? direct : own->columns, blocks_for(threads), TIER_GPU_THREADS);
+  args->job.form = form;
+  return status;
 }
 
 /* Up through ever shorter arrays of totals, and down again: see kernels/gpu/columns.h. */
@@ -178,7 +217,7 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
     pass->totals = totals + offsets[tier];
     pass->upward = step < tiers;
     if (!pass->upward) pass->strips = job->scan ? ceil_shift(pass->length, pass->strip_level) : 1;
-    TIER_TRY(launch(call, own, own->columns, blocks_for(job->segments.count * pass->strips), TIER_GPU_THREADS));
+    TIER_TRY(launch_pass(call, own));
   }
   return TIER_OK;
 }
@@ -194,6 +233,8 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   const tier_gpu_kernel *own = kernel_of(call);
   tier_quick_launch quick;
   if (tier_plan_quick(call, &quick)) return tier_launch_quick(call, own, &quick);
+  const void *direct = tier_plan_direct(call);
+  if (direct) return launch_direct(call, own, direct);
   return own && call->args.common.job.segments.cut == TIER_CUT_COLUMNS ? launch_columns(call, own)
                                                                        : launch_rows(call, own);
 }

@@ -16,19 +16,23 @@ static bool skips_nans(const tier_form *form) {
   return form->lift == TIER_LIFT_SKIP_NAN || (form->lift == TIER_LIFT_KEY && !(form->nan_key & 1));
 }
 
+bool tier_choose_quick_type(tier_form *form, uint32_t types) {
+  uint8_t *type = &form->in_type;
+  if (skips_nans(form))
+    *type = *type == TIER_F32 ? TIER_F32_SKIPPING : *type == TIER_F64 ? TIER_F64_SKIPPING : TIER_NO_TYPE;
+  if (!(types >> *type & 1) && (*type == TIER_U32 || *type == TIER_U64)) *type += TIER_I32 - TIER_U32;
+  return types >> *type & 1;
+}
+
 /* The operator's quick kernels, if they can read and write this job. Sets the type as which they read it. */
-static const tier_quick_kernels *kernels_for(const tier_gpu_call *call, uint8_t *type) {
+static const tier_quick_kernels *kernels_for(const tier_gpu_call *call, tier_form *form) {
   const tier_job *job = &call->args.common.job;
   if (call->plan->kernel >= TIER_KERNEL_COUNT || call->plan->carry || job->segments.cut != TIER_CUT_NONE ||
       !job->count || !tier_view_is_dense(&job->in))
     return NULL;
   if (job->scan && (!tier_view_is_dense(&job->out) || job->form.out_type != job->form.in_type)) return NULL;
   const tier_quick_kernels *kernels = call->gpu->platform->quick_kernels(call->plan->kernel);
-  uint32_t types = job->scan ? kernels->scanned_types : kernels->reduced_types;
-  if (skips_nans(&job->form))
-    *type = *type == TIER_F32 ? TIER_F32_SKIPPING : *type == TIER_F64 ? TIER_F64_SKIPPING : TIER_NO_TYPE;
-  if (!(types >> *type & 1) && (*type == TIER_U32 || *type == TIER_U64)) *type += TIER_I32 - TIER_U32;
-  return types >> *type & 1 ? kernels : NULL;
+  return tier_choose_quick_type(form, job->scan ? kernels->scanned_types : kernels->reduced_types) ? kernels : NULL;
 }
 
 bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch) {
@@ -42,7 +46,7 @@ bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch) {
                             .out_size = job->out.size,
                             .exclusive = job->exclusive,
                             .has_init = job->has_init};
-  const tier_quick_kernels *kernels = kernels_for(call, &args->form.in_type);
+  const tier_quick_kernels *kernels = kernels_for(call, &args->form);
   if (!kernels) return false;
   memcpy(&args->start, call->args.items, sizeof args->start);
   int64_t bytes = job->count * job->in.size;

@@ -53,6 +53,7 @@ static const char *wait(void *queue) {
 const tier_platform tier_lockstep_platform = {TIER_VERSION,
                                               tier_built_in_kernel,
                                               tier_built_in_quick,
+                                              tier_built_in_direct,
                                               tier_the_shared_kernels,
                                               probe,
                                               swap_gpu,

@@ -7,9 +7,19 @@
 
 #include "core/exact.h"
 #include "core/items.h"
+#include "gpu/direct/args.h"
 #include "gpu/quick/args.h"
 
-enum { TIER_JOIN_THREADS = 512 }; /* in the one block of join_runs */
+enum {
+  TIER_OFFSETS_AT_ONCE = 8, /* that a thread of survey_offsets checks */
+  TIER_JOIN_THREADS = 512   /* in a block of join_runs */
+};
+
+/* How many runs start in a tile, and where in it the first and the last do. */
+typedef struct tier_tile_heads {
+  alignas(8) uint32_t count;
+  uint16_t first, last;
+} tier_tile_heads;
 
 /* The exact sum of a segment that spans tiles, kept at the tile where it starts. */
 typedef struct tier_shared_sum {
@@ -17,9 +27,15 @@ typedef struct tier_shared_sum {
   uint64_t pieces_done;
 } tier_shared_sum;
 
+typedef struct tier_exact_args {
+  tier_gpu_args common;
+  uint64_t init;
+  tier_shared_sum *sums;
+} tier_exact_args;
+
 typedef enum tier_residence { TIER_ON_HOST, TIER_ON_THIS_GPU, TIER_ON_OTHER_GPU } tier_residence;
 
-/* The kernels that serve every operator. Each takes a tier_gpu_args, and the exact sum an initial value too. */
+/* The kernels that serve every operator. The surveys take a tier_gpu_args. */
 typedef struct tier_shared_kernels {
   const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
   const void *survey_offsets;
@@ -32,6 +48,7 @@ typedef struct tier_platform {
   const char *version; /* of the library that it was built with */
   const tier_gpu_kernel *(*kernel)(tier_kernel_id id);
   const tier_quick_kernels *(*quick_kernels)(tier_kernel_id id);
+  const tier_direct_kernels *(*direct_kernels)(tier_kernel_id id);
   const tier_shared_kernels *(*shared_kernels)(void);
 
   /* Checks that GPU `number` can run the kernels, and describes it. */
@@ -56,6 +73,7 @@ extern "C" {
 /* Each platform's build of kernels.c and shared_kernels.c defines these. */
 const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id);
 const tier_quick_kernels *tier_built_in_quick(tier_kernel_id id);
+const tier_direct_kernels *tier_built_in_direct(tier_kernel_id id);
 const tier_shared_kernels *tier_the_shared_kernels(void);
 #ifdef __cplusplus
 }

@@ -92,6 +92,7 @@ extern "C" TIER_API const tier_platform *tier_module_platform(void) {
   static const tier_platform platform = {TIER_VERSION,
                                          tier_built_in_kernel,
                                          tier_built_in_quick,
+                                         tier_built_in_direct,
                                          tier_the_shared_kernels,
                                          probe,
                                          swap_gpu,

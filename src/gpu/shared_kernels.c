@@ -1,6 +1,6 @@
 /* The device kernels that depend on no operator, compiled for each platform as kernels.c is. */
 #include "gpu/platform.h"
-#include "gpu/survey.h"
+#include "gpu/survey_runs.h"
 #include "gpu/exact.h"
 
 const tier_shared_kernels *tier_the_shared_kernels(void) {

@@ -253,13 +253,13 @@ TEST(scratch_is_a_small_part_of_a_large_input) {
   gpu_copy(marks + count / 4, &(int32_t){(int32_t)count}, sizeof(int32_t));
   const struct {
     tier_options options;
-    int64_t results;
-  } ways[] = {{{0}, 1},
-              {{.segment_length = 16}, count / 16},
-              {{.offsets = tier_vector(marks, count / 4 + 1)}, count / 4},
-              {{.heads = tier_vector(marks, count)}, count},
-              {{.keys = tier_vector(marks, count)}, count},
-              {{.axes = TIER_AXIS(0)}, square[1]}};
+    int64_t results, percent;
+  } ways[] = {{{0}, 1, 1},
+              {{.segment_length = 16}, count / 16, 2},
+              {{.offsets = tier_vector(marks, count / 4 + 1)}, count / 4, 2},
+              {{.heads = tier_vector(marks, count)}, count, 4},
+              {{.keys = tier_vector(marks, count)}, count, 4},
+              {{.axes = TIER_AXIS(0)}, square[1], 2}};
 
   for (int way = 0; way < COUNT_OF(ways); way++)
     for (verb v = REDUCE; v <= SCAN; v++) {
@@ -270,7 +270,7 @@ TEST(scratch_is_a_small_part_of_a_large_input) {
       int64_t before = start_counting_gpu_bytes();
       assert_true(succeeded(run_plainly(q.device, &c, r)));
       int64_t scratch = gpu_bytes_since(before);
-      if (scratch > (int64_t)bytes / 100 * (way == 0 ? 1 : 2)) {
+      if (scratch > (int64_t)bytes / 100 * ways[way].percent) {
         call_print(stderr, &c);
         fail_msg("%ld bytes of scratch", (long)scratch);
       }

@@ -1,4 +1,5 @@
-/* What the launcher hands to a device kernel, and the scratch memory that they share. */
+/* What the launcher hands to a device kernel, and the scratch memory that they share. Kernels that users instantiate
+ * read these structs, so their layout is part of TIER_KERNEL_ABI, and so are the constants that they index by. */
 #ifndef TIERFOLD_KERNELS_GPU_ARGS_H
 #define TIERFOLD_KERNELS_GPU_ARGS_H
 
@@ -25,12 +26,12 @@ typedef struct tier_gpu_fault {
 
 /* What a survey found out about the call that follows it. */
 typedef struct tier_gpu_findings {
-  uint64_t bad;         /* ~index of the first bad offset, or the count of segments that do not fit */
-  uint64_t has_empties; /* some segment has no items */
+  uint64_t bad;     /* ~index of the first bad offset, or the count of segments that do not fit */
+  uint64_t notable; /* the kernel has more to do: `tiles` has empty segments to write */
 } tier_gpu_findings;
 
 /* Lives in device memory, and starts as zeros. Since the epoch is here and not in the arguments,
- * a launch that a graph replays gets a new one. Each launch leaves it ready for the next. */
+ * a launch that a graph replays gets a new one. Each launch leaves it ready for the next. It may grow at its end. */
 typedef struct tier_gpu_control {
   uint64_t ticket;               /* the epoch, then 32 bits that count the blocks that have started */
   tier_gpu_findings findings[2]; /* for even and odd epochs */
@@ -65,13 +66,14 @@ typedef struct tier_gpu_args {
   alignas(64) tier_ledger ledger;
   tier_gpu_fault *fault;
   tier_tile_mark *marks; /* tiles + 1 of them, for offsets, heads and keys */
-  void *sums;            /* for the exact sum */
+  uint32_t *heads;       /* for heads and keys: a bit for each item of each tile, and a word more */
   int64_t begin, end;    /* the items to work on */
   int64_t tiles;
   int32_t tile_level;
   int32_t tiles_ahead; /* how far to prefetch; 0: not at all */
   tier_carry carry;    /* a stream's, if it has slots: the items are then one aligned block */
   tier_column_pass pass;
+  uint64_t reserved[4]; /* zero: room for what an older kernel may safely ignore */
   tier_job job;
   /* The initial and the absent item follow. */
 } tier_gpu_args;

@@ -100,7 +100,7 @@ TIER_DEVICE void TIER_OWN(run_batch)(const TIER_OWN(args) * args, TIER_OWN(share
   const tier_job *job = &args->common.job;
   TIER_OWN(load_tile)(job, inner.begin, inner.count, shared->items, TIER_OWN(batch_spacing)());
   if (tier_thread() <= TIER_MAX_TILE_LEVEL) shared->level_is_used[tier_thread()] = 0;
-  tier_find_tails(job, inner, &shared->spare.tails);
+  tier_find_tails(&args->common, inner, &shared->spare.tails);
   tier_await_copies();
   tier_block_barrier();
 

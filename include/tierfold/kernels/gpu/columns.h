@@ -5,12 +5,6 @@
  * whole strip; then the same passes turn those totals into inclusive prefixes; then a downward pass
  * starts each strip from its prefix. A reduce goes down only the last, partial strip. */
 
-typedef struct {
-  int64_t first; /* item */
-  int64_t top;   /* row */
-  int rows;
-} TIER_OWN(strip);
-
 enum {
   /* Rows that a thread has in flight, and blocks on a multiprocessor: together they keep memory busy. */
   TIER_OWN(rows_level) = sizeof(TIER_TYPE) <= 4    ? 4
@@ -77,7 +71,7 @@ TIER_DEVICE TIER_TYPE TIER_OWN(push_run)(TIER_TYPE *blocks, TIER_PREFIX prefix, 
 }
 
 /* Takes a strip a run at a time. Returns its last prefix; for a whole strip going down, that is `end`. */
-TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, TIER_OWN(strip) strip, TIER_PREFIX first,
+TIER_DEVICE TIER_TYPE TIER_OWN(run_strip)(const TIER_OWN(args) * args, tier_column_strip strip, TIER_PREFIX first,
                                           TIER_TYPE end) {
   TIER_SHARED(TIER_TYPE, staged, (size_t)TIER_ROWS * TIER_GPU_THREADS);
   const tier_gpu_args *common = &args->common;
@@ -115,23 +109,14 @@ TIER_KERNEL_RESIDENT(TIER_OWN(columns), TIER_OWN(args), args, TIER_GPU_THREADS, 
   int64_t thread = (int64_t)tier_block_index(TIER_X) * TIER_GPU_THREADS + tier_thread();
   if (thread >= job->segments.count * pass->strips) return;
 
-  int64_t whole_strips = pass->length >> pass->strip_level;
-  int64_t line = tier_quotient(thread, columns), outer = tier_quotient(line, pass->strips);
-  int64_t index = job->scan || pass->upward ? line - outer * pass->strips : whole_strips;
-  int64_t column = thread - line * columns, top = index << pass->strip_level;
-  TIER_OWN(strip)
-  strip = {(outer * pass->length + top) * columns + column, top,
-           (int)tier_least(pass->length - top, (int64_t)1 << pass->strip_level)};
-
+  const tier_column_strip strip = tier_find_strip(&args->common, thread);
   TIER_TYPE *totals = (TIER_TYPE *)pass->totals;
-  int64_t own = (outer * whole_strips + index) * columns + column;
   TIER_PREFIX before = TIER_OWN(prefix_of)(args->init, job->has_init && !pass->upward);
-  if (!pass->upward && index) before = TIER_OWN(prefix_of)(totals[own - columns], true);
-  /* A reduce's grid has one thread for each result. */
-  TIER_TYPE *result = pass->upward ? totals + own : (TIER_TYPE *)pass->items;
+  if (!pass->upward && strip.top) before = TIER_OWN(prefix_of)(totals[strip.total - columns], true);
+  TIER_TYPE *result = pass->upward ? totals + strip.total : (TIER_TYPE *)pass->items;
   if (!pass->upward && result) result += strip.first + (strip.rows - 1) * columns;
   TIER_TYPE last =
-      TIER_OWN(run_strip)(args, strip, before, !pass->upward && index < whole_strips ? totals[own] : args->absent);
+      TIER_OWN(run_strip)(args, strip, before, !pass->upward && strip.is_whole ? totals[strip.total] : args->absent);
 
   if (job->scan && !pass->upward) return;
   if (result)

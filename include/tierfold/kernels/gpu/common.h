@@ -3,6 +3,7 @@
 #define TIERFOLD_KERNELS_GPU_COMMON_H
 
 #include "move.h"
+#include "strip.h"
 #include "walk.h"
 
 #endif

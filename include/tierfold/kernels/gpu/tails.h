@@ -68,45 +68,6 @@ TIER_DEVICE void tier_mark_tail(tier_tails *tails, int item) {
   tier_atomic_or_u32(&tails->words[item >> 5].bits, 1U << (item & 31));
 }
 
-/* The head flags or keys, from some item on. */
-typedef struct tier_marks {
-  const char *first;
-  int size, stride;
-  bool keyed;
-} tier_marks;
-
-TIER_DEVICE tier_marks tier_marks_from(const tier_job *job, int64_t item) {
-  int size = job->segments.mark_size;
-  tier_marks marks = {job->segments.marks + (job->reverse ? job->count - item : item) * size, size,
-                      job->reverse ? -size : size, job->segments.cut == TIER_CUT_KEYS};
-  return marks;
-}
-
-TIER_DEVICE unsigned tier_sized_heads(tier_marks marks, int first, int end, int size) {
-  unsigned heads = 0;
-  /* A flag is read twice and masked to zero, so that both kinds take the same loads. */
-  int back = marks.keyed ? size : 0;
-  uint64_t mask = marks.keyed ? UINT64_MAX : 0;
-  TIER_GPU_UNROLL
-  for (int j = 0; j < TIER_MARKS_AT_ONCE; j++) {
-    int item = first + j * TIER_GPU_THREADS;
-    const char *mark = marks.first + (ptrdiff_t)((item < end ? item : first) * marks.stride);
-    heads |= (unsigned)((tier_read_bits(mark, size) != (tier_read_bits(mark - back, size) & mask)) & (item < end)) << j;
-  }
-  return heads;
-}
-
-/* Bit j says whether item first + j * TIER_GPU_THREADS is a head, and below `end`. It is never the job's first. */
-TIER_DEVICE unsigned tier_heads_from(tier_marks marks, int first, int end) {
-  switch (first < end ? marks.size : 0) {
-  case 1: return tier_sized_heads(marks, first, end, 1);
-  case 2: return tier_sized_heads(marks, first, end, 2);
-  case 4: return tier_sized_heads(marks, first, end, 4);
-  case 8: return tier_sized_heads(marks, first, end, 8);
-  default: return 0;
-  }
-}
-
 /* The last of the inner segments that starts at or before `item`. */
 TIER_DEVICE_CALL int64_t tier_search_inner(const tier_job *job, tier_inner inner, int item) {
   return tier_search_offsets(job, inner.begin + item + 1, inner.segment, inner.segment + inner.segments) - 1;
@@ -164,30 +125,16 @@ TIER_DEVICE void tier_mark_bounds(tier_bounds bounds, int segments, tier_tails *
   }
 }
 
-/* Each team of 32 lanes votes on whole words. */
-TIER_DEVICE_CALL void tier_mark_runs(tier_marks marks, int count, tier_tails *tails) {
-  TIER_ASSUME_SHARED(tails);
-  int first_lane = tier_lane() & -32;
-  TIER_NO_UNROLL
-  for (int done = 0; done < count; done += TIER_MARKS_AT_ONCE * TIER_GPU_THREADS) {
-    int item = done + tier_thread();
-    unsigned heads = tier_heads_from(marks, item + 1, count);
-    TIER_GPU_UNROLL
-    for (int j = 0; j < TIER_MARKS_AT_ONCE; j++, item += TIER_GPU_THREADS) {
-      tier_mask votes = tier_ballot(tier_lanes(first_lane, 32), (heads >> j & 1) | (item == count - 1));
-      if (tier_lane() == first_lane) tails->words[item >> 5].bits = (uint32_t)(votes >> first_lane);
-    }
-  }
+/* The tails among 32 items of a batch. Each is the item before a head, or the last. */
+TIER_DEVICE uint32_t tier_tails_of_runs(const uint32_t *heads, tier_inner inner, int word) {
+  int left = inner.count - 32 * word;
+  if (left <= 0) return 0;
+  heads += (inner.begin >> 5) + word;
+  uint32_t bits = (uint32_t)(((uint64_t)heads[1] << 32 | heads[0]) >> ((inner.begin & 31) + 1));
+  return left > 32 ? bits : (bits | 1U << (left - 1)) & ~0U >> (32 - left);
 }
 
 TIER_DEVICE void tier_mark_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
-  if (tier_is_surveyed_by_runs(job)) {
-    tier_marks marks = tier_marks_from(job, inner.begin);
-    const char *low = marks.first + (job->reverse ? (ptrdiff_t)inner.count * marks.stride : 0);
-    if (!tier_thread()) tier_prefetch_range(low, low + (ptrdiff_t)inner.count * marks.size, false);
-    tier_mark_runs(marks, inner.count, tails);
-    return;
-  }
   if (!tier_thread()) tier_mark_tail(tails, inner.count - 1);
   if (tier_has_bounds(job, inner)) {
     tier_mark_bounds(tier_bounds_of(job, inner), (int)inner.segments, tails);
@@ -199,13 +146,16 @@ TIER_DEVICE void tier_mark_tails(const tier_job *job, tier_inner inner, tier_tai
 }
 
 /* All threads call it, and it ends with a barrier. */
-TIER_DEVICE_STEP void tier_find_tails(const tier_job *job, tier_inner inner, tier_tails *tails) {
+TIER_DEVICE_STEP void tier_find_tails(const tier_gpu_args *args, tier_inner inner, tier_tails *tails) {
   enum { EACH = TIER_TAIL_WORDS / TIER_GPU_THREADS };
   int first = tier_thread() * EACH;
-  for (int w = first; w < first + EACH; w++) tails->words[w].bits = 0;
-  tier_block_barrier();
-  tier_mark_tails(job, inner, tails);
-  tier_block_barrier();
+  for (int w = first; w < first + EACH; w++)
+    tails->words[w].bits = args->heads ? tier_tails_of_runs(args->heads, inner, w) : 0;
+  if (!args->heads) {
+    tier_block_barrier();
+    tier_mark_tails(&args->job, inner, tails);
+    tier_block_barrier();
+  }
 
   tier_tally own[EACH];
   tier_tally none = {0, 0};

@@ -107,7 +107,7 @@ TIER_DEVICE void tier_prefetch_tile(const tier_gpu_args *args, int64_t tile) {
  * have lain unused. */
 TIER_DEVICE void tier_end_epoch(tier_ledger ledger, uint32_t epoch) {
   uint32_t tag = epoch + 1;
-  ledger.control->findings[tag & 1].bad = ledger.control->findings[tag & 1].has_empties = 0;
+  ledger.control->findings[tag & 1].bad = ledger.control->findings[tag & 1].notable = 0;
   /* The last epoch is passed over, with its parity kept: its tag would be 0, which new scratch has too. */
   tier_store_relaxed(&ledger.control->ticket, (uint64_t)(tag == UINT32_MAX ? 1 : tag) << 32);
   uint64_t *word = ledger.totals + (epoch & (ledger.length - 1));
@@ -140,7 +140,7 @@ TIER_DEVICE void tier_read_marks(const tier_gpu_args *args, tier_tile *tile, uin
     tile->marks[0] = args->marks[index];
     tile->marks[1] = args->marks[tier_least(index + 1, args->tiles)];
     tile->refused = findings.bad != 0;
-    tile->has_empties = findings.has_empties != 0;
+    tile->has_empties = findings.notable != 0;
     if (findings.bad && !tile->index) tier_record_fault(args, findings.bad);
   } else if (args->tiles) {
     TIER_NO_UNROLL
