@@ -36,16 +36,6 @@ static tier_status check_operator(const tier_gpu *gpu, const tier_plan *plan) {
   return TIER_REFUSE("options.custom was not compiled for %s", platform_names[gpu->id]);
 }
 
-/* A call's last step, so that one that fails anywhere leaves its stream as it was. */
-static tier_status commit_state(const tier_gpu_call *call) {
-  const tier_plan *plan = call->plan;
-  unsigned char state[plan->exact ? sizeof(tier_exact) : TIER_CARRY_SLOTS * (size_t)plan->item_size];
-  TIER_TRY(tier_gpu_copy_now(call->gpu, state, call->state, sizeof state));
-  memcpy(plan->exact ? (void *)plan->exact : plan->carry->slots, state, sizeof state);
-  if (plan->exact) tier_exact_normalise(plan->exact, false);
-  return TIER_OK;
-}
-
 static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
   tier_gpu_call call;
   call.args.common = (tier_gpu_args){.job = plan->job};
@@ -66,7 +56,7 @@ static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
   if (status == TIER_OK && call.waits && call.args.common.marks) status = tier_collect_fault(gpu, call.scratch, 1);
   status = tier_unstage_arrays(&call, status);
   if (status == TIER_OK && call.waits)
-    status = call.state ? commit_state(&call) : tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
+    status = call.state ? tier_commit_state(&call) : tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
   /* A kernel that the executor stopped has left its tickets half taken. */
   if (status == TIER_ERROR_DEVICE && gpu->id == TIER_ON_LOCKSTEP) tier_free_scratches(gpu);
   return status;
@@ -109,6 +99,7 @@ static void set_gpu_stream(tier_device *device, void *gpu_stream) {
 static void close_device(tier_device *device) {
   tier_gpu *gpu = (tier_gpu *)device;
   tier_free_scratches(gpu);
+  if (gpu->ending) gpu->platform->release_pinned(gpu->ending);
   pthread_mutex_destroy(&gpu->mutex);
   free(gpu);
 }

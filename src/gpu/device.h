@@ -32,6 +32,7 @@ typedef struct tier_gpu {
   tier_lockstep_config lockstep; /* the executor's queue */
   pthread_mutex_t mutex;         /* keeps the launches of one call together */
   tier_scratch *scratches;
+  void *ending; /* pinned, for a long scan of a stream's chunk; each such call waits, so one is enough */
   char description[256];
 } tier_gpu;
 
@@ -54,7 +55,7 @@ typedef struct tier_gpu_call {
   tier_gpu *gpu;
   const tier_plan *plan;
   tier_scratch *scratch;
-  void *state; /* a stream's new one, on the GPU */
+  void *state; /* a stream's new one on the GPU, or the handle's `ending` */
   bool waits;  /* for its result before it returns */
   int staged_count;
   tier_staged staged[6];
@@ -102,7 +103,7 @@ typedef struct tier_quick_launch {
   const void *kernel;
   int64_t blocks;
   int threads;
-  tier_quick_args args; /* all but their ledger */
+  tier_long_args args; /* all but their ledger; most kernels take only the common ones */
 } tier_quick_launch;
 
 tier_status tier_launch_job(tier_gpu_call *call);
@@ -114,6 +115,9 @@ tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, t
 /* ---- launch_chunk.c ---- */
 
 tier_status tier_launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own);
+
+/* A call's last step, so that one that fails anywhere leaves its stream as it was. */
+tier_status tier_commit_state(const tier_gpu_call *call);
 
 /* ---- launch_direct.c ---- */
 
@@ -129,5 +133,8 @@ bool tier_choose_quick_type(tier_form *form, uint32_t types);
 
 /* Says whether a quick kernel can take the job. */
 bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch);
+
+/* Plans a long scan of the job as if it were no stream's, if its arrays are items already. */
+bool tier_plan_long_scan(const tier_gpu_call *call, tier_quick_launch *launch);
 
 #endif

@@ -4,7 +4,7 @@
 #include "gpu/direct/pass.h"
 #include "gpu/direct/window.h"
 #include "gpu/platform.h"
-#include "gpu/quick/halves.h"
+#include "gpu/quick/parts.h"
 
 #define TIER_CONVERSIONS "gpu/conversions.h"
 #define TIER_MORE_KERNELS "gpu/direct/template.h"

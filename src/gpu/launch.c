@@ -223,9 +223,9 @@ static tier_status launch_columns(tier_gpu_call *call, const tier_gpu_kernel *ow
 }
 
 tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick) {
-  call->args.common.tiles = quick->blocks;
+  call->args.common.tiles = quick->args.first_tile + quick->blocks;
   if (quick->blocks > 1) TIER_TRY(use_ledger(call));
-  quick->args.ledger = call->args.common.ledger;
+  quick->args.common.ledger = call->args.common.ledger;
   return launch_with(call, own, quick->kernel, quick->blocks, quick->threads, &quick->args);
 }
 

@@ -33,6 +33,8 @@ static const char *allocate(void **address, size_t size, bool zeroed) {
   return NULL;
 }
 
+static const char *allocate_pinned(void **address, size_t size) { return allocate(address, size, false); }
+
 static const char *copy(void *to, const void *from, size_t size, void *queue) {
   (void)queue;
   memcpy(to, from, size);
@@ -60,6 +62,8 @@ const tier_platform tier_lockstep_platform = {TIER_VERSION,
                                               locate,
                                               is_capturing,
                                               allocate,
+                                              free,
+                                              allocate_pinned,
                                               free,
                                               copy,
                                               clear,

@@ -58,9 +58,12 @@ typedef struct tier_platform {
   tier_residence (*locate)(const void *address, int number);
   bool (*is_capturing)(void *queue);
 
-  /* These two neither use nor wait for any of the caller's queues, so they work during a capture. */
+  /* These neither use nor wait for any of the caller's queues, so they work during a capture. */
   const char *(*allocate)(void **address, size_t size, bool zeroed);
   void (*release)(void *address);
+  /* Host memory that kernels can write, at the same address. */
+  const char *(*allocate_pinned)(void **address, size_t size);
+  void (*release_pinned)(void *address);
 
   const char *(*copy)(void *to, const void *from, size_t size, void *queue);
   const char *(*clear)(void *address, size_t size, void *queue);

@@ -84,6 +84,16 @@ static const char *allocate(void **address, size_t size, bool zeroed) {
   return error;
 }
 
+static const char *allocate_pinned(void **address, size_t size) {
+  relaxed_capture relaxed;
+  return tier_runtime_error(host_allocate(address, size));
+}
+
+static void release_pinned(void *address) {
+  relaxed_capture relaxed;
+  (void)tier_runtime_error(host_free(address));
+}
+
 static const char *copy(void *to, const void *from, size_t size, void *queue) {
   return tier_runtime_error(GPU(MemcpyAsync)(to, from, size, GPU(MemcpyDefault), (GPU(Stream_t))queue));
 }
@@ -100,6 +110,8 @@ extern "C" TIER_API const tier_platform *tier_module_platform(void) {
                                          is_capturing,
                                          allocate,
                                          release,
+                                         allocate_pinned,
+                                         release_pinned,
                                          copy,
                                          clear,
                                          wait};

@@ -1,6 +1,11 @@
 /* What runtime.cu needs that only CUDA spells this way. */
 typedef cudaDeviceProp gpu_properties;
 
+static cudaError_t host_allocate(void **address, size_t size) {
+  return cudaHostAlloc(address, size, cudaHostAllocMapped);
+}
+static cudaError_t host_free(void *address) { return cudaFreeHost(address); }
+
 static const char *count_gpus(int *count) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) == cudaSuccess && !driver)

@@ -1,6 +1,11 @@
 /* What runtime.cu needs that only HIP spells this way. */
 typedef hipDeviceProp_t gpu_properties;
 
+static hipError_t host_allocate(void **address, size_t size) {
+  return hipHostMalloc(address, size, hipHostMallocMapped);
+}
+static hipError_t host_free(void *address) { return hipHostFree(address); }
+
 static const char *count_gpus(int *count) {
   hipError_t error = hipGetDeviceCount(count);
   const char *text = tier_runtime_error(error);

@@ -45,9 +45,10 @@ endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
 
 # It reaches into the launcher, since no test could wait for 2^32 launches, a failed copy, or many long scans.
-array_test_program(test_launcher lockstep epochs.c failed_copies.c quick.c)
+array_test_program(test_launcher lockstep epochs.c failed_copies.c quick.c resumed.c)
 target_include_directories(test_launcher PRIVATE ${PROJECT_SOURCE_DIR}/src)
 tierfold_test_run(launcher COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
+tierfold_test_run(launcher_cuda COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
 
 # It replaces malloc, and so does AddressSanitizer.
 if(NOT TIERFOLD_SANITIZE)

@@ -1,4 +1,4 @@
-/* The parts of the quick kernels that depend on no operator: their types, their tickets, and packed items. */
+/* The parts of the quick kernels that depend on no operator: their types, teams and tickets, and packed items. */
 #ifndef TIERFOLD_GPU_QUICK_COMMON_H
 #define TIERFOLD_GPU_QUICK_COMMON_H
 
@@ -21,8 +21,10 @@ enum { TIER_QUICK_TYPES = ~TIER_NARROW_TYPES };
 enum { TIER_QUICK_TYPES = ~0 };
 #endif
 
-/* Blocks of a reduce on a multiprocessor: as many as have registers enough. One that spills is far slower. */
-enum { TIER_TREE_RESIDENT = 2, TIER_FREE_RESIDENT = 4 };
+/* Blocks on a multiprocessor: as many as have registers enough. One that spills is far slower. */
+enum { TIER_TREE_RESIDENT = 2, TIER_FREE_RESIDENT = 4, TIER_WIDENING_RESIDENT = 6 };
+
+enum { TIER_WIDENED_RUN = 4 }; /* items of a lane, in a step of a widening scan: two chunks of output */
 
 /* Evaluates `call` with the constant `type` equal to `in_type`, which is in the set `types`. */
 #define TIER_CASE(value, types, call)                                                                                  \
@@ -53,6 +55,11 @@ TIER_DEVICE int tier_size_of(int type) {
   if (type == TIER_I8 || type == TIER_U8) return 1;
   return TIER_NARROW_TYPES >> type & 1 ? 2 : type == TIER_I64 || type == TIER_F64 ? 8 : 4;
 }
+
+TIER_DEVICE tier_group tier_team(void) { return tier_full_group(TIER_HERE, TIER_QUICK_TEAM); }
+
+/* The shuffle shows the compiler that all lanes have one number, so that it need not provide for their going apart. */
+TIER_DEVICE int tier_team_index(void) { return tier_warp_broadcast(tier_team(), tier_thread() / TIER_QUICK_TEAM, 0); }
 
 enum { TIER_CHUNK_WORDS = TIER_CHUNK / 4 };
 
@@ -127,6 +134,19 @@ TIER_DEVICE float tier_larger_float(float a, float b) {
 #endif
 }
 
+/* `sum` plus the narrow integers in a word. */
+TIER_DEVICE uint32_t tier_add_packed(uint32_t sum, int type, uint32_t word) {
+  const int size = type == TIER_I8 || type == TIER_U8 ? 1 : 2;
+#ifdef __CUDA_ARCH__
+  const int ones = 0x01010101;
+  if (tier_is_signed(type)) return size == 1 ? __dp4a((int)word, ones, (int)sum) : __dp2a_lo((int)word, ones, (int)sum);
+  return size == 1 ? __dp4a(word, (uint32_t)ones, sum) : __dp2a_lo(word, (uint32_t)ones, sum);
+#else
+  for (int i = 0; i < 4 / size; i++) sum += tier_widen32(type, type, (uint32_t)tier_packed_bits(&word, i, size));
+  return sum;
+#endif
+}
+
 TIER_DEVICE bool tier_compares_as_f32(int type) { return type >= TIER_F16 && type <= TIER_F32; }
 
 /* The f32 bits of the winner among `count` packed floats, in a third of the instructions that their keys would take. */
@@ -143,14 +163,29 @@ TIER_DEVICE uint32_t tier_extreme_float(const tier_form *form, int type, const u
   return tier_bits_f32(largest) ^ (signs & 0x80000000);
 }
 
-/* Every lane stores two chunks, after those of the lane before. Neighbours trade chunks first, so that each store
- * fills whole 32-byte sectors. */
+/* `a` in the lanes whose rank has `bit`, and `b` in the others. Given a choice in place of this mask, nvcc sends the
+ * two kinds of lane apart, and their shuffles and stores with them. */
+TIER_DEVICE uint64_t tier_by_rank(int bit, uint64_t a, uint64_t b) {
+  const uint64_t mask = -(uint64_t)(tier_team().rank / bit & 1);
+  return (a & mask) | (b & ~mask);
+}
+
+TIER_DEVICE tier_chunk tier_chunk_if_odd(tier_chunk odd, tier_chunk even) {
+  uint32_t a[TIER_CHUNK_WORDS], b[TIER_CHUNK_WORDS];
+  tier_open_chunk(a, odd);
+  tier_open_chunk(b, even);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_CHUNK_WORDS; i++) a[i] = (uint32_t)tier_by_rank(1, a[i], b[i]);
+  return tier_close_chunk(a);
+}
+
+/* Every lane of a team stores two chunks, after those of the lane before. Neighbours trade chunks first, so that each
+ * store fills whole 32-byte sectors. */
 TIER_DEVICE void tier_store_pairs(char *to, tier_chunk first, tier_chunk second) {
-  int odd = tier_lane() & 1;
-  tier_chunk *own = (tier_chunk *)to - odd;
-  tier_chunk traded = tier_shuffle(tier_all_lanes(), odd ? first : second, tier_lane() ^ 1);
-  own[0] = odd ? traded : first;
-  own[2] = odd ? second : traded;
+  tier_chunk *own = (tier_chunk *)to - (tier_lane() & 1);
+  tier_chunk traded = tier_shuffle(tier_team().members, tier_chunk_if_odd(first, second), tier_lane() ^ 1);
+  own[0] = tier_chunk_if_odd(traded, first);
+  own[2] = tier_chunk_if_odd(second, traded);
 }
 
 /* A block's place in the order in which blocks start, and the launch's tag. */
@@ -174,6 +209,21 @@ TIER_DEVICE tier_ticket tier_share_ticket(uint64_t drawn, tier_ticket *shared) {
 }
 
 TIER_DEVICE bool tier_is_last_ticket(tier_ticket ticket) { return (int)ticket.number + 1 == tier_grid_size(TIER_X); }
+
+/* A tile among those of a scan: see look_back.h. */
+typedef struct tier_quick_chain {
+  uint64_t *totals;
+  uint32_t tag, tiles, index;
+} tier_quick_chain;
+
+enum { TIER_RECENT_FANS = 4 }; /* that a tile totals for itself */
+
+/* The launch's blocks take the tiles from `first_tile` on. */
+TIER_DEVICE tier_quick_chain tier_quick_chain_of(const tier_quick_args *args, tier_ticket ticket, uint32_t first_tile) {
+  tier_quick_chain chain = {args->ledger.totals, ticket.epoch + 1, first_tile + (uint32_t)tier_grid_size(TIER_X),
+                            first_tile + ticket.number};
+  return chain;
+}
 
 /* Every block with a ticket calls this last. It takes a thread with little else to do. */
 TIER_DEVICE void tier_return_ticket(const tier_quick_args *args, tier_ticket ticket) {

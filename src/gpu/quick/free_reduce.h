@@ -47,8 +47,7 @@ TIER_KERNEL_RESIDENT(TIER_OWN(free_reduce), tier_quick_args, args, TIER_QUICK_TH
       return;
     }
     if (thread > (int)ticket.number) total = TIER_OWN(neutral)();
-    if (thread < (int)ticket.number)
-      total = TIER_OWN(await_total)(TIER_OWN(quick_total)(args, thread), ticket.epoch + 1);
+    total = TIER_OWN(await_block)(args, ticket, thread, thread < (int)ticket.number, total);
   }
 #ifndef TIER_CONTENDERS
   total = TIER_COMBINE(TIER_OWN(quick_first)(args), total);

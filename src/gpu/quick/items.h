@@ -99,10 +99,11 @@ TIER_DEVICE TIER_TYPE TIER_OWN(item_of)(TIER_WORD word) {
   return item;
 }
 
+/* The launcher passes an item's bytes in 64 bits. */
+TIER_DEVICE TIER_TYPE TIER_OWN(item_from)(uint64_t bytes) { return TIER_OWN(item_of)((TIER_WORD)bytes); }
+
 /* The initial or absent value. */
-TIER_DEVICE TIER_TYPE TIER_OWN(quick_start)(const tier_quick_args *args) {
-  return TIER_OWN(item_of)((TIER_WORD)args->start);
-}
+TIER_DEVICE TIER_TYPE TIER_OWN(quick_start)(const tier_quick_args *args) { return TIER_OWN(item_from)(args->start); }
 
 TIER_DEVICE TIER_TYPE TIER_OWN(quick_first)(const tier_quick_args *args) {
   return args->has_init ? TIER_OWN(quick_start)(args) : TIER_NEUTRAL;
@@ -138,10 +139,50 @@ TIER_DEVICE TIER_TYPE TIER_OWN(packed_total)(const tier_form *form, int type, co
   (void)place;
   if (TIER_IS(max_i32) && tier_compares_as_f32(type))
     return TIER_OWN(item_of)(tier_lift32(form, TIER_LIFT_KEY, tier_extreme_float(form, type, words, count)));
+  if ((TIER_IS(sum_u32) || TIER_IS(sum_u64)) && TIER_NARROW_INTEGERS >> type & 1 && count * tier_size_of(type) >= 4) {
+    uint32_t sum = 0;
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count * tier_size_of(type) / 4; i++) sum = tier_add_packed(sum, type, words[i]);
+    return TIER_OWN(item_of)((TIER_WORD)(int32_t)sum);
+  }
   TIER_TYPE x[TIER_OWN(longest_run)];
   TIER_OWN(unpack)(*form, type, words, count, x);
   TIER_OWN(run_up)(x, count, count);
   return x[count - 1];
+}
+
+TIER_DEVICE void TIER_OWN(chunk_totals)(const tier_form *form, int type, const uint32_t *words, int count,
+                                        TIER_TYPE *totals) {
+  TIER_GPU_UNROLL
+  for (ptrdiff_t i = 0; i < count; i++)
+    totals[i] = TIER_OWN(packed_total)(form, type, words + i * TIER_CHUNK_WORDS, TIER_CHUNK / tier_size_of(type), 0);
+}
+
+/* In each of `count` steps, the lanes of a team hold neighbouring totals. Returns the total of step rank % count. On
+ * the way up, two lanes share out their steps, so that a shuffle serves two. These operators all commute. */
+TIER_DEVICE TIER_TYPE TIER_OWN(step_totals)(TIER_TYPE *totals, int count) {
+  const tier_group team = tier_team();
+  TIER_GPU_UNROLL
+  for (int span = 1; span < TIER_QUICK_TEAM; span *= 2) {
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i += 2 * span) {
+      TIER_WORD left = TIER_OWN(first_word)(totals[i]),
+                right = TIER_OWN(first_word)(totals[span < count ? i + span : i]);
+      TIER_WORD kept = (TIER_WORD)tier_by_rank(span, right, left), given = (TIER_WORD)tier_by_rank(span, left, right);
+      totals[i] = TIER_COMBINE(TIER_OWN(item_of)(kept),
+                               TIER_OWN(item_of)(tier_shuffle(team.members, given, tier_lane() ^ span)));
+    }
+  }
+  return totals[0];
+}
+
+/* The total of all those steps, in every lane. */
+TIER_DEVICE TIER_TYPE TIER_OWN(team_total)(TIER_TYPE *totals, int count) {
+  TIER_TYPE total = TIER_OWN(step_totals)(totals, count);
+  TIER_GPU_UNROLL
+  for (int span = 1; span < count; span *= 2)
+    total = TIER_COMBINE(total, tier_shuffle(tier_team().members, total, tier_lane() ^ span));
+  return total;
 }
 
 /* The prefixes around some inputs, and the first output of an exclusive scan of them. */
@@ -170,7 +211,10 @@ TIER_DEVICE void TIER_OWN(quick_put)(const tier_quick_args *args, TIER_TYPE tota
 #ifdef TIER_CANONICAL
   if (args->form.averages) word = TIER_WORDS(call_average)(word, args->count);
 #endif
-  TIER_WORDS(write_output)(args->form, args->out, args->out_size, word);
+  if (args->form.dense_out)
+    *(TIER_TYPE *)args->out = TIER_OWN(output)(total);
+  else
+    TIER_WORDS(write_output)(args->form, args->out, args->out_size, word);
 }
 
 #undef TIER_WORDS

@@ -6,8 +6,7 @@ TIER_DEVICE void TIER_OWN(short_look_back)(const tier_quick_args *args, TIER_OWN
                                            tier_ticket ticket, TIER_TYPE total) {
   int index = (int)ticket.number;
   if (tier_thread() == index) TIER_OWN(post_total)(TIER_OWN(quick_total)(args, index), ticket.epoch + 1, total);
-  if (tier_thread() < index)
-    total = TIER_OWN(await_total)(TIER_OWN(quick_total)(args, tier_thread()), ticket.epoch + 1);
+  total = TIER_OWN(await_block)(args, ticket, tier_thread(), tier_thread() < index, total);
   tier_block block = tier_block_of(TIER_QUICK_THREADS);
   TIER_OWN(block_tree) tree = TIER_OWN(block_up)(block, &shared->scratch[1], total);
   if (tier_thread() == index) {
@@ -19,22 +18,21 @@ TIER_DEVICE void TIER_OWN(short_look_back)(const tier_quick_args *args, TIER_OWN
 
 TIER_KERNEL(TIER_OWN(short_scan), tier_quick_args, args, TIER_QUICK_THREADS) {
   TIER_SHARED(TIER_OWN(quick_shared), shared, 1);
-  TIER_SHARED(tier_chunk, rows, (size_t)TIER_SHORT_TILE_BYTES / TIER_CHUNK / TIER_ROW_CHUNKS * (TIER_ROW_CHUNKS + 1));
+  enum { PART_BYTES = TIER_QUICK_TEAM * TIER_SHORT_RUN_BYTES, ROOM = TIER_ROOM_FOR(PART_BYTES / TIER_CHUNK) };
+  TIER_SHARED(tier_chunk, all_rows, (size_t)TIER_QUICK_THREADS / TIER_QUICK_TEAM * ROOM);
+  const tier_group team = tier_team();
+  const int index = tier_team_index();
   tier_ticket ticket = {0, 0};
   if (args->ledger.control) ticket = tier_share_ticket(tier_draw_ticket(args), &shared->ticket);
-  int begin = (int)ticket.number * TIER_SHORT_TILE_BYTES, own = tier_thread() * TIER_SHORT_RUN_BYTES;
-  /* Not tier_clamp(): ptxas 13.0 joins a clamp from zero and a test of its result into one wrong instruction. */
-  int bytes = tier_min_i32((int)args->count * args->in_size - begin, TIER_SHORT_TILE_BYTES);
-  /* A ragged or unaligned tile passes through shared memory. */
-  bool is_direct = bytes == TIER_SHORT_TILE_BYTES && ((uintptr_t)args->in | (uintptr_t)args->out) % TIER_CHUNK == 0;
-  const tier_tile_layout layout = tier_rows_of(TIER_QUICK_THREADS, TIER_SHORT_TILE_BYTES, false);
-  tier_chunk *staged = (tier_chunk *)tier_byte_in_rows((char *)rows, own);
-  uint32_t words[TIER_SHORT_RUN_BYTES / 4];
-  if (is_direct) {
+  int begin = (int)ticket.number * TIER_SHORT_TILE_BYTES + index * PART_BYTES, own = team.rank * TIER_SHORT_RUN_BYTES;
+  /* A ragged or unaligned part passes through shared memory. */
+  const tier_extent extent = tier_extent_at(args, begin, PART_BYTES);
+  tier_chunk *rows = all_rows + (ptrdiff_t)index * ROOM, *staged = tier_chunk_in_rows(rows, own / TIER_CHUNK);
+  uint32_t words[TIER_SHORT_RUN_BYTES / 4] = {0};
+  if (tier_is_whole_and_aligned(args->in, extent, PART_BYTES)) {
     tier_open_chunks(words, (const tier_chunk *)(args->in + begin + own), 2);
-  } else {
-    tier_load_rows(rows, args->in + begin, bytes, layout, TIER_OWN(has_narrow_scans));
-    tier_block_barrier();
+  } else if (extent.end > 0) {
+    tier_load_rows(rows, args->in + begin, extent, 2);
     tier_open_chunks(words, staged, 2);
   }
 
@@ -58,12 +56,12 @@ TIER_KERNEL(TIER_OWN(short_scan), tier_quick_args, args, TIER_QUICK_THREADS) {
                    TIER_OWN(scan_packed)(&args->form, type, words, TIER_SHORT_RUN_BYTES / tier_size_of(type), around,
                                          args->exclusive))
 
-  if (is_direct) {
+  if (tier_is_whole_and_aligned(args->out, extent, PART_BYTES)) {
     tier_store_pairs(args->out + begin + own, tier_close_chunk(words), tier_close_chunk(words + TIER_CHUNK_WORDS));
-  } else {
+  } else if (extent.end > 0) {
     tier_close_chunks(staged, words, 2);
-    tier_block_barrier();
-    tier_store_rows(args->out + begin, rows, bytes, layout, TIER_OWN(has_narrow_scans));
+    tier_wave_barrier(team.members);
+    tier_store_rows(args->out + begin, rows, extent, 2);
   }
   tier_return_ticket(args, ticket);
 }

@@ -1,4 +1,4 @@
-/* Template: the quick reduce for floats. Waves leave the total of each step in shared memory, with no barrier
+/* Template: the quick reduce for floats. Teams leave the total of each step in shared memory, with no barrier
  * between steps. The block that started last then folds three arrays, each an aligned part of the tree:
  *
  *   [ the totals of whole blocks ][ the steps of its own block, if that is not whole ][ the items after them ] */
@@ -10,29 +10,15 @@ typedef struct {
   tier_ticket early;
 } TIER_OWN(tree_shared);
 
-TIER_DEVICE void TIER_OWN(chunk_totals)(const tier_form *form, int type, const uint32_t *words, TIER_TYPE *totals) {
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_QUICK_LOADS; i++)
-    totals[i] =
-        TIER_OWN(packed_total)(form, type, words + (ptrdiff_t)i * TIER_CHUNK_WORDS, TIER_CHUNK / tier_size_of(type), 0);
-}
-
-/* The total of one step's items, in all 32 lanes. Each of its loads is a dense 512 bytes. */
-TIER_DEVICE TIER_TYPE TIER_OWN(step_total)(const tier_quick_args *args, tier_group lanes, const char *from) {
+/* The total of one step's items, in all of a team. Each of its loads is a dense 512 bytes. */
+TIER_DEVICE TIER_TYPE TIER_OWN(step_total)(const tier_quick_args *args, const char *from) {
   uint32_t words[TIER_QUICK_LOADS * TIER_CHUNK_WORDS];
-  tier_read_chunks(words, TIER_QUICK_LOADS, from + (ptrdiff_t)lanes.rank * TIER_CHUNK, (ptrdiff_t)32 * TIER_CHUNK,
-                   TIER_OWN(has_narrow_scans));
+  tier_read_chunks(words, TIER_QUICK_LOADS, from + (ptrdiff_t)tier_team().rank * TIER_CHUNK,
+                   (ptrdiff_t)TIER_QUICK_TEAM * TIER_CHUNK, TIER_OWN(has_narrow_scans));
   TIER_TYPE totals[TIER_QUICK_LOADS] = {0};
   TIER_SWITCH_TYPE(args->form.in_type, TIER_OWN(reduced_types),
-                   TIER_OWN(chunk_totals)(&args->form, type, words, totals))
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_QUICK_LOADS; i++) {
-    TIER_OWN(warp_tree) tree;
-    TIER_OWN(warp_climb)(lanes, totals[i], &tree);
-    totals[i] = tree.own;
-  }
-  TIER_OWN(run_up)(totals, TIER_QUICK_LOADS, TIER_QUICK_LOADS);
-  return TIER_OWN(warp_last)(lanes, totals[TIER_QUICK_LOADS - 1]);
+                   TIER_OWN(chunk_totals)(&args->form, type, words, TIER_QUICK_LOADS, totals))
+  return TIER_OWN(team_total)(totals, TIER_QUICK_LOADS);
 }
 
 /* `before`, followed by `count` items of shared memory, of which there are some. It ends with a barrier. */
@@ -40,16 +26,24 @@ TIER_OWN_CALL TIER_TYPE TIER_OWN(fold)(TIER_OWN(quick_shared) * shared, TIER_TYP
   TIER_ASSUME_SHARED(shared);
   TIER_ASSUME_SHARED(items);
   int live = count - tier_thread() * TIER_RUN;
-  TIER_TYPE x[TIER_RUN] = {0};
+  TIER_TYPE x[TIER_RUN] = {0}, after;
   /* A prefix depends on nothing after it, so the tree may run on over whatever lies there. */
   if (live > 0) TIER_OWN(copy_run)(x, items + (ptrdiff_t)tier_thread() * TIER_RUN, false);
   TIER_OWN(run_up)(x, TIER_RUN, TIER_RUN);
-  tier_block block = tier_block_of(TIER_QUICK_THREADS);
-  TIER_OWN(block_tree) tree = TIER_OWN(block_up)(block, &shared->scratch[0], x[TIER_RUN - 1]);
+  TIER_PREFIX own;
+  if (count <= TIER_QUICK_TEAM * TIER_RUN) { /* the first team has them all */
+    TIER_OWN(warp_tree) tree;
+    TIER_OWN(warp_climb)(tier_team(), x[TIER_RUN - 1], &tree);
+    own = TIER_OWN(warp_down)(tier_team(), &tree, before, true);
+    after = TIER_OWN(warp_down_inclusive)(tier_team(), &tree, before, true);
+  } else {
+    tier_block block = tier_block_of(TIER_QUICK_THREADS);
+    TIER_OWN(block_tree) tree = TIER_OWN(block_up)(block, &shared->scratch[0], x[TIER_RUN - 1]);
+    own = TIER_OWN(block_down)(block, &tree, before, true);
+    after = TIER_OWN(block_down_inclusive)(block, &tree, before, true);
+  }
   if (live > 0 && live <= TIER_RUN) {
-    TIER_OWN(run_down)
-    (x, TIER_RUN, TIER_RUN, TIER_OWN(block_down)(block, &tree, before, true),
-     TIER_OWN(block_down_inclusive)(block, &tree, before, true));
+    TIER_OWN(run_down)(x, TIER_RUN, TIER_RUN, own, after);
     shared->after = TIER_OWN(run_item)(x, TIER_RUN, live - 1);
   }
   tier_block_barrier();
@@ -58,12 +52,11 @@ TIER_OWN_CALL TIER_TYPE TIER_OWN(fold)(TIER_OWN(quick_shared) * shared, TIER_TYP
 
 /* Sets the totals of `count` steps. */
 TIER_DEVICE void TIER_OWN(take_steps)(const tier_quick_args *args, int64_t first, int count, TIER_TYPE *totals) {
-  tier_group lanes = tier_group_of_lanes(TIER_HERE, tier_lane() & -32, 32, 32);
   TIER_NO_UNROLL
-  for (int step = tier_thread() / 32; step < count; step += TIER_QUICK_THREADS / 32) {
-    TIER_TYPE total = TIER_OWN(step_total)(args, lanes, args->in + (first + step) * TIER_QUICK_STEP_BYTES);
+  for (int step = tier_team_index(); step < count; step += TIER_QUICK_THREADS / TIER_QUICK_TEAM) {
+    TIER_TYPE total = TIER_OWN(step_total)(args, args->in + (first + step) * TIER_QUICK_STEP_BYTES);
     /* With the same lane each time, nvcc would give that lane a loop of its own, and every shuffle would diverge. */
-    if (lanes.rank == step % 32) totals[step] = total;
+    if (tier_team().rank == step % TIER_QUICK_TEAM) totals[step] = total;
   }
 }
 
@@ -90,8 +83,8 @@ TIER_KERNEL_RESIDENT(TIER_OWN(tree_reduce), tier_quick_args, args, TIER_QUICK_TH
   }
   TIER_TYPE prefix = TIER_OWN(quick_first)(args);
   if (whole_blocks) {
-    if (tier_thread() < whole_blocks && tier_thread() != index)
-      total = TIER_OWN(await_total)(TIER_OWN(quick_total)(args, tier_thread()), ticket.epoch + 1);
+    total = TIER_OWN(await_block)(args, ticket, tier_thread(), tier_thread() < whole_blocks && tier_thread() != index,
+                                  total);
     shared->others[tier_thread()] = total;
     tier_block_barrier();
     prefix = TIER_OWN(fold)(common, prefix, shared->others, whole_blocks);
