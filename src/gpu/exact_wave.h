@@ -59,7 +59,11 @@ TIER_DEVICE bool tier_add_slice(tier_exact *sum, double *values, int position) {
   }
   int64_t all = tier_wave_total((int64_t)total);
   tier_wave_barrier(tier_all_lanes());
-  if (tier_lane() < 3) sum->limbs[position / 32 + tier_lane()] += tier_exact_digit(all, position, tier_lane());
+  /* Each lane works out all three digits, which is quicker than a branch to each. */
+  const int64_t low = tier_exact_digit(all, position, 0), middle = tier_exact_digit(all, position, 1),
+                high = tier_exact_digit(all, position, 2);
+  const int lane = tier_lane();
+  if (lane < 3) sum->limbs[(unsigned)position / 32 + lane] += lane == 0 ? low : lane == 1 ? middle : high;
   return tier_ballot(tier_all_lanes(), left << 1);
 }
 
