@@ -16,8 +16,8 @@ enum {
   JOIN_BLOCKS = 64,
   /* So many columns fill a GPU by themselves, and so take a single pass if they can. */
   MANY_COLUMNS = 1 << 18,
-  /* Fewer are cut into strips that give about this many threads... */
-  COLUMN_THREADS_LEVEL = 20,
+  /* Fewer are cut into about 2^this many strips in all... */
+  STRIPS_LEVEL = 19,
   /* ...but long enough that their totals take under 2% of the input. */
   INPUT_PER_SCRATCH = 64
 };
@@ -175,7 +175,7 @@ static tier_status launch_direct(tier_gpu_call *call, const tier_gpu_kernel *own
 static int strip_level(const tier_gpu_call *call, int longest, int64_t length, int size) {
   int64_t columns = call->args.common.job.segments.count;
   if (columns >= MANY_COLUMNS) return longest;
-  int level = tier_high_bit(length) + tier_high_bit(columns) - COLUMN_THREADS_LEVEL;
+  int level = tier_high_bit(length) + tier_high_bit(columns) - STRIPS_LEVEL;
   int shortest = tier_high_bit(((int64_t)INPUT_PER_SCRATCH * call->plan->item_size - 1) / size) + 1;
   return (int)at_most(level > shortest ? level : shortest, longest);
 }

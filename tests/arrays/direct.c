@@ -1,4 +1,6 @@
 /* Sums and extremes of dense rows, segments and columns, in the shapes for which a GPU has its direct kernels. */
+#include <stdio.h>
+
 #include "suite.h"
 
 static const tier_op ops[] = {TIER_SUM, TIER_SUM, TIER_NANSUM, TIER_MIN, TIER_MAX, TIER_NANMAX};
@@ -78,5 +80,31 @@ TEST(columns_in_whole_panels) {
     if (c->verb == SCAN) c->out = tier_typed_strided(c->out.type, c->out.data, 3, shape, NULL);
     c->options.axes = TIER_AXIS(1);
     check(&s, shape[0] * shape[2], r);
+  }
+}
+
+/* A block of the survey checks 1024 offsets. Each refusal must also leave the next call unharmed. */
+TEST(the_first_of_two_bad_offsets_is_named_wherever_it_is) {
+  enum { SEGMENTS = 2100, EACH = 2 };
+  static const int places[] = {1, 127, 128, 1023, 1024, 1025, 2048, SEGMENTS - 1};
+  static float in[SEGMENTS * EACH], out[SEGMENTS];
+  static int32_t offsets[SEGMENTS + 1];
+  for (int i = 0; i < SEGMENTS * EACH; i++) in[i] = random_f32(r);
+  for (int s = 0; s <= SEGMENTS; s++) offsets[s] = s * EACH;
+  call c = {REDUCE, TIER_SUM, tier_vector(in, COUNT_OF(in)), tier_vector(out, SEGMENTS), {0}};
+  c.options.offsets = tier_vector(offsets, SEGMENTS + 1);
+  for (int i = 0; i < COUNT_OF(places); i++) {
+    const int bad = places[i];
+    offsets[bad] = i % 2 ? INT32_MIN : offsets[bad - 1] - 1;
+    offsets[SEGMENTS] = COUNT_OF(in) + 1;
+    memset(out, 0, sizeof out);
+    assert_int_equal(run_plainly(tested.handle, &c, r), TIER_ERROR_ARGUMENT);
+    char index[16];
+    snprintf(index, sizeof index, "%d", bad);
+    assert_true(error_names(index));
+    for (int s = 0; s < SEGMENTS; s++) assert_true(out[s] == 0);
+    offsets[bad] = bad * EACH;
+    offsets[SEGMENTS] = COUNT_OF(in);
+    assert_true(agrees(&c, r));
   }
 }

@@ -145,19 +145,14 @@ TIER_DEVICE void TIER_OWN(reduce_window)(const TIER_OWN(args) * args, tier_ticke
 TIER_KERNEL_RESIDENT(TIER_OWN(direct_reduce), TIER_OWN(args), args, TIER_TEAM, TIER_RESIDENT_TEAMS) {
   const tier_gpu_args *common = &args->common;
   tier_gpu_control *control = common->ledger.control;
-  uint64_t drawn = (uint32_t)tier_block_index(TIER_X), bad = 0;
-  /* Tickets take turns at one address, which delays the start, so there are none unless a team will wait. A survey that
-   * found nothing has left nothing to clear, so the epoch need not end either. The vote shows nvcc that the lanes
-   * agree. */
-  if (common->marks) {
-    const tier_gpu_findings even = control->findings[0], odd = control->findings[1];
-    const bool is_odd = tier_votes(tier_load_relaxed(&control->ticket) >> 32 & 1);
-    bad = is_odd ? odd.bad : even.bad;
-    if (!bad && !(is_odd ? odd.notable : even.notable)) control = NULL;
-  }
+  /* Tickets take turns at one address, which delays the start, so there are none unless a team will wait, or there are
+   * findings for the end of the epoch to clear. */
+  if (common->marks && !tier_has_findings(control)) control = NULL;
+  uint64_t drawn = (uint32_t)tier_block_index(TIER_X);
   if (control && !tier_thread()) drawn = tier_atomic_add_u64(&control->ticket, 1);
   drawn = tier_from_lane(drawn, 0);
   const tier_ticket ticket = {(uint32_t)drawn, (uint32_t)(drawn >> 32)};
+  const uint64_t bad = control && common->marks ? control->findings[ticket.epoch & 1].bad : 0;
   if (!bad) TIER_OWN(reduce_window)(args, ticket);
   if (!control || tier_thread() || !tier_is_last_ticket(ticket)) return;
   if (bad) tier_record_fault(common, bad);

@@ -21,6 +21,12 @@ typedef struct tier_window {
   uint32_t index;    /* of piece -1 in its segment */
 } tier_window;
 
+/* Of this epoch or of the last. The vote shows nvcc that the lanes agree, and it keeps far less in their registers. */
+TIER_DEVICE bool tier_has_findings(const tier_gpu_control *control) {
+  const tier_gpu_findings findings = control->findings[tier_thread() & 1];
+  return tier_votes(findings.bad | findings.notable);
+}
+
 /* Fills in as much as tier_nth_tail() needs, which then finds heads. */
 TIER_DEVICE void tier_read_heads(const uint32_t *bits, int words, tier_tails *heads) {
   enum { EACH = TIER_TAIL_WORDS / TIER_TEAM };

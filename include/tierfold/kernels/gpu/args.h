@@ -33,9 +33,10 @@ typedef struct tier_gpu_findings {
 /* Lives in device memory, and starts as zeros. Since the epoch is here and not in the arguments,
  * a launch that a graph replays gets a new one. Each launch leaves it ready for the next. It may grow at its end. */
 typedef struct tier_gpu_control {
-  uint64_t ticket;               /* the epoch, then 32 bits that count the blocks that have started */
-  tier_gpu_findings findings[2]; /* for even and odd epochs */
-  tier_gpu_fault faults[2];      /* of queued calls, and of the call that the host is waiting for */
+  uint64_t ticket; /* the epoch, then 32 bits that count the blocks that have started */
+  /* For even and odd epochs. Reading them from the line of the ticket would hold up its takers. */
+  alignas(128) tier_gpu_findings findings[2];
+  tier_gpu_fault faults[2]; /* of queued calls, and of the call that the host is waiting for */
 } tier_gpu_control;
 
 /* The segments around the start of a tile. */

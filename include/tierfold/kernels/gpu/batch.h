@@ -46,13 +46,31 @@ TIER_DEVICE bool TIER_OWN(batch_stage)(const TIER_OWN(args) * args, TIER_OWN(sha
   return any;
 }
 
-/* Returns the total of the segment [start, end). A scan also gets the prefixes along its spine. */
+/* The last items of a segment, which are less than a run. Taking them at once keeps the lanes of a wave together. */
+TIER_DEVICE TIER_TYPE TIER_OWN(batch_end)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, int first, int live,
+                                          TIER_PREFIX before) {
+  const tier_spacing spacing = TIER_OWN(batch_spacing)();
+  const int unpadded = (~first & ((1 << spacing.level) - 1)) + 1;
+  TIER_TYPE x[TIER_RADIX], *at = TIER_OWN(batch_item)(shared, first), *past = at + spacing.padding;
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_RADIX; i++)
+    x[i] = !i || (i < live && i < TIER_RADIX - 1) ? (i < unpadded ? at : past)[i] : x[0];
+  TIER_OWN(run_up)(x, TIER_RADIX, live);
+  TIER_OWN(run_down)(x, TIER_RADIX, live, before, x[0]);
+  if (!args->common.job.scan) return TIER_OWN(run_item)(x, TIER_RADIX - 1, live - 1);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_RADIX - 1; i++)
+    if (i < live) (i < unpadded ? at : past)[i] = TIER_OWN(output)(x[i]);
+  return x[0];
+}
+
+/* A reduce gets the total of the segment [start, end). A scan leaves the prefixes along its spine. */
 TIER_DEVICE TIER_TYPE TIER_OWN(batch_spine)(const TIER_OWN(args) * args, TIER_OWN(shared) * shared, int start,
                                             int end) {
   enum { MOST = TIER_RADIX / 2 };
   TIER_PREFIX prefix = TIER_OWN(prefix_of)(args->init, args->common.job.has_init);
   TIER_NO_UNROLL
-  while (start < end) {
+  while (end - start >= TIER_RADIX) {
     unsigned bit = (unsigned)tier_highest_lane((uint32_t)(end - start));
     int level = (int)(bit / TIER_OWN(radix_level) * TIER_OWN(radix_level));
     int live = 1 << (bit - (unsigned)level);
@@ -70,7 +88,7 @@ TIER_DEVICE TIER_TYPE TIER_OWN(batch_spine)(const TIER_OWN(args) * args, TIER_OW
     }
     start += 1 << bit;
   }
-  return prefix.value;
+  return start < end ? TIER_OWN(batch_end)(args, shared, start, end - start, prefix) : prefix.value;
 }
 
 /* An exclusive scan is stored one item later, so a segment's last item makes way for the next one's first. */

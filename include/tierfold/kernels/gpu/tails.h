@@ -110,6 +110,9 @@ TIER_DEVICE int tier_read_bound(tier_bounds bounds, int s) {
 }
 
 TIER_DEVICE void tier_mark_bounds(tier_bounds bounds, int segments, tier_tails *tails) {
+  /* Many offsets take several rounds, of which only the first need wait for memory. */
+  if (bounds.offsets && bounds.stride > 0 && !tier_thread())
+    tier_prefetch_range(bounds.offsets, bounds.offsets + (ptrdiff_t)segments * bounds.stride, false);
   TIER_NO_UNROLL
   for (int s = tier_thread() + 1; !bounds.offsets && s < segments; s += TIER_GPU_THREADS)
     tier_mark_tail(tails, tier_fixed_bound(bounds, s) - 1);
