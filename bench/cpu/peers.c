@@ -35,6 +35,14 @@
 #define ITEM uint8_t
 #define TOTAL uint32_t
 #include "sums.h"
+#define NAME u8_u64
+#define ITEM uint8_t
+#define TOTAL uint64_t
+#include "sums.h"
+#define NAME f32_f64
+#define ITEM float
+#define TOTAL double
+#include "sums.h"
 
 #define NAME f32
 #define ITEM float
@@ -80,6 +88,8 @@ static const job vectors[] = {
   {"scan", "u32", true, TIER_SUM, TIER_U32, TIER_U32, .peers = BOTH_SCANS(u32)},
   {"scan", "i32 to i64", true, TIER_SUM, TIER_I32, TIER_I64, .peers = BOTH_SCANS(i32)},
   {"scan", "u8 to u32", true, TIER_SUM, TIER_U8, TIER_U32, .peers = BOTH_SCANS(u8)},
+  {"scan", "u8 to u64", true, TIER_SUM, TIER_U8, TIER_U64, .peers = BOTH_SCANS(u8_u64)},
+  {"scan", "f32 to f64", true, TIER_SUM, TIER_F32, TIER_F64, in_order_f32_f64, .peers = BOTH_SCANS(f32_f64)},
   {"maxima", "max f32", false, TIER_MAX, TIER_F32, TIER_F32, .peers = ANY_ORDER(vector_max_f32)},
   {"maxima", "max f64", false, TIER_MAX, TIER_F64, TIER_F64, .peers = ANY_ORDER(vector_max_f64)},
   {"maxima", "max i32", false, TIER_MAX, TIER_I32, TIER_I32, .peers = ANY_ORDER(vector_max_i32)},
