@@ -20,6 +20,7 @@ struct tier_device {
 };
 
 /* What each back end offers to the core. `number` is what follows the colon in a name, or -1. */
+extern __attribute__((visibility("hidden"))) const tier_backend tier_cpu_backend;
 extern tier_device *const tier_default_device;
 tier_status tier_cpu_open(tier_device **device);
 tier_status tier_gpu_open(tier_platform_id platform, int number, tier_device **device);
@@ -28,6 +29,12 @@ tier_status tier_gpu_open(tier_platform_id platform, int number, tier_device **d
 struct tier_method;
 bool tier_cpu_reduce_at_once(const struct tier_method *method, const void *in, void *out, int64_t count);
 bool tier_cpu_scan_at_once(const struct tier_method *method, const void *in, void *out, int64_t count, bool exclusive);
+bool tier_cpu_scan_back_at_once(const struct tier_method *method, const void *in, void *out, int64_t count,
+                                bool exclusive);
+
+/* The same, from a carry that it brings up to date. In a reduce, `out` may be NULL. */
+bool tier_cpu_continue_at_once(const struct tier_method *method, tier_carry *carry, const void *in, void *out,
+                               int64_t count, bool scan, bool exclusive);
 
 /* Appends a block to a carry in host memory, with the plan's operator. */
 void tier_cpu_push(const tier_plan *plan, tier_carry *carry, int level, const void *total);

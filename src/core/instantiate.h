@@ -6,6 +6,7 @@
  *   TIER_NEUTRAL     for plain numbers: the value that changes no bit of its other operand
  *   TIER_CANONICAL   for plain floats: applied to outputs
  *   TIER_INFIX       C has the operator, and so applies it to vectors too
+ *   TIER_ADDS        it is a sum, the operator that is common enough for ways of its own
  *   TIER_COSTLY      the operator is too long to inline at every node of a tree
  *   TIER_MAPS, TIER_CONTENDERS   the item is one of the pairs of items.h */
 #include <math.h>
@@ -16,6 +17,7 @@
 
 #define TIER_NAME sum_u32
 #define TIER_INFIX +
+#define TIER_ADDS
 #define TIER_TYPE uint32_t
 #define TIER_WIDTH 32
 #define TIER_NEUTRAL 0
@@ -23,6 +25,7 @@
 
 #define TIER_NAME sum_u64
 #define TIER_INFIX +
+#define TIER_ADDS
 #define TIER_TYPE uint64_t
 #define TIER_WIDTH 64
 #define TIER_NEUTRAL 0
@@ -84,6 +87,7 @@
 
 #define TIER_NAME sum_f32
 #define TIER_INFIX +
+#define TIER_ADDS
 #define TIER_TYPE float
 #define TIER_WIDTH 32
 #define TIER_NEUTRAL (-0.0F)
@@ -92,6 +96,7 @@
 
 #define TIER_NAME sum_f64
 #define TIER_INFIX +
+#define TIER_ADDS
 #define TIER_TYPE double
 #define TIER_WIDTH 64
 #define TIER_NEUTRAL (-0.0)

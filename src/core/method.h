@@ -17,6 +17,11 @@ static inline int tier_size_of(int type) { return tier_type_sizes[type]; }
 /* Whether a kernel's items are single numbers. */
 static inline bool tier_has_numbers(tier_kernel_id kernel) { return kernel < TIER_KERNEL_affine_f32; }
 
+/* Whether they are the maps of `affine`. */
+static inline bool tier_has_maps(tier_kernel_id kernel) {
+  return kernel == TIER_KERNEL_affine_f32 || kernel == TIER_KERNEL_affine_f64;
+}
+
 /* The part of a plan that depends only on the operator and the types. */
 typedef struct tier_method {
   alignas(16) uint64_t absent[2];

@@ -168,12 +168,8 @@ static tier_status check_overlaps(const tier_job *job, const call_arrays *arrays
   return TIER_OK;
 }
 
-static bool needs_factors(const tier_plan *plan) {
-  return plan->kernel == TIER_KERNEL_affine_f32 || plan->kernel == TIER_KERNEL_affine_f64;
-}
-
 static tier_status read_factors(const tier_plan *plan, tier_layout *layout, const tier_array *factors) {
-  bool needed = needs_factors(plan);
+  bool needed = tier_has_maps(plan->kernel);
   if (!given(factors)) return needed ? TIER_REFUSE("op affine needs options.factors") : TIER_OK;
   if (!needed) return TIER_REFUSE("options.factors is only for op affine");
   if (factors->type != plan->job.form.in_type)
@@ -189,7 +185,7 @@ static void leave_out(tier_layout *layout) {
 /* Plans the commonest call, from one whole vector to another or into a stream, in a fraction of the time. */
 static bool plan_vectors(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options) {
   tier_job *job = &plan->job;
-  if (plan->custom || needs_factors(plan) || job->reverse || !tier_has_plain_options(options)) return false;
+  if (plan->custom || tier_has_maps(plan->kernel) || job->reverse || !tier_has_plain_options(options)) return false;
   if (out ? !tier_are_plain_vectors(job->scan, in, out) : !tier_plain_bytes(in)) return false;
 
   job->count = in->length;

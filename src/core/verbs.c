@@ -12,6 +12,9 @@ static tier_status check_verb(bool scan, tier_op op, const tier_options *options
   return TIER_OK;
 }
 
+/* A reduce may only feed its stream. */
+static bool is_left_out(bool scan, const tier_array *out) { return !scan && out->type == TIER_NO_TYPE && !out->data; }
+
 TIER_OUTLINE tier_status run(tier_device *device, bool scan, tier_op op, const tier_array *in, const tier_array *out,
                              const tier_options *options) {
   TIER_TRY(tier_check_options(&options));
@@ -20,7 +23,7 @@ TIER_OUTLINE tier_status run(tier_device *device, bool scan, tier_op op, const t
   plan.job.scan = scan;
   plan.job.exclusive = options->exclusive;
   if (options->stream) {
-    if (!scan && out->type == TIER_NO_TYPE && !out->data) out = NULL;
+    if (is_left_out(scan, out)) out = NULL;
     TIER_TRY(tier_plan_stream(&plan, op, in, out, options));
   } else {
     TIER_TRY(tier_plan_operator(&plan, op, in->type, out->type, options));
@@ -29,15 +32,47 @@ TIER_OUTLINE tier_status run(tier_device *device, bool scan, tier_op op, const t
   return options->stream ? tier_feed_stream(options->stream, device, &plan) : device->backend->run(device, &plan);
 }
 
+static bool feed_at_once(bool scan, tier_op op, const tier_array *in, const tier_array *out,
+                         const tier_options *options) {
+  tier_stream *stream = options->stream;
+  const tier_method *method = tier_known_method(op, in->type, stream->out_type);
+  if (!method || op != stream->op || in->type != stream->in_type || stream->plan.job.reverse || options->init)
+    return false;
+  const bool suits = is_left_out(scan, out) ? tier_plain_bytes(in) != 0
+                                            : out->type == stream->out_type && !stream->carry.start &&
+                                                  tier_are_plain_vectors(scan, in, out);
+  return suits && in->length <= TIER_MAX_COUNT - stream->carry.count &&
+         tier_cpu_continue_at_once(method, &stream->carry, in->data, out->data, in->length, scan, options->exclusive);
+}
+
+/* For a call with a stream or an initial value. */
+TIER_OUTLINE bool continue_at_once(bool scan, tier_op op, const tier_array *in, const tier_array *out,
+                                   const tier_options *options) {
+  if (options->stream) return feed_at_once(scan, op, in, out, options);
+  const tier_method *method = tier_known_method(op, in->type, out->type);
+  if (!method || !method->form.dense_out || !tier_are_plain_vectors(scan, in, out)) return false;
+  uint64_t slots[TIER_CARRY_SLOTS];
+  if (method->item_size == 8)
+    memcpy(slots, options->init, 8);
+  else
+    memcpy(slots, options->init, 4);
+  return tier_cpu_continue_at_once(method, &(tier_carry){.slots = slots, .has_init = true}, in->data, out->data,
+                                   in->length, scan, options->exclusive);
+}
+
 /* Planning would take longer than a short call on the CPU does. */
 TIER_INLINE bool run_at_once(const tier_device *device, bool scan, tier_op op, const tier_array *in,
                              const tier_array *out, const tier_options *options) {
-  if (device && device->backend != tier_default_device->backend) return false;
-  if (options && (options->reverse || (options->exclusive && !scan) || options->init || options->custom ||
-                  options->stream || !tier_has_plain_options(options) || tier_uses_reserved(options)))
+  if (device && device->backend != &tier_cpu_backend) return false;
+  if (options && (((options->exclusive || options->reverse) && !scan) || options->custom ||
+                  !tier_has_plain_options(options) || tier_uses_reserved(options)))
     return false;
+  if (options && (options->init || options->stream))
+    return !options->reverse && continue_at_once(scan, op, in, out, options);
   const tier_method *method = tier_known_method(op, in->type, out->type);
   if (!method || !tier_are_plain_vectors(scan, in, out)) return false;
+  if (options && options->reverse)
+    return tier_cpu_scan_back_at_once(method, in->data, out->data, in->length, options->exclusive);
   return scan ? tier_cpu_scan_at_once(method, in->data, out->data, in->length, options && options->exclusive)
               : tier_cpu_reduce_at_once(method, in->data, out->data, in->length);
 }

@@ -12,7 +12,8 @@ set(avx2_flags -mavx2 -mbmi -mbmi2 -mf16c)
 set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 
 foreach(isa ${isas})
-  add_library(tierfold_${isa} OBJECT isa_convert.c isa_exact.c isa_fold.c isa_kernels.c isa_marks.c)
+  add_library(tierfold_${isa} OBJECT isa_convert.c isa_exact.c isa_fold.c isa_kernels.c isa_marks.c
+              isa_places.c)
   target_link_libraries(tierfold_${isa} PRIVATE tierfold_flags)
   target_compile_definitions(tierfold_${isa} PRIVATE TIER_ISA=${isa})
   # The kernels unroll what should be unrolled; -O3 would only triple their size and compile time.

@@ -8,9 +8,6 @@
 /* With fewer, a row is too short for vectors, and each column is sooner gathered by itself. */
 enum { FEWEST_COLUMNS = 16 };
 
-/* Shorter arrays and streams are likely in some cache, where prefetching only costs. */
-enum { PREFETCH_BYTES = 32 << 20 };
-
 typedef struct cpu_device {
   tier_device device;
   int threads; /* 0: OpenMP's default */
@@ -23,6 +20,7 @@ static void prepare(tier_cpu_run *run, const tier_plan *plan, const tier_isa *is
   run->size = plan->item_size;
   run->threads = threads;
   run->prefetch = run->folds = false;
+  run->numbers = tier_has_numbers(plan->kernel) ? tier_numbers_of(isa, plan->kernel) : NULL;
   const tier_custom_kernels *inlined = plan->custom ? plan->custom->kernels : NULL;
   if (inlined) {
     run->kernel = inlined->cpu[plan->job.reverse];
@@ -40,7 +38,7 @@ static tier_status run_plan(tier_device *device, const tier_plan *plan) {
   tier_cpu_run run;
   prepare(&run, plan, isa, ((cpu_device *)device)->threads);
   const tier_view *in = &plan->job.in;
-  run.prefetch = plan->job.first + plan->job.count > PREFETCH_BYTES >> tier_high_bit(in->size);
+  run.prefetch = tier_is_far(plan->job.first + plan->job.count, in->size);
   run.folds =
       tier_has_fold(plan->kernel, &plan->job.form) && in->dimensions[0].stride == in->size && !plan->job.reverse;
   switch (plan->job.segments.cut) {
@@ -66,9 +64,9 @@ static void close_device(tier_device *device) { free(device); }
 
 static void set_threads(tier_device *device, int threads) { ((cpu_device *)device)->threads = threads; }
 
-static const tier_backend backend = {FEWEST_COLUMNS, run_plan, describe, close_device, set_threads, NULL, NULL};
+const tier_backend tier_cpu_backend = {FEWEST_COLUMNS, run_plan, describe, close_device, set_threads, NULL, NULL};
 
-static cpu_device default_device = {{&backend}, 0};
+static cpu_device default_device = {{&tier_cpu_backend}, 0};
 tier_device *const tier_default_device = &default_device.device;
 
 tier_status tier_cpu_open(tier_device **device) {

@@ -6,8 +6,9 @@
 
 enum {
   TIER_CACHE_LINE = 64,
-  TIER_FAR_AHEAD = 8192, /* bytes that hide the latency of RAM, across pages, which the hardware does not */
-  TIER_NEAR_AHEAD = 1024 /* bytes that hide the latency of L2 */
+  TIER_FAR_AHEAD = 8192,  /* bytes that hide the latency of RAM, across pages, which the hardware does not */
+  TIER_NEAR_AHEAD = 1024, /* bytes that hide the latency of L2 */
+  TIER_ROW_AHEAD = 192    /* the same, where eight rows share the time */
 };
 
 /* Fetches as far as L2, since on Intel's cores a fetch from RAM to L1 holds one of the few buffers that loads
@@ -38,6 +39,13 @@ TIER_INLINE void tier_prefetch_rows(const void *base, ptrdiff_t ahead, ptrdiff_t
   if (!ahead || (uintptr_t)base % TIER_CACHE_LINE >= TIER_VECTOR_BYTES) return;
   TIER_UNROLL
   for (int row = 0; row < 8; row++) tier_prefetch(base, ahead + row * stride, 1);
+}
+
+/* The same as far as L1, for rows that are being written. It costs more than it gains where vectors are shorter. */
+TIER_INLINE void tier_prefetch_rows_near(const void *base, ptrdiff_t stride) {
+  if (TIER_VECTOR_BYTES < TIER_CACHE_LINE) return;
+  TIER_UNROLL
+  for (int row = 0; row < 8; row++) tier_prefetch_near(base, TIER_ROW_AHEAD + row * stride, 1);
 }
 
 /* Stores a whole, aligned line past the cache. Others may read it only after tier_fence_stores(). */

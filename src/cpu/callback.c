@@ -2,7 +2,8 @@
 #include "cpu/run.h"
 
 static tier_rows rows_of(const tier_cpu_kernel *kernel) {
-  return (tier_rows){kernel, 1, ((const tier_callback_kernel *)kernel)->custom->item_size};
+  const size_t size = ((const tier_callback_kernel *)kernel)->custom->item_size;
+  return (tier_rows){kernel, 1, size, size};
 }
 
 static void combine(const tier_cpu_kernel *kernel, const void *left, const void *right, void *out, int64_t count) {
@@ -25,12 +26,12 @@ static void reduce(const tier_cpu_kernel *kernel, tier_carry *carry, const void 
 }
 
 static void scan(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, void *out, int64_t count,
-                 tier_scan_mode mode) {
+                 bool exclusive) {
   tier_rows rows = rows_of(kernel);
   for (size_t at = 0; at < (size_t)count * rows.bytes; at += rows.bytes) {
     tier_rows_push(rows, carry, 0, (const char *)in + at, true);
     /* A push never overwrites the prefix just before it: the two end in different bits. */
-    int64_t wanted = carry->count - mode.exclusive;
+    int64_t wanted = carry->count - exclusive;
     if (wanted || carry->has_init)
       memcpy((char *)out + at, tier_slot(rows, carry, tier_prefix_slot(wanted)), rows.bytes);
   }

@@ -6,7 +6,7 @@ enum {
   CARRY_BYTES = 64 * 1024,  /* a larger carry allows wider panels, which read RAM faster, but leaves L1 */
   NARROWEST_BYTES = 512,    /* panels are narrowed to give each thread one, but not below this */
   BLOCK_BYTES = 128 * 1024, /* stays in any L2 between a block's two passes */
-  SLACK_BYTES = 64          /* after a carry, since a strip reads whole vectors */
+  SLOT_ALIGNMENT = 64       /* so that a strip can write whole vectors, and splits no line with them */
 };
 
 typedef struct panels {
@@ -31,7 +31,7 @@ static void run_block(void *context, int64_t index) {
   const tier_job *job = panel->run->job;
   const tier_rows rows = panel->rows;
   const int64_t count = (int64_t)1 << all->level, begin = index * count;
-  alignas(64) char slots[slots_for(count) * rows.bytes + SLACK_BYTES], after[rows.bytes];
+  alignas(64) char slots[slots_for(count) * rows.stride], after[rows.bytes];
   tier_carry own = {slots, 0, 0, false};
   tier_run_rows(panel, &own, begin, begin + count, false);
 
@@ -53,10 +53,11 @@ static void run_panel(void *context, int64_t index) {
   const tier_job *job = run->job;
   const int64_t length = job->segments.length, column = index % all->across * all->width;
   const int64_t width = job->segments.columns - column < all->width ? job->segments.columns - column : all->width;
-  const tier_rows rows = {run->kernel, width, (size_t)(width * run->size)};
+  const size_t bytes = (size_t)(width * run->size);
+  const tier_rows rows = {run->kernel, width, bytes, (bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT};
   const tier_panel panel = {run, rows, index / all->across, column};
 
-  alignas(64) char slots[slots_for(length) * rows.bytes + SLACK_BYTES];
+  alignas(64) char slots[slots_for(length) * rows.stride];
   tier_carry carry = {slots, 0, 0, job->has_init};
   const tier_item *start = job->has_init ? &run->plan->init : &run->plan->absent;
   for (int64_t i = 0; (job->has_init || job->exclusive) && i < width; i++)

@@ -12,10 +12,6 @@ typedef INTEGER INTEGERS __attribute__((vector_size(TIER_VECTOR_BYTES)));
 typedef union LANES_OF {
   INTEGERS vector;
   INTEGER integers[LANES];
-#ifdef TIER_NUMBER
-  NAMED(tier_words) float_vector;
-  TIER_NUMBER floats[LANES];
-#endif
 } LANES_OF;
 
 TIER_INLINE INTEGERS NAMED(flipped)(const char *in, uint64_t flip) { return (INTEGERS)load(in) ^ (INTEGER)flip; }
@@ -53,55 +49,84 @@ static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip
 }
 
 #ifdef TIER_NUMBER
+#define FLOATS NAMED(tier_words)
+#define LANE_SET NAMED(lane_set)
 
 /* Keeps `best` where `other` is a NaN or equal, as one instruction of x86 does. */
-TIER_INLINE INTEGERS NAMED(larger_floats)(INTEGERS best, INTEGERS other) {
-  NAMED(tier_words) kept = (NAMED(tier_words))best, next = (NAMED(tier_words))other;
-  TIER_HOLD(kept);
-  TIER_HOLD(next);
-  LANES_OF left = {.float_vector = kept}, right = {.float_vector = next};
-#pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) left.floats[i] = right.floats[i] > left.floats[i] ? right.floats[i] : left.floats[i];
-  return left.vector;
+TIER_INLINE FLOATS NAMED(better_floats)(bool least, FLOATS best, FLOATS other) {
+#ifdef __x86_64__
+  return least ? TIER_X86(min, TIER_WIDTH)(other, best) : TIER_X86(max, TIER_WIDTH)(other, best);
+#else
+  const INTEGERS wins = (INTEGERS)(least ? other < best : other > best);
+  return (FLOATS)((wins & (INTEGERS)other) | (~wins & (INTEGERS)best));
+#endif
 }
 
-TIER_INLINE INTEGERS NAMED(either_is_nan)(INTEGERS a, INTEGERS b) {
-  LANES_OF left = {a}, right = {b}, masks;
-#pragma omp simd simdlen(LANES)
-  for (int i = 0; i < LANES; i++) masks.integers[i] = __builtin_isunordered(left.floats[i], right.floats[i]) ? -1 : 0;
-  return masks.vector;
+/* Those of the lanes `clean` in which neither is a NaN. AVX-512 keeps them in a mask, with one instruction. */
+#if TIER_VECTOR_BYTES == 64
+typedef TIER_JOIN(__mmask, NAMED(TIER_LANES)) LANE_SET;
+
+TIER_INLINE LANE_SET NAMED(without_nans)(LANE_SET clean, FLOATS a, FLOATS b) {
+  return TIER_JOIN(TIER_X86(mask_cmp, TIER_WIDTH), _mask)(clean, a, b, _CMP_ORD_Q);
 }
 
-/* The bits of the number that is the largest float once `flip` is inverted in it. NaNs are skipped, and noted.
- * Of equal zeros it gives either, and with nothing but NaNs it gives the losing infinity. */
-static uint64_t NAMED(pick_float)(const char *in, int64_t bytes, uint64_t flip, bool prefetch, bool *has_nan) {
-  INTEGERS last = NAMED(flipped)(in + bytes - TIER_VECTOR_BYTES, flip);
-  INTEGERS nans = NAMED(either_is_nan)(last, last);
-  last = NAMED(larger_floats)((INTEGERS){0} + (INTEGER)NAMED(tier_bits_f)(-INFINITY), last);
-  INTEGERS best[WAYS] = {last, last, last, last};
+TIER_INLINE bool NAMED(lacks_a_lane)(LANE_SET set) { return set != (LANE_SET)-1; }
+#else
+typedef INTEGERS LANE_SET;
+
+TIER_INLINE LANE_SET NAMED(without_nans)(LANE_SET clean, FLOATS a, FLOATS b) {
+  union {
+    FLOATS vector;
+    TIER_NUMBER floats[LANES];
+  } left = {a}, right = {b};
+  LANES_OF nans;
+#pragma omp simd simdlen(LANES)
+  for (int i = 0; i < LANES; i++) nans.integers[i] = __builtin_isunordered(left.floats[i], right.floats[i]) ? -1 : 0;
+  return clean & ~nans.vector;
+}
+
+TIER_INLINE bool NAMED(lacks_a_lane)(LANE_SET set) { return tier_any((tier_masks64)~set); }
+#endif
+
+/* The bits of the least or the largest float. NaNs are skipped, and noted. Of equal zeros it gives either, and with
+ * nothing but NaNs it gives the losing infinity. */
+TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, bool prefetch, bool *has_nan) {
+  FLOATS last = (FLOATS)load(in + bytes - TIER_VECTOR_BYTES);
+  LANE_SET clean = NAMED(without_nans)(~(LANE_SET){0}, last, last), also_clean = clean;
+  last = NAMED(better_floats)(least, (FLOATS){0} + (TIER_NUMBER)(least ? INFINITY : -INFINITY), last);
+  FLOATS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (prefetch) tier_read_ahead(in, STEP);
-    INTEGERS next[WAYS];
+    if (__builtin_expect(prefetch, 0)) tier_read_ahead(in, STEP);
+    FLOATS next[WAYS];
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++) {
-      next[i] = NAMED(flipped)(in + i * TIER_VECTOR_BYTES, flip);
-      best[i] = NAMED(larger_floats)(best[i], next[i]);
+      next[i] = (FLOATS)load(in + i * TIER_VECTOR_BYTES);
+      TIER_HOLD(next[i]);
+      best[i] = NAMED(better_floats)(least, best[i], next[i]);
     }
-    nans |= NAMED(either_is_nan)(next[0], next[1]) | NAMED(either_is_nan)(next[2], next[3]);
+    clean = NAMED(without_nans)(clean, next[0], next[1]);
+    also_clean = NAMED(without_nans)(also_clean, next[2], next[3]);
   }
-  INTEGERS all = NAMED(larger_floats)(NAMED(larger_floats)(best[0], best[1]), NAMED(larger_floats)(best[2], best[3]));
+  FLOATS all = NAMED(better_floats)(least, best[0], best[1]);
+  all = NAMED(better_floats)(least, all, NAMED(better_floats)(least, best[2], best[3]));
   for (; bytes > TIER_VECTOR_BYTES; bytes -= TIER_VECTOR_BYTES, in += TIER_VECTOR_BYTES) {
-    INTEGERS next = NAMED(flipped)(in, flip);
-    all = NAMED(larger_floats)(all, next);
-    nans |= NAMED(either_is_nan)(next, next);
+    FLOATS next = (FLOATS)load(in);
+    all = NAMED(better_floats)(least, all, next);
+    clean = NAMED(without_nans)(clean, next, next);
   }
-  *has_nan = across_words(OR, (words)nans) != 0;
-
-  /* No NaN is left, so keys order the lanes, and an integer maximum may be taken in any order. */
-  INTEGER key = NAMED(largest_lane)(all ^ ((all < 0) & (INTEGER)(UINT64_MAX >> (65 - TIER_WIDTH))));
-  return NAMED(tier_bits_f)(NAMED(tier_from_key_f)(key)) ^ flip;
+  *has_nan = NAMED(lacks_a_lane)(clean & also_clean);
+  TIER_UNROLL
+  for (int bit = 1; bit < LANES; bit *= 2) all = NAMED(better_floats)(least, all, NAMED(tier_swap)(bit, all));
+  return NAMED(tier_bits_f)(all[0]);
 }
 
+static uint64_t NAMED(pick_float)(bool least, const char *in, int64_t bytes, bool prefetch, bool *has_nan) {
+  return least ? NAMED(pick_float_as)(true, in, bytes, prefetch, has_nan)
+               : NAMED(pick_float_as)(false, in, bytes, prefetch, has_nan);
+}
+
+#undef FLOATS
+#undef LANE_SET
 #endif
 
 #undef NAMED

@@ -5,6 +5,7 @@
 #include "core/convert.h"
 #include "core/method.h"
 #include "core/plan.h"
+#include "cpu/number_kernel.h"
 
 /* Gives a name the suffix of the instruction set that is being compiled. */
 #define TIER_FOR_ISA(name) TIER_JOIN(name##_, TIER_ISA)
@@ -41,6 +42,17 @@ typedef void tier_cpu_exact_add(tier_exact *sum, const double *x, int64_t count)
 typedef uint64_t tier_cpu_fold(tier_kernel_id kernel, const tier_form *form, const char *in, int64_t count,
                                bool prefetch);
 
+/* How far a scan of argmin or argmax has come. */
+typedef struct tier_lead {
+  int64_t key, index; /* of the winner so far; the index is -1 if there is none */
+  int64_t next;       /* the index of the next item */
+  bool exclusive;
+  bool reverse; /* indices fall, and the last of equals wins; only for integers */
+} tier_lead;
+
+/* Scans dense inputs of 32 or 64 bits, at least one, without converting them. */
+typedef void tier_cpu_scan_places(const tier_form *form, tier_lead *lead, const char *in, int64_t *out, int64_t count);
+
 /* A fold takes this many bytes at least. Its input stays in a near cache up to the second size, for another look. */
 enum { TIER_FOLD_MIN_BYTES = 64, TIER_FOLD_NEAR_BYTES = 32 * 1024 };
 
@@ -51,6 +63,17 @@ static inline bool tier_has_fold(tier_kernel_id kernel, const tier_form *form) {
   return kernel == TIER_KERNEL_best || (kernel <= TIER_KERNEL_max_i64 && !product && converts);
 }
 
+/* Whether the kernel's scan can read dense inputs of this form as they are, and widen them in registers. */
+static inline bool tier_widens(tier_kernel_id kernel, const tier_form *form) {
+  if (form->in_type == form->number_type || form->lift > TIER_LIFT_FLOAT || !form->dense_out) return false;
+  return kernel <= TIER_KERNEL_sum_u64 || (kernel == TIER_KERNEL_sum_f32 && form->in_type == TIER_BF16) ||
+         (kernel == TIER_KERNEL_sum_f64 && form->in_type == TIER_F32);
+}
+
+/* Adds the maps of `affine` to a carry, from their two arrays. Unless `out` is NULL, it receives their scan. */
+typedef void tier_cpu_run_maps(tier_carry *carry, const void *values, const void *factors, void *out, int64_t count,
+                               bool exclusive);
+
 typedef struct tier_isa {
   const char *description;
   const tier_cpu_kernel *kernels[TIER_KERNEL_COUNT];
@@ -58,13 +81,21 @@ typedef struct tier_isa {
   const tier_cpu_marks *marks;
   tier_cpu_exact_add *exact_add;
   tier_cpu_fold *fold;
+  tier_cpu_scan_places *scan_places;
+  tier_cpu_run_maps *run_maps[2]; /* of f32 and of f64 */
 } tier_isa;
+
+/* For a kernel that tier_has_numbers(). */
+static inline const tier_number_kernel *tier_numbers_of(const tier_isa *isa, tier_kernel_id kernel) {
+  return (const tier_number_kernel *)isa->kernels[kernel];
+}
 
 #ifdef TIER_ISA
 extern const tier_cpu_conversions TIER_FOR_ISA(tier_conversions);
 extern const tier_cpu_marks TIER_FOR_ISA(tier_marks);
 tier_cpu_exact_add TIER_FOR_ISA(tier_exact_add);
 tier_cpu_fold TIER_FOR_ISA(tier_fold);
+tier_cpu_scan_places TIER_FOR_ISA(tier_scan_places);
 #endif
 
 extern __attribute__((visibility("hidden"))) const tier_isa *_Atomic tier_chosen_isa;

@@ -5,6 +5,7 @@
 #include "core/method.h"
 #include "cpu/cache.h"
 #include "cpu/isa.h"
+#include "cpu/vector_tests.h"
 
 enum { WAYS = 4, STEP = WAYS * TIER_VECTOR_BYTES }; /* running results, which hide an operation's latency */
 
@@ -59,7 +60,7 @@ static int64_t float_key(const tier_form *form, int size, const char *in, int64_
   const uint64_t sign = (uint64_t)1 << (8 * size - 1), flip = finds_least(form) ? sign : 0;
   const uint64_t nan = sign - 1;
   bool has_nan;
-  uint64_t winner = (size == 4 ? pick_float32 : pick_float64)(in, bytes, flip, prefetch, &has_nan);
+  uint64_t winner = (size == 4 ? pick_float32 : pick_float64)(finds_least(form), in, bytes, prefetch, &has_nan);
   if (has_nan && nan_wins(form)) return lifted(form, nan);
 
   /* In two cases it matters whether a certain number is there: that one is the largest integer after a flip. */
@@ -117,16 +118,20 @@ TIER_INLINE words load_rest(const char *in, int64_t bytes, uint64_t flip) {
   return (load(in + bytes - TIER_VECTOR_BYTES) ^ flip) & load(mask);
 }
 
+TIER_INLINE words combine_words(word_op op, words a, words b) { return op == OR ? a | b : a ^ b; }
+
 /* `or` or `xor` of whole words, and then of the numbers in a word. */
 TIER_INLINE uint64_t fold_bits(word_op op, const tier_form *form, int size, const char *in, int64_t bytes,
                                bool prefetch) {
-  const uint64_t flip = form->flip;
+  const uint64_t flip = op == OR ? form->flip : 0;
   words all = load_rest(in, bytes, flip);
-#pragma GCC unroll 4
-  for (; bytes >= TIER_VECTOR_BYTES; bytes -= TIER_VECTOR_BYTES, in += TIER_VECTOR_BYTES) {
-    if (prefetch) tier_read_ahead(in, 1);
-    all = op == OR ? all | (load(in) ^ flip) : all ^ load(in);
+  for (; bytes >= STEP; bytes -= STEP, in += STEP) {
+    if (__builtin_expect(prefetch, 0)) tier_read_ahead(in, STEP);
+    TIER_UNROLL
+    for (ptrdiff_t way = 0; way < WAYS; way++) all = combine_words(op, all, load(in + way * TIER_VECTOR_BYTES) ^ flip);
   }
+  for (; bytes >= TIER_VECTOR_BYTES; bytes -= TIER_VECTOR_BYTES, in += TIER_VECTOR_BYTES)
+    all = combine_words(op, all, load(in) ^ flip);
   uint64_t word = across_words(op, all);
   for (int bits = 32; bits >= 8 * size; bits /= 2) word = op == OR ? word | word >> bits : word ^ word >> bits;
   return (uint64_t)lifted(form, (word ^ flip) & (UINT64_MAX >> (64 - 8 * size)));
@@ -134,22 +139,29 @@ TIER_INLINE uint64_t fold_bits(word_op op, const tier_form *form, int size, cons
 
 /* Each word holds numbers in odd and even places. The odd ones are moved down and totalled, with the even places as
  * room to grow. That and the total of the whole words give the total of the even ones. */
+TIER_INLINE void add_narrow(int bits, words v, words *whole, words *odd) {
+  *whole += v;
+  *odd += bits == 32 ? v >> bits : v >> bits & UINT64_MAX / (((uint64_t)1 << bits) + 1);
+}
+
 TIER_INLINE uint64_t sum_narrow(const tier_form *form, int size, const char *in, int64_t bytes, bool prefetch) {
-  enum { MOST_VECTORS = 127 }; /* so that both totals of bytes, and the rest, fit 16 bits together */
+  enum { MOST_VECTORS = 124 }; /* so that both totals of bytes, and the rest, fit 16 bits together */
   const int bits = 8 * size;
-  const uint64_t ones = UINT64_MAX / (UINT64_MAX >> (64 - bits)), evens = UINT64_MAX / (((uint64_t)1 << bits) + 1);
+  const uint64_t ones = UINT64_MAX / (UINT64_MAX >> (64 - bits));
   const uint64_t bias = tier_is_signed(form->in_type) ? (uint64_t)1 << (bits - 1) : 0; /* makes them unsigned */
   const uint64_t excess = bias * (uint64_t)(bytes / size);
-  words total = {0}, whole = load_rest(in, bytes, bias * ones), odd = whole >> bits & evens;
+  words total = {0}, whole = {0}, odd = {0};
+  add_narrow(bits, load_rest(in, bytes, bias * ones), &whole, &odd);
   for (int64_t left = bytes / TIER_VECTOR_BYTES, part; left; left -= part, whole = odd = (words){0}) {
     part = left < MOST_VECTORS ? left : MOST_VECTORS;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < part; i++, in += TIER_VECTOR_BYTES) {
-      if (prefetch) tier_read_ahead(in, 1);
-      words v = load(in) ^ bias * ones;
-      whole += v;
-      odd += v >> bits & evens;
+    int64_t i = 0;
+    for (; i + WAYS <= part; i += WAYS, in += STEP) {
+      if (__builtin_expect(prefetch, 0)) tier_read_ahead(in, STEP);
+      TIER_UNROLL
+      for (ptrdiff_t way = 0; way < WAYS; way++)
+        add_narrow(bits, load(in + way * TIER_VECTOR_BYTES) ^ bias * ones, &whole, &odd);
     }
+    for (; i < part; i++, in += TIER_VECTOR_BYTES) add_narrow(bits, load(in) ^ bias * ones, &whole, &odd);
     words pairs = whole - (odd << bits) + odd;
     for (int at = 0; at < 64; at += 2 * bits) total += pairs >> at & (UINT64_MAX >> (64 - 2 * bits));
   }

@@ -55,9 +55,17 @@ static void run_strip(const tier_panel *panel, tier_carry *carry, int64_t row, i
   const int64_t offset = first_item(panel, row) * run->size, pitch = job->segments.columns * run->size;
   const int64_t ahead = run->prefetch ? count * pitch : 0;
   alignas(64) char in[TIER_STRIP_BYTES + VECTOR_ROOM], out[TIER_STRIP_BYTES + VECTOR_ROOM];
-  alignas(64) char totals[TIER_STRIP_BYTES >> TIER_STRIP_LEVEL];
-  tier_strip strip = {
-      .in = in, .in_stride = bytes, .out_stride = bytes, .width = rows.width, .level = level, .totals = totals};
+  tier_strip strip = {.in = in,
+                      .out = scan ? out : NULL,
+                      .in_stride = bytes,
+                      .out_stride = bytes,
+                      .width = rows.width,
+                      .rows = count,
+                      .slots = carry->slots,
+                      .slot_stride = (int64_t)rows.stride,
+                      .position = carry->count,
+                      .has_init = carry->has_init,
+                      .exclusive = job->exclusive};
 
   if (job->form.dense_in && bytes >= VECTOR_ROOM && !(scan && job->in.data == job->out.data)) {
     strip.in = job->in.data + offset;
@@ -68,33 +76,14 @@ static void run_strip(const tier_panel *panel, tier_carry *carry, int64_t row, i
     transfer_rows(panel, row, count, in, false);
     memset(in + count * bytes, 0, VECTOR_ROOM);
   }
-  if (!scan) {
-    run->kernel->run_strip(&strip);
-    tier_rows_push(rows, carry, level, totals, false);
-    return;
-  }
-
-  bool direct = job->form.dense_out && bytes >= VECTOR_ROOM;
-  char *results = direct ? job->out.data + offset : out;
-  if (direct) {
+  if (scan && job->form.dense_out && bytes >= VECTOR_ROOM) {
+    strip.out = job->out.data + offset;
     strip.out_stride = pitch;
     strip.out_ahead = ahead;
   }
-  strip.out = results + job->exclusive * strip.out_stride;
-  const char *before = tier_slot(rows, carry, tier_prefix_slot(carry->count));
-  if (carry->count || carry->has_init) strip.prefixes = before;
-  run->kernel->run_strip(&strip);
-  tier_rows_push(rows, carry, level, totals, true);
-
-  /* The one row that is left comes from the carry. A push never overwrites the prefix just before it. */
-  const char *left = job->exclusive ? before : tier_slot(rows, carry, tier_prefix_slot(carry->count));
-  int64_t place = job->exclusive ? 0 : count - 1;
-  if (direct) {
-    tier_store_row(panel, left, row + place);
-  } else {
-    memcpy(out + place * bytes, left, rows.bytes);
-    transfer_rows(panel, row, count, out, true);
-  }
+  run->numbers->run_strip(&strip);
+  carry->count += count;
+  if (strip.out == out) transfer_rows(panel, row, count, out, true);
 }
 
 void tier_run_rows(const tier_panel *panel, tier_carry *carry, int64_t begin, int64_t end, bool scan) {
@@ -104,7 +93,7 @@ void tier_run_rows(const tier_panel *panel, tier_carry *carry, int64_t begin, in
   tier_stage stage;
   for (int64_t row = begin, count; row < end; row += count) {
     int level = tier_block_level(carry->count | tallest, end - row);
-    bool is_strip = run->kernel->run_strip && level >= TIER_STRIP_LEVEL;
+    bool is_strip = run->numbers && level >= TIER_STRIP_LEVEL;
     count = is_strip ? (int64_t)1 << level : 1;
     if (is_strip) {
       run_strip(panel, carry, row, level, scan);

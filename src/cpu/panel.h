@@ -4,8 +4,8 @@
 
 #include "cpu/run.h"
 
-/* A strip is 8 rows or more. It fits in this many bytes, so that it can be staged in L1. */
-enum { TIER_STRIP_LEVEL = 3, TIER_STRIP_BYTES = 16 * 1024 };
+/* A strip fits in this many bytes, so that it can be staged in L1. */
+enum { TIER_STRIP_BYTES = 16 * 1024 };
 
 typedef struct tier_panel {
   const tier_cpu_run *run;

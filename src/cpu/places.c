@@ -1,10 +1,13 @@
-/* argmin and argmax. The best key is found first, by a fold, and only then the place where it stands. */
+/* argmin and argmax. A reduce finds the best key first, by a fold, and only then the place where it stands. */
 #include <stdlib.h>
 
 #include "cpu/run.h"
 
 /* So few are searched sooner than they are halved again. Each half must be enough for a fold. */
 enum { FEW_ITEMS = 32 };
+
+/* The form of inputs that have been converted already. */
+static const tier_form of_keys = {.in_type = TIER_I64, .number_type = TIER_I64, .lift = TIER_LIFT_INTEGER};
 
 tier_contender tier_find_best(const tier_isa *isa, const tier_form *form, const char *in, int64_t count,
                               bool prefetch) {
@@ -38,7 +41,6 @@ tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int64_t coun
   if (in) {
     best = tier_find_best(run->isa, &job->form, in, count, run->prefetch);
   } else {
-    static const tier_form of_keys = {.in_type = TIER_I64, .number_type = TIER_I64, .lift = TIER_LIFT_INTEGER};
     alignas(64) int64_t keys[TIER_STAGE_ITEMS];
     tier_load_words(run, &job->in, begin, count, keys);
     best.key = (int64_t)run->isa->fold(TIER_KERNEL_best, &of_keys, (const char *)keys, count, false);
@@ -48,31 +50,23 @@ tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int64_t coun
   return best;
 }
 
-void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int level, int64_t segment_begin,
+void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
                       int64_t segment_end) {
   const tier_job *job = run->job;
-  const int64_t count = (int64_t)1 << level;
-  const tier_contender total = tier_best_of(run, begin, count);
   tier_contender best;
   memcpy(&best, tier_prefix_of(run, carry), sizeof best);
-  tier_rows_push(tier_single_items(run), carry, level, &total, true);
-
-  /* The lead changes hands only up to the block's own winner, and in most blocks not at all. */
+  tier_lead lead = {best.key, tier_index_of(job, best.place, segment_begin, segment_end),
+                    tier_index_of(job, tier_place(job, begin), segment_begin, segment_end), job->exclusive,
+                    job->reverse};
   alignas(64) int64_t words[TIER_STAGE_ITEMS];
-  int64_t contested = tier_best(best, total).place == best.place ? 0 : llabs(total.place - tier_place(job, begin)) + 1;
-  if (contested) tier_load_words(run, &job->in, begin, contested, words);
-  int64_t index = tier_index_of(job, best.place, segment_begin, segment_end);
-  /* In reverse, the last of equals is the first in the array. */
-  const bool exclusive = job->exclusive, ties_win = job->reverse;
-  const int64_t first = tier_index_of(job, tier_place(job, begin), segment_begin, segment_end);
-  for (int64_t i = 0; i < contested; i++) {
-    int64_t before = index;
-    if (words[i] >= best.key && (words[i] > best.key || ties_win || best.place == TIER_NO_PLACE)) {
-      best = (tier_contender){words[i], 0};
-      index = ties_win ? first - i : first + i;
-    }
-    words[i] = exclusive ? before : index;
+  for (int64_t count; begin < end; begin += count) {
+    count = TIER_STAGE_ITEMS - ((job->first + begin - segment_begin) & (TIER_STAGE_ITEMS - 1));
+    if (count > end - begin) count = end - begin;
+    if (carry == run->plan->carry) tier_reduce_range(run, carry, begin, begin + count);
+    const char *in = run->folds && job->in.size >= 4 ? tier_dense_run(&job->in, begin, count) : NULL;
+    int64_t *out = (int64_t *)tier_dense_run(&job->out, begin, count);
+    if (!in) tier_load_words(run, &job->in, begin, count, words);
+    run->isa->scan_places(in ? &job->form : &of_keys, &lead, in ? in : (const char *)words, out ? out : words, count);
+    if (!out) tier_store_words(run, words, begin, count);
   }
-  for (int64_t i = contested; i < count; i++) words[i] = index;
-  tier_store_words(run, words, begin, count);
 }

@@ -3,7 +3,6 @@
 
 enum {
   BYPASS_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
-  FEWEST_BYPASSING = 1 << 14,    /* items in a chunk of such an output that repay the fence at its end */
   FOLD_LEVEL = 6                 /* smaller blocks are staged together sooner than they are folded one by one */
 };
 
@@ -47,9 +46,31 @@ static int64_t add_bf16_block(const tier_cpu_run *run, tier_carry *carry, int64_
   const char *in = level < FOLD_LEVEL ? NULL : tier_dense_run(&run->job->in, begin, count);
   if (!in) return 0;
   run->isa->conversions->add_bf16_pairs(in, sums, count / 2);
-  run->kernel->reduce_whole(sums, &total, count / 2);
+  run->numbers->reduce_whole(sums, &total, count / 2);
   tier_rows_push(tier_single_items(run), carry, level, &total, true);
   return count;
+}
+
+/* Where a view's numbers lie as a kernel takes them: in place, or else in the stage. */
+static const void *load_numbers(const tier_cpu_run *run, const tier_view *view, int64_t begin, int64_t count,
+                                tier_stage *stage) {
+  const char *dense = run->job->form.in_type == run->job->form.number_type ? tier_dense_run(view, begin, count) : NULL;
+  if (!dense) tier_load_words(run, view, begin, count, stage->items);
+  return dense ? dense : stage->items;
+}
+
+static void run_maps(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, bool scan) {
+  const tier_job *job = run->job;
+  tier_stage values, factors;
+  for (int64_t count; begin < end; begin += count) {
+    count = up_to(TIER_STAGE_ITEMS, carry, end - begin);
+    char *dense = scan && job->form.out_type == job->form.number_type ? tier_dense_run(&job->out, begin, count) : NULL;
+    run->isa->run_maps[run->plan->kernel - TIER_KERNEL_affine_f32](
+        carry, load_numbers(run, &job->in, begin, count, &values),
+        load_numbers(run, &job->factors, begin, count, &factors), scan && !dense ? values.items : dense, count,
+        job->exclusive);
+    if (scan && !dense) tier_store_words(run, values.items, begin, count);
+  }
 }
 
 void tier_reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end) {
@@ -57,6 +78,10 @@ void tier_reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin
   if (job->form.dense_in) {
     if (begin < end)
       run->kernel->reduce(run->kernel, carry, job->in.data + begin * run->size, end - begin, run->prefetch);
+    return;
+  }
+  if (tier_has_maps(run->plan->kernel)) {
+    run_maps(run, carry, begin, end, false);
     return;
   }
   bool folds = run->folds || run->plan->kernel == TIER_KERNEL_best;
@@ -78,25 +103,31 @@ void tier_scan_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, 
                      int64_t segment_end) {
   const tier_job *job = run->job;
   const tier_form *form = &job->form;
-  const bool dense = form->dense_in && form->dense_out, finds_place = run->plan->kernel == TIER_KERNEL_best;
-  tier_scan_mode mode = {job->exclusive, false, run->prefetch && (form->dense_in || form->dense_out)};
-  mode.bypass_cache = form->dense_out && job->in.data != job->out.data && job->count >= FEWEST_BYPASSING &&
+  if (tier_has_maps(run->plan->kernel)) {
+    run_maps(run, carry, begin, end, true);
+    return;
+  }
+  if (run->plan->kernel == TIER_KERNEL_best) {
+    tier_scan_places(run, carry, begin, end, segment_begin, segment_end);
+    return;
+  }
+  const bool widens = tier_widens(run->plan->kernel, form) && tier_view_is_dense(&job->in);
+  const bool dense = widens || (form->dense_in && form->dense_out);
+  tier_scan_mode mode = {job->exclusive, false, run->prefetch && (form->dense_in || form->dense_out),
+                         widens ? form : NULL};
+  mode.bypass_cache = form->dense_out && job->in.data != job->out.data && job->count >= TIER_FEWEST_BYPASSING &&
                       run->plan->adjoining + job->count >= BYPASS_CACHE_BYTES >> tier_high_bit(run->size);
   tier_stage stage;
   for (int64_t count; begin < end; begin += count) {
-    int level = tier_block_level(carry->count | TIER_STAGE_ITEMS, end - begin);
-    if (finds_place && level >= FOLD_LEVEL) {
-      tier_scan_places(run, carry, begin, level, segment_begin, segment_end);
-      count = (int64_t)1 << level;
-      continue;
-    }
-    count = dense ? end - begin : up_to(finds_place ? 1 << FOLD_LEVEL : tier_stage_room(run), carry, end - begin);
+    count = dense ? end - begin : up_to(tier_stage_room(run), carry, end - begin);
     char *results = form->dense_out ? job->out.data + begin * run->size : stage.items;
     bool starts_absent = job->exclusive && !carry->count && !carry->has_init;
-    run->kernel->scan(run->kernel, carry, tier_load(run, begin, count, &stage), results, count, mode);
+    const void *items = widens ? tier_view_at(&job->in, begin) : tier_load(run, begin, count, &stage);
+    if (run->numbers)
+      run->numbers->scan(carry, items, results, count, mode);
+    else
+      run->kernel->scan(run->kernel, carry, items, results, count, job->exclusive);
     if (starts_absent) memcpy(results, run->plan->absent.bytes, (size_t)run->size);
-    if (form->dense_out) continue;
-    if (tier_needs_settling(run)) tier_settle(run, results, count, segment_begin, segment_end);
-    tier_store(run, results, begin, count);
+    if (!form->dense_out) tier_store(run, results, begin, count);
   }
 }

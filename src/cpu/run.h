@@ -4,6 +4,15 @@
 
 #include "cpu/isa.h"
 
+enum {
+  TIER_PREFETCH_BYTES =
+      32 << 20, /* shorter arrays and streams are likely in some cache, where prefetching only costs */
+  TIER_FEWEST_BYPASSING = 1 << 14 /* items in a chunk that repay the fence after stores that bypass the cache */
+};
+
+/* Whether an array or a stream of so many items is worth prefetching. */
+static inline bool tier_is_far(int64_t items, int size) { return items > TIER_PREFETCH_BYTES >> tier_high_bit(size); }
+
 /* A run-time callback, as a kernel. */
 typedef struct tier_callback_kernel {
   tier_cpu_kernel kernel;
@@ -15,11 +24,12 @@ typedef struct tier_cpu_run {
   const tier_plan *plan;
   const tier_job *job;
   const tier_isa *isa;
-  const tier_cpu_kernel *kernel; /* NULL for the exact sum */
-  int size;                      /* bytes in one of its items */
-  int threads;                   /* the most that this call may use */
-  bool prefetch;                 /* the input is too large to be in a cache */
-  bool folds;                    /* the operator has a fold, and the input has dense runs, forwards */
+  const tier_cpu_kernel *kernel;     /* NULL for the exact sum */
+  const tier_number_kernel *numbers; /* the same, or NULL unless its items are plain numbers */
+  int size;                          /* bytes in one of its items */
+  int threads;                       /* the most that this call may use */
+  bool prefetch;                     /* the input is too large to be in a cache */
+  bool folds;                        /* the operator has a fold, and the input has dense runs, forwards */
   tier_callback_kernel callback;
 } tier_cpu_run;
 
@@ -32,11 +42,12 @@ void tier_callback_kernel_init(tier_callback_kernel *callback, const tier_operat
 typedef struct tier_rows {
   const tier_cpu_kernel *kernel;
   int64_t width;
-  size_t bytes; /* in a slot */
+  size_t bytes;  /* in a row */
+  size_t stride; /* between slots */
 } tier_rows;
 
 static inline char *tier_slot(tier_rows rows, const tier_carry *carry, int slot) {
-  return (char *)carry->slots + (size_t)slot * rows.bytes;
+  return (char *)carry->slots + (size_t)slot * rows.stride;
 }
 
 /* Appends the total of 2^level rows. Without `with_prefix`, the prefixes are left to be folded at the end. */
@@ -46,7 +57,7 @@ void tier_rows_push(tier_rows rows, tier_carry *carry, int level, const void *to
 void tier_rows_fold(tier_rows rows, tier_carry *carry);
 
 static inline tier_rows tier_single_items(const tier_cpu_run *run) {
-  return (tier_rows){run->kernel, 1, (size_t)run->size};
+  return (tier_rows){run->kernel, 1, (size_t)run->size, (size_t)run->size};
 }
 
 /* ---- stage.c: items that are not dense pass through a buffer ---- */
@@ -80,6 +91,15 @@ void tier_settle(const tier_cpu_run *run, void *results, int64_t count, int64_t 
 void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t count);
 void tier_store_words(const tier_cpu_run *run, void *words, int64_t index, int64_t count);
 
+/* As conversions->lower, for one result. */
+static inline void tier_lower_one(const tier_form *form, const void *word, void *out) {
+  const int size = tier_size_of(form->out_type);
+  tier_write_bits(
+      out, size,
+      size == 8 ? tier_lower64(form, form->lower, tier_read_bits(word, 8))
+                : tier_narrow32(form->out_type, tier_lower32(form, form->lower, (uint32_t)tier_read_bits(word, 4))));
+}
+
 /* ---- places.c: argmin and argmax without pairs ---- */
 
 /* The winner among dense inputs that are enough for a fold, with its index as its place. */
@@ -88,8 +108,8 @@ tier_contender tier_find_best(const tier_isa *isa, const tier_form *form, const 
 /* The winner among the items [begin, begin + count), which are enough for a fold, and lie dense or fit a stage. */
 tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int64_t count);
 
-/* Scans such items, an aligned block that fits a stage, of the segment [segment_begin, segment_end). */
-void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int level, int64_t segment_begin,
+/* As tier_scan_range. Only a stream's carry is read again, so any other is left as it was. */
+void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
                       int64_t segment_end);
 
 /* ---- range.c: the items [begin, end) of a segment, on this thread ---- */
@@ -134,6 +154,10 @@ void tier_run_exact_segment(const tier_cpu_run *run, int64_t begin, int64_t end,
 
 enum { TIER_BATCH_SEGMENTS = 512 };
 void tier_run_batch(const tier_cpu_run *run, const int64_t *bounds, int64_t count, int64_t index);
+
+/* Does the first few or all of `count` segments of one length, from dense items to dense results that lie apart from
+ * them, and returns how many. */
+int64_t tier_run_short_rows(const tier_cpu_run *run, const void *in, void *out, int64_t count, int64_t length);
 
 /* ---- Whole jobs ---- */
 

@@ -110,14 +110,26 @@ static void write_keys(const tier_segments *segments, int64_t first, int64_t cou
                     tier_read_bits(segments->marks + bounds[i] * size, size));
 }
 
+/* Does what it can of a window's segments without listing their bounds, and returns how many. The last may be short. */
+static int64_t run_unlisted(const tier_cpu_run *run, const window *it) {
+  const tier_job *job = run->job;
+  const int64_t count = it[1].segment - it->segment - 1;
+  if (job->segments.cut != TIER_CUT_FIXED || job->segments.shortfall || count < 1 || !job->form.dense_in ||
+      !job->form.dense_out || job->in.data == job->out.data)
+    return 0;
+  char *out = job->out.data + (job->scan ? it->head : it->segment) * run->size;
+  return tier_run_short_rows(run, job->in.data + it->head * run->size, out, count, job->segments.length);
+}
+
 static void run_window(void *context, int64_t w) {
   windows *all = context;
   const tier_cpu_run *run = all->run;
   window *it = &all->at[w];
   int64_t bounds[TIER_BATCH_SEGMENTS + 1];
-  bounds[0] = it->head;
+  const int64_t done = run_unlisted(run, it);
+  bounds[0] = it->head + done * run->job->segments.length;
   it->put_off = -1;
-  for (int64_t segment = it->segment, count; segment < it[1].segment; segment += count) {
+  for (int64_t segment = it->segment + done, count; segment < it[1].segment; segment += count) {
     count = it[1].segment - segment < TIER_BATCH_SEGMENTS ? it[1].segment - segment : TIER_BATCH_SEGMENTS;
     read_bounds(run, it, segment, count, bounds);
     if (run->job->segments.out_keys) write_keys(&run->job->segments, segment, count, bounds);

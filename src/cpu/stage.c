@@ -93,6 +93,8 @@ void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t c
   tier_stage words;
   if (run->plan->custom) {
     transfer(run, &run->job->out, index, count, results, true);
+  } else if (count == 1) {
+    tier_lower_one(&run->job->form, results, tier_view_at(&run->job->out, index));
   } else if (has_pairs(run)) {
     run->isa->conversions->copy(words.items, run->size / 2, results, run->size, run->size / 2, count);
     tier_store_words(run, words.items, index, count);

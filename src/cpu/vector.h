@@ -6,6 +6,7 @@
 #define TIERFOLD_CPU_VECTOR_H
 
 #include <tierfold/detail/compiler.h>
+#include <tierfold/tierfold.h>
 
 #if defined(__AVX512F__)
 #define TIER_VECTOR_BYTES 64
@@ -39,17 +40,11 @@
 #define TIER_FIRSTS_16  0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define TIER_SECONDS_16 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 
-/* Each lane takes the one whose number differs from its own in the bit d. */
-#define TIER_SWAPS_2(d)  0 ^ (d), 1 ^ (d)
-#define TIER_SWAPS_4(d)  TIER_SWAPS_2(d), 2 ^ (d), 3 ^ (d)
-#define TIER_SWAPS_8(d)  TIER_SWAPS_4(d), TIER_SWAPS_4((d) ^ 4)
-#define TIER_SWAPS_16(d) TIER_SWAPS_8(d), TIER_SWAPS_8((d) ^ 8)
-
-/* All lanes of one vector but the first, and then the first of another. */
-#define TIER_NEXTS_2  1, 2
-#define TIER_NEXTS_4  TIER_NEXTS_2, 3, 4
-#define TIER_NEXTS_8  TIER_NEXTS_4, 5, 6, 7, 8
-#define TIER_NEXTS_16 TIER_NEXTS_8, 9, 10, 11, 12, 13, 14, 15, 16
+/* A pattern that is a formula f of the lane and a distance d. */
+#define TIER_EACH_2(f, d)  f(0, d), f(1, d)
+#define TIER_EACH_4(f, d)  TIER_EACH_2(f, d), f(2, d), f(3, d)
+#define TIER_EACH_8(f, d)  TIER_EACH_4(f, d), f(4, d), f(5, d), f(6, d), f(7, d)
+#define TIER_EACH_16(f, d) TIER_EACH_8(f, d), f(8, d), f(9, d), f(10, d), f(11, d), f(12, d), f(13, d), f(14, d), f(15, d)
 
 /* AVX2 shuffles cheaply only inside each half of a vector. So the halves work on neighbouring
  * blocks, and meet once each holds one total from every vector, which leaves the lanes in order again. */

@@ -1,6 +1,12 @@
-/* Totals of aligned blocks, as a part of vector_template.h.
+/* Totals of aligned blocks, as a part of vector_numbers.h.
  *
  * A core reads two distant streams from RAM a fifth faster than one, so a large block is read as twins. */
+
+TIER_INLINE VECTOR TIER_OWN(root)(const void *group) {
+  VECTOR nodes[RADIX];
+  TIER_OWN(load_nodes)(STAGES, group, nodes);
+  return TIER_OWN(up)(STAGES, nodes, false, NULL);
+}
 
 /* The totals of LANES neighbouring blocks of 2^level items, up to level 2 * STAGES. */
 TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetch) {
@@ -10,12 +16,12 @@ TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetc
     level -= STAGES;
     for (int g = 0; g < 1 << level; g++, x += GROUP) {
       if (prefetch) tier_read_ahead(x, GROUP_BYTES);
-      roots[g] = TIER_OWN(up)(x, false, NULL);
+      roots[g] = TIER_OWN(root)(x);
     }
     nodes = roots;
   }
   if (level == 0) return TIER_OWN(load)(nodes, 0);
-  if (level == STAGES) return TIER_OWN(up)(nodes, false, NULL);
+  if (level == STAGES) return TIER_OWN(root)(nodes);
   VECTOR left = TIER_OWN(pairs)(TIER_OWN(load)(nodes, 0), TIER_OWN(load)(nodes, 1));
   return level == 1 ? left : TIER_OWN(pairs)(left, TIER_OWN(pairs)(TIER_OWN(load)(nodes, 2), TIER_OWN(load)(nodes, 3)));
 }
@@ -36,10 +42,10 @@ TIER_OUTLINE void TIER_OWN(twin_totals)(const TIER_TYPE *x, int64_t apart, int l
     TIER_UNROLL
     for (int twin = 0; twin < 2; twin++) {
       if (prefetch) tier_read_ahead(x + twin * apart, GROUP_BYTES);
-      roots[twin][g] = TIER_OWN(up)(x + twin * apart, false, NULL);
+      roots[twin][g] = TIER_OWN(root)(x + twin * apart);
     }
   }
-  for (int twin = 0; twin < 2; twin++) totals[twin] = TIER_OWN(up)(roots[twin], false, NULL);
+  for (int twin = 0; twin < 2; twin++) totals[twin] = TIER_OWN(root)(roots[twin]);
 }
 
 /* A vector whose tree is that of LANES << level items. */
@@ -82,32 +88,35 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
 
 #endif
 
-TIER_INLINE TIER_TYPE TIER_OWN(vector_total)(const TIER_TYPE *x, int level, bool prefetch) {
-  VECTOR v = TIER_OWN(shrink)(x, level - DEPTH, prefetch);
+/* As shrink, with no call for a few vectors. */
+TIER_INLINE VECTOR TIER_OWN(shrink_any)(const TIER_TYPE *x, int level, bool prefetch) {
+#ifdef TIER_CANONICAL
+  if (level == 0) return TIER_OWN(load)(x, 0);
+  if (level == 1) return TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1));
+  if (level == 2)
+    return TIER_OWN(pairs)(TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1)),
+                           TIER_OWN(pairs)(TIER_OWN(load)(x, 2), TIER_OWN(load)(x, 3)));
+  if (level == 3) return TIER_OWN(root)(x);
+  if (level <= 2 * STAGES) return TIER_OWN(totals)(x, level, prefetch);
+#endif
+  return TIER_OWN(shrink)(x, level, prefetch);
+}
+
+/* The total of a block of 2^level items. */
+TIER_OUTLINE TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level, bool prefetch) {
+  if (level < TIER_VECTOR_LEVEL) return TIER_OWN(short_total)(x, level);
+  VECTOR v = TIER_OWN(shrink_any)(x, level - DEPTH, prefetch);
   TIER_UNROLL
   for (int stage = 0; stage < DEPTH; stage++) v = TIER_OWN(lanewise)(v, PERMUTE(swap, 1 << stage, v));
   return v[0];
 }
 
-/* Reduces a vector of segments at a time, if all are one block of the same short length, as the rows
- * of an array often are. Returns how many it did. */
-static int64_t TIER_OWN(vector_batch)(const tier_batch *batch, const TIER_TYPE *x, TIER_TYPE *y) {
-  const int64_t *bounds = batch->bounds;
-  int64_t count = batch->count & -LANES;
-  int64_t length = bounds[1] - bounds[0];
-  if (!count || length < 1 || length > 1 << 2 * STAGES || length & (length - 1) ||
-      bounds[count] - bounds[0] != count * length)
-    return 0;
-  int64_t differences = 0;
-#pragma omp simd reduction(| : differences)
-  for (int64_t s = 0; s < count; s++) differences |= bounds[s + 1] - bounds[s] - length;
-  if (differences) return 0;
-
-  VECTOR init = TIER_OWN(splat)(batch->init ? *(const TIER_TYPE *)batch->init : TIER_NEUTRAL);
-  for (int64_t s = 0; s < count; s += LANES) {
-    VECTOR results = TIER_OWN(outputs)(
-        TIER_OWN(lanewise)(init, TIER_OWN(totals)(x + s * length, tier_low_bit(length), batch->prefetch)));
-    memcpy(y + s, &results, sizeof results);
+static void TIER_OWN(reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count,
+                             bool prefetch) {
+  (void)kernel;
+  for (int64_t i = 0; i < count;) {
+    int level = tier_block_level(carry->count, count - i);
+    TIER_OWN(push)(carry, level, TIER_OWN(total)((const TIER_TYPE *)in + i, level, prefetch));
+    i += (int64_t)1 << level;
   }
-  return count;
 }

@@ -1,122 +1,225 @@
-/* Scans, as a part of vector_template.h.
+/* Scans, as a part of vector_numbers.h.
  *
- * The groups of a tile go up, and keep their left children. Their roots are scanned as a shorter array, and the
- * groups come down. Each lane of a root is a block by itself, so a group may start at any multiple of RADIX items,
- * and a tile's last group overlaps the one before it where the items run out. */
+ * A group goes up and keeps its left children, its root is scanned as the lanes of a warp are, and it comes down: all
+ * in registers. Only its total goes into the carry. The ragged ends are smaller blocks, which go the same way. */
 
-/* Writes a group's outputs, from the prefixes before and after each lane of its root. A node's
- * left child ends where its right child begins, so both kinds of scan take one operation a node. */
-TIER_INLINE void TIER_OWN(down)(const TIER_TYPE *prefixes, const VECTOR *lefts, TIER_TYPE *y, bool exclusive) {
-  VECTOR before[RADIX] = {PERMUTE(order, STAGES - 1, TIER_OWN(load)(prefixes, 0))};
-  VECTOR after[RADIX] = {PERMUTE(order, STAGES - 1, TIER_OWN(load)(prefixes + 1, 0))};
+/* Gives each lane the total of its block of 2^depth lanes, and keeps what it took from another at each stage. */
+TIER_INLINE VECTOR TIER_OWN(lanes_up)(int depth, VECTOR v, VECTOR siblings[DEPTH]) {
   TIER_UNROLL
-  for (int stage = STAGES - 1; stage >= 0; stage--) {
-    ptrdiff_t parents = RADIX >> (stage + 1);
-    TIER_UNROLL
-    for (ptrdiff_t i = parents - 1; i >= 0; i--) {
-      VECTOR middle = TIER_OWN(lanewise)(before[i], lefts[parents + i]);
-      before[2 * i + 1] = SHUFFLE(zip, stage, true, before[i], middle);
-      before[2 * i] = SHUFFLE(zip, stage, false, before[i], middle);
-      after[2 * i + 1] = SHUFFLE(zip, stage, true, middle, after[i]);
-      after[2 * i] = SHUFFLE(zip, stage, false, middle, after[i]);
-    }
+  for (int stage = 0; stage < DEPTH; stage++) {
+    if (stage >= depth) break;
+    siblings[stage] = PERMUTE(swap, 1 << stage, v);
+    v = TIER_OWN(lanewise)(v, siblings[stage]);
   }
-  TIER_UNROLL
-  for (ptrdiff_t i = 0; i < RADIX; i++) TIER_OWN(store)(y, i, exclusive ? before[i] : after[i]);
+  return v;
 }
 
-TIER_OUTLINE void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                        tier_scan_mode mode);
+/* The prefix before each lane. Its siblings to the left are the blocks that it needs. */
+TIER_INLINE VECTOR TIER_OWN(lanes_down)(int depth, TIER_TYPE prefix, const VECTOR siblings[DEPTH]) {
+  VECTOR before = TIER_OWN(splat)(prefix);
+  TIER_UNROLL
+  for (int stage = DEPTH - 1; stage >= 0; stage--)
+    if (stage < depth)
+      before = TIER_OWN(lanewise)(before, MIX(1 << stage, TIER_OWN(splat)(TIER_NEUTRAL), siblings[stage]));
+  return before;
+}
 
-/* Groups of one tile come down while those of the next go up, so that loads and stores overlap as they do in a copy.
- * Each takes the place of the other's left children. */
-TIER_INLINE void TIER_OWN(sweep_as)(bool exclusive, const tier_sweep *sweep) {
-  const TIER_TYPE *x = sweep->in, *prefixes = sweep->prefixes;
-  TIER_TYPE *y = sweep->out, *roots = sweep->roots;
-  VECTOR *lefts = sweep->lefts;
-  tier_sender *sender = sweep->sender;
-  const bool prefetch = sweep->prefetch;
-  for (ptrdiff_t falling = sweep->falling, rising = sweep->rising; falling > 0 || rising > 0; lefts += RADIX) {
-    if (falling-- > 0) {
-      TIER_OWN(down)(prefixes, lefts, y, exclusive);
+/* As push, for a carry that starts at 0, and whose slot 0 is neutral if it has no initial value. Returns the new
+ * prefix. */
+TIER_INLINE TIER_TYPE TIER_OWN(advance)(TIER_TYPE *slots, int64_t position, int level, TIER_TYPE total) {
+  int64_t after = position + ((int64_t)1 << level);
+  TIER_TYPE *block = slots + tier_block_slot(level);
+  for (int64_t bits = position >> level; bits & 1; bits >>= 1, block += 2) total = TIER_COMBINE(*block, total);
+  block[0] = total;
+  return block[1] = TIER_COMBINE(slots[tier_prefix_slot(position & after)], total);
+}
+
+/* Gives the results of 2^stages vectors, from the prefixes before and after each lane of their root. A node's left
+ * child ends where its right child begins, so both kinds of scan take one operation a node. */
+TIER_INLINE void TIER_OWN(down_as)(bool exclusive, int stages, VECTOR first, VECTOR last, const VECTOR *lefts,
+                                   VECTOR *results) {
+  VECTOR before[RADIX] = {ORDER(stages, true, first)}, after[RADIX] = {ORDER(stages, true, last)};
+  TIER_UNROLL
+  for (int stage = stages - 1; stage >= 0; stage--) {
+    const ptrdiff_t parents = 1 << stages >> (stage + 1);
+    TIER_UNROLL
+    for (ptrdiff_t i = parents - 1; i >= 0; i--)
+      TIER_OWN(split_node)(stage, i, TIER_OWN(lanewise)(before[i], lefts[parents + i]), before, after);
+  }
+  const int leaves = 1 << stages;
+  TIER_UNROLL
+  for (int i = 0; i < leaves; i++) results[i] = exclusive ? before[i] : after[i];
+}
+
+TIER_INLINE void TIER_OWN(down_inclusive)(int stages, VECTOR prefixes, TIER_TYPE last, const VECTOR *lefts,
+                                          VECTOR *results) {
+#if TIER_VECTOR_BYTES == 64
+  /* Each node ends where the next begins, and here one shuffle can take that into account. */
+  if (stages) {
+    const ptrdiff_t parents = 1 << stages >> 1;
+    VECTOR before[RADIX];
+    TIER_OWN(down_as)(true, stages - 1, prefixes, prefixes, lefts, before);
+    before[parents] = TIER_OWN(splat)(last);
+    TIER_UNROLL
+    for (ptrdiff_t i = 0; i < parents; i++) {
+      VECTOR middle = TIER_OWN(lanewise)(before[i], lefts[parents + i]);
+      VECTOR wrapped = TIER_OWN(select)(TIER_OWN(lane_numbers)() == 0, before[i + 1], before[i]);
+      results[2 * i] = SHUFFLE(zip_with_next, 0, false, middle, before[i]);
+      results[2 * i + 1] = SHUFFLE(zip_with_next, 0, true, middle, wrapped);
+    }
+    return;
+  }
+#endif
+  TIER_OWN(down_as)(false, stages, prefixes, SHIFT(prefixes, TIER_OWN(splat)(last)), lefts, results);
+}
+
+/* Writes them, where `last` is the prefix after them all. Each branch stores its own, which keeps them in registers. */
+TIER_INLINE void TIER_OWN(down)(bool exclusive, int stages, VECTOR prefixes, TIER_TYPE last, const VECTOR *lefts,
+                                TIER_TYPE *y) {
+  VECTOR results[RADIX];
+  if (exclusive) {
+    TIER_OWN(down_as)(true, stages, prefixes, prefixes, lefts, results);
+    TIER_OWN(store_nodes)(stages, y, results);
+  } else {
+    TIER_OWN(down_inclusive)(stages, prefixes, last, lefts, results);
+    TIER_OWN(store_nodes)(stages, y, results);
+  }
+  if (__builtin_expect(!TIER_OWN(is_ordinary)(last), 0))
+    for (int i = 0; i < 1 << stages; i++) TIER_OWN(store)(y, i, TIER_OWN(outputs)(TIER_OWN(load)(y, i)));
+}
+
+TIER_INLINE TIER_TYPE TIER_OWN(scan_tree)(TIER_TYPE prefix, int stages, const TIER_TYPE *x, TIER_TYPE *y,
+                                          bool exclusive) {
+  VECTOR nodes[RADIX], lefts[RADIX], siblings[DEPTH];
+  TIER_OWN(load_nodes)(stages, x, nodes);
+  TIER_TYPE total = TIER_OWN(lanes_up)(DEPTH, TIER_OWN(up)(stages, nodes, true, lefts), siblings)[0];
+  VECTOR prefixes = TIER_OWN(lanes_down)(DEPTH, prefix, siblings);
+  TIER_OWN(down)(exclusive, stages, prefixes, TIER_COMBINE(prefix, total), lefts, y);
+  return total;
+}
+
+TIER_INLINE TIER_TYPE TIER_OWN(scan_few)(TIER_TYPE prefix, int level, const TIER_TYPE *x, TIER_TYPE *y,
+                                         bool exclusive) {
+  TIER_TYPE total = TIER_OWN(scan_inside)(prefix, level, x, y, exclusive);
+  if (!exclusive) y[(1 << level) - 1] = TIER_OWN(output)(TIER_COMBINE(prefix, total));
+  return total;
+}
+
+/* Scans a block that is smaller than a group, as if it ended no larger one, and returns its total. */
+TIER_OUTLINE TIER_TYPE TIER_OWN(scan_block)(TIER_TYPE prefix, int level, const TIER_TYPE *x, TIER_TYPE *y,
+                                            bool exclusive) {
+  static_assert(STAGES == 3 && DEPTH <= 4, "each level has a line below");
+  if (level == DEPTH) return TIER_OWN(scan_tree)(prefix, 0, x, y, exclusive);
+  if (level == DEPTH + 1) return TIER_OWN(scan_tree)(prefix, 1, x, y, exclusive);
+  if (level == DEPTH + 2) return TIER_OWN(scan_tree)(prefix, 2, x, y, exclusive);
+  if (DEPTH > 3 && level == 3) return TIER_OWN(scan_few)(prefix, 3, x, y, exclusive);
+  if (DEPTH > 2 && level == 2) return TIER_OWN(scan_few)(prefix, 2, x, y, exclusive);
+  if (DEPTH > 1 && level == 1) return TIER_OWN(scan_few)(prefix, 1, x, y, exclusive);
+  return TIER_OWN(scan_few)(prefix, 0, x, y, exclusive);
+}
+
+TIER_INLINE void TIER_OWN(widen_group)(int type, int size, const char *in, VECTOR nodes[RADIX]) {
+  TIER_UNROLL
+  for (ptrdiff_t i = 0; i < RADIX; i++)
+    nodes[i] = (VECTOR)TIER_JOIN(tier_load_widened, TIER_WIDTH)(type, in + i * LANES * size);
+}
+
+/* Reads a group of inputs. `type` is one that tier_widens() allows, or TIER_NO_TYPE if they are items already. */
+TIER_INLINE void TIER_OWN(read_group)(int type, const char *in, VECTOR nodes[RADIX]) {
+  switch (type) {
+#if defined(TIER_ADDS) && defined(TIER_CANONICAL) && TIER_WIDTH == 32
+  case TIER_BF16: TIER_OWN(widen_group)(TIER_BF16, 2, in, nodes); break;
+#elif defined(TIER_ADDS) && defined(TIER_CANONICAL)
+  case TIER_F32: TIER_OWN(widen_group)(TIER_F32, 4, in, nodes); break;
+#elif defined(TIER_ADDS)
+  case TIER_I8: TIER_OWN(widen_group)(TIER_I8, 1, in, nodes); break;
+  case TIER_U8: TIER_OWN(widen_group)(TIER_U8, 1, in, nodes); break;
+  case TIER_I16: TIER_OWN(widen_group)(TIER_I16, 2, in, nodes); break;
+  case TIER_U16: TIER_OWN(widen_group)(TIER_U16, 2, in, nodes); break;
+#if TIER_WIDTH == 64
+  case TIER_I32: TIER_OWN(widen_group)(TIER_I32, 4, in, nodes); break;
+  case TIER_U32: TIER_OWN(widen_group)(TIER_U32, 4, in, nodes); break;
+#endif
+#endif
+  default: TIER_OWN(load_nodes)(STAGES, in, nodes);
+  }
+}
+
+/* Scans whole groups, from a position that is a multiple of one. With a sender, `y` is where they wait for it.
+ * Each comes down after the next has gone up, which hides the long chain of operations at the top of its tree. */
+TIER_OUTLINE void TIER_OWN(scan_groups)(TIER_TYPE *slots, int64_t position, const char *in, TIER_TYPE *y, int64_t count,
+                                        tier_scan_mode mode, tier_sender *sender) {
+  const int type = mode.widening ? mode.widening->in_type : TIER_NO_TYPE;
+  const int in_bytes = mode.widening ? (int)GROUP * tier_size_of(type) : GROUP_BYTES;
+  TIER_TYPE prefix = slots[tier_prefix_slot(position)];
+  VECTOR lefts[RADIX] = {0}, prefixes = {0};
+  for (int64_t at = 0; at < count; at += GROUP, in += in_bytes) {
+    VECTOR nodes[RADIX], rising[RADIX], siblings[DEPTH];
+    if (mode.prefetch) tier_read_ahead(in, GROUP_BYTES);
+    TIER_OWN(read_group)(type, in, nodes);
+    VECTOR root = TIER_OWN(up)(STAGES, nodes, true, rising);
+    if (__builtin_expect(at, 1)) {
+      TIER_OWN(down)(mode.exclusive, STAGES, prefixes, prefix, lefts, y);
       if (sender) {
         tier_send(sender, y);
       } else {
         tier_prefetch_near(y, TIER_NEAR_AHEAD, GROUP_BYTES);
-        if (prefetch) tier_prefetch(y, TIER_FAR_AHEAD, GROUP_BYTES);
+        if (mode.prefetch) tier_prefetch(y, TIER_FAR_AHEAD, GROUP_BYTES);
       }
-      prefixes += LANES;
       y += GROUP;
     }
-    if (rising-- > 0) {
-      if (prefetch) tier_prefetch(x, TIER_FAR_AHEAD, GROUP_BYTES);
-      TIER_OWN(store)(roots, 0, TIER_OWN(up)(x, true, lefts));
-      roots += LANES;
-      x += GROUP;
-    }
+    TIER_TYPE total = TIER_OWN(lanes_up)(DEPTH, root, siblings)[0];
+    prefixes = TIER_OWN(lanes_down)(DEPTH, prefix, siblings);
+    prefix = TIER_OWN(advance)(slots, position + at, DEPTH + STAGES, total);
+    TIER_UNROLL
+    for (int i = 1; i < RADIX; i++) lefts[i] = rising[i];
   }
+  if (count) TIER_OWN(down)(mode.exclusive, STAGES, prefixes, prefix, lefts, y);
 }
 
-TIER_OUTLINE void TIER_OWN(sweep)(bool exclusive, const tier_sweep *sweep) {
-  if (exclusive)
-    TIER_OWN(sweep_as)(true, sweep);
-  else
-    TIER_OWN(sweep_as)(false, sweep);
-}
-
-/* Scans a multiple of RADIX items, at least a group. */
-TIER_OUTLINE void TIER_OWN(scan_tiles)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                       tier_scan_mode mode) {
-  const ptrdiff_t tile = TIER_TILE_BYTES / sizeof *x;
-  const ptrdiff_t groups = (count < tile + GROUP ? count : tile + GROUP) / GROUP;
-  VECTOR lefts[groups * RADIX], last_lefts[RADIX];
-  alignas(TIER_VECTOR_BYTES) TIER_TYPE roots[(groups + 1) * LANES], prefixes[(groups + 1) * LANES + 1];
-  alignas(TIER_VECTOR_BYTES) TIER_TYPE waiting[mode.bypass_cache ? (groups + 1) * GROUP : 1];
-
-  bool has_nans = false;
-  for (ptrdiff_t falling = 0, rising;; y += falling, x += rising, count -= rising, falling = rising) {
-    /* Tiles end where blocks do, since that keeps their roots whole groups too. */
-    rising = tile - ((carry->count >> unit) & (tile - 1));
-    if (rising < GROUP) rising = GROUP;
-    if (count - rising < GROUP) rising = count;
-
-    TIER_TYPE *results = mode.bypass_cache ? waiting : y;
-    tier_sender sender = tier_start_sending(y, results);
-    TIER_OWN(sweep)
-    (mode.exclusive, &(tier_sweep){falling / GROUP, prefixes, results, rising / GROUP, x, roots, lefts,
-                                   mode.bypass_cache && !has_nans ? &sender : NULL, mode.prefetch});
-    if ((falling | rising) % GROUP) {
-      ptrdiff_t down = falling % GROUP ? falling - GROUP : 0, up = rising % GROUP ? rising - GROUP : 0;
-      TIER_OWN(sweep)
-      (mode.exclusive, &(tier_sweep){down > 0, prefixes + down / RADIX, results + down, up > 0, x + up,
-                                     roots + up / RADIX, last_lefts, NULL, false});
-    }
-    for (ptrdiff_t at = 0; has_nans && at < falling; at += LANES) {
-      TIER_TYPE *some = results + (at < falling - LANES ? at : falling - LANES);
-      TIER_OWN(store)(some, 0, TIER_OWN(outputs)(TIER_OWN(load)(some, 0)));
-    }
-    if (mode.bypass_cache && falling) tier_finish_sending(&sender, results + falling);
-    if (!rising) break;
-
-    ptrdiff_t blocks = rising >> STAGES;
-    TIER_OWN(vector_scan)(carry, unit + STAGES, roots, prefixes, blocks, (tier_scan_mode){true, false, false});
-    prefixes[blocks] = ((const TIER_TYPE *)carry->slots)[tier_prefix_slot(carry->count)];
-    has_nans = !TIER_OWN(is_ordinary)(prefixes[blocks]);
+TIER_OUTLINE void TIER_OWN(scan_past_cache)(TIER_TYPE *slots, int64_t position, const char *in, ptrdiff_t in_size,
+                                            TIER_TYPE *y, int64_t count, tier_scan_mode mode) {
+  enum { ROOM = TIER_WAITING_BYTES / sizeof *y };
+  alignas(TIER_VECTOR_BYTES) TIER_TYPE waiting[ROOM];
+  for (int64_t at = 0; at < count; at += ROOM) {
+    int64_t part = count - at < ROOM ? count - at : ROOM;
+    tier_sender sender = tier_start_sending(y + at, waiting);
+    TIER_OWN(scan_groups)(slots, position + at, in + at * in_size, waiting, part, mode, &sender);
+    tier_finish_sending(&sender, waiting + part);
   }
-  if (mode.bypass_cache) tier_fence_stores();
+  tier_fence_stores();
 }
 
-/* As scalar_scan, which it uses at the ragged ends. */
-TIER_OUTLINE void TIER_OWN(vector_scan)(tier_carry *carry, int unit, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+/* Scans items that lie within one group. Narrow ones are first widened into their outputs. */
+TIER_OUTLINE void TIER_OWN(scan_ragged)(tier_carry *carry, const void *in, TIER_TYPE *y, int64_t count,
                                         tier_scan_mode mode) {
-  int64_t done = -(carry->count >> unit) & (RADIX - 1);
-  int64_t middle = (count - done) & -RADIX;
-  if (middle < GROUP) {
-    TIER_OWN(ragged_scan)(carry, unit, x, y, count, mode.exclusive);
-    return;
+  if (mode.widening) TIER_FOR_ISA(tier_conversions).lift(mode.widening, in, y, count);
+  const TIER_TYPE *x = mode.widening ? y : in;
+  TIER_TYPE *slots = carry->slots, prefix = slots[tier_prefix_slot(carry->count)];
+  for (int64_t position = carry->count, end = position + count, part; position < end;
+       position += part, x += part, y += part) {
+    const int level = tier_block_level(position, end - position);
+    part = (int64_t)1 << level;
+    prefix = TIER_OWN(advance)(slots, position, level, TIER_OWN(scan_block)(prefix, level, x, y, mode.exclusive));
+    if (!mode.exclusive) y[part - 1] = TIER_OWN(output)(prefix);
   }
-  if (done) TIER_OWN(scalar_scan)(carry, unit, x, y, done, mode.exclusive);
-  TIER_OWN(scan_tiles)(carry, unit, x + done, y + done, middle, mode);
+  carry->count += count;
+}
+
+TIER_OUTLINE void TIER_OWN(scan)(tier_carry *carry, const void *items, void *out, int64_t count, tier_scan_mode mode) {
+  const ptrdiff_t in_size = mode.widening ? tier_size_of(mode.widening->in_type) : (int)sizeof(TIER_TYPE);
+  const char *in = items;
+  TIER_TYPE *y = out;
+  if (!carry->has_init) *(TIER_TYPE *)carry->slots = TIER_NEUTRAL;
+  int64_t done = -carry->count & (GROUP - 1);
+  if (done > count) done = count;
+  if (done) TIER_OWN(scan_ragged)(carry, in, y, done, mode);
+  int64_t middle = (count - done) & -GROUP;
+  if (mode.bypass_cache)
+    TIER_OWN(scan_past_cache)(carry->slots, carry->count, in + done * in_size, in_size, y + done, middle, mode);
+  else if (middle)
+    TIER_OWN(scan_groups)(carry->slots, carry->count, in + done * in_size, y + done, middle, mode, NULL);
+  carry->count += middle;
   done += middle;
-  if (done < count) TIER_OWN(scalar_scan)(carry, unit, x + done, y + done, count - done, mode.exclusive);
+  if (done < count) TIER_OWN(scan_ragged)(carry, in + done * in_size, y + done, count - done, mode);
 }

@@ -18,12 +18,16 @@ static bool plain_call_agrees(verb action, tier_op op, tier_type in, tier_type o
             tier_typed_vector(out, results, action == SCAN ? count : 1),
             {.exclusive = action == SCAN && one_in(r, 2)}};
   bool right = agrees(&c, r);
+  c.options.reverse = action == SCAN && one_in(r, 2);
+  c.options.init =
+      !c.options.reverse && in == out && op != TIER_MEAN && op != TIER_ARGMIN && op != TIER_ARGMAX ? items : NULL;
+  if (c.options.reverse || c.options.init) right = right && agrees(&c, r);
   free(items);
   free(results);
   return right;
 }
 
-TEST(whole_vectors_without_options) {
+TEST(whole_vectors_with_few_options) {
   only_on_the_cpu();
   for (tier_op op = TIER_SUM; op <= TIER_LOGADDEXP; op++)
     for (tier_type in = TIER_I8; in <= TIER_F64; in++)

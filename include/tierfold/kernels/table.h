@@ -1,6 +1,7 @@
 /* The tables through which the library calls an operator's kernels, built in or a user's.
  * A user's program holds its tables compiled in, so a change to anything that they share with the
- * library takes a new TIER_KERNEL_ABI, and the library goes on serving the old one. */
+ * library takes a new TIER_KERNEL_ABI, and the library goes on serving the old one. What only the
+ * built-in kernels offer or need is therefore not here, but with their back end. */
 #ifndef TIERFOLD_KERNELS_TABLE_H
 #define TIERFOLD_KERNELS_TABLE_H
 
@@ -11,33 +12,14 @@ enum { TIER_KERNEL_ABI = 1 };
 /* The name of a template's function for the operator TIER_NAME. */
 #define TIER_OWN(name) TIER_JOIN(tier_##name##_of_, TIER_NAME)
 
-typedef struct tier_scan_mode {
-  bool exclusive;
-  bool bypass_cache; /* the output is too large to be worth caching */
-  bool prefetch;     /* the arrays are too large to be in a near cache */
-} tier_scan_mode;
-
 /* Consecutive segments: segment s is the items [bounds[s], bounds[s + 1]). */
 typedef struct tier_batch {
   const int64_t *bounds;
   int64_t count;
   const void *init; /* may be NULL */
   const void *absent;
-  bool prefetch;
+  bool prefetch; /* a hint that the items are in no near cache */
 } tier_batch;
-
-/* 2^level rows of `width` items, at least 8 rows, whose columns are each an aligned block of a segment.
- * Where a row is shorter than a vector, every array has room for a vector after its last item. */
-typedef struct tier_strip {
-  const char *in;
-  char *out;                     /* receives the prefix after each row but the last; NULL in a reduce */
-  int64_t in_stride, out_stride; /* between rows, in bytes */
-  int64_t in_ahead, out_ahead;   /* how far to prefetch, or 0 */
-  int64_t width;
-  int level;
-  const void *prefixes; /* before the first row; NULL if absent */
-  void *totals;
-} tier_strip;
 
 /* CPU kernels work on dense items. `in` and `out` are the same or apart. */
 typedef struct tier_cpu_kernel tier_cpu_kernel;
@@ -47,15 +29,10 @@ struct tier_cpu_kernel {
   /* Both add the items to the carry. An exclusive scan leaves an absent prefix to its caller. */
   void (*reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count, bool prefetch);
   void (*scan)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, void *out, int64_t count,
-               tier_scan_mode mode);
+               bool exclusive);
   /* `in` is the batch's first item, and `out` its first result. Both functions may be NULL. */
   void (*reduce_batch)(const tier_batch *batch, const void *in, void *out);
   void (*scan_batch)(const tier_batch *batch, const void *in, void *out, bool exclusive);
-  /* Only the library's kernels for plain numbers have these. The last two take a whole segment that is not empty and
-   * has no initial value, and leave the first output of an exclusive scan to their caller. */
-  void (*run_strip)(const tier_strip *strip);
-  void (*reduce_whole)(const void *in, void *out, int64_t count);
-  void (*scan_whole)(const void *in, void *out, int64_t count, bool exclusive);
 };
 
 typedef enum tier_platform_id { TIER_ON_LOCKSTEP, TIER_ON_CUDA, TIER_ON_HIP } tier_platform_id;
