@@ -96,7 +96,9 @@ static void reduce_blocks(blocks *segment, int threads) {
   alignas(64) char slots[(2 * segment->level + 3) * run->size];
   tier_carry tail = {slots, 0, 0, false};
   segment->tail = &tail;
-  (segment->is_cached ? tier_team_deal : tier_team_run)(threads, segment->count + 2, reduce_part, segment);
+  const bool is_ragged = segment->count << segment->level < segment->segment_end - segment->segment_begin;
+  (segment->is_cached ? tier_team_deal : tier_team_run)(threads, segment->count + (is_ragged ? 2 : 0), reduce_part,
+                                                        segment);
   segment->tail = NULL;
   for (int64_t i = 0; i < segment->count; i++) push_block(segment, segment->totals + i * run->size);
   for (int level = segment->level - 1; level >= 0; level--)
@@ -129,6 +131,10 @@ static void run_on_threads(const tier_cpu_run *run, tier_carry *carry, int64_t b
   if (aim > MOST_TOTALS_BYTES / 2 / run->size) aim = MOST_TOTALS_BYTES / 2 / run->size;
   bool takes_turns = run->job->scan && !segment.is_cached;
   segment.level = tier_high_bit(takes_turns ? SCAN_BLOCK_BYTES / run->size : (end - begin) / aim);
+  /* Larger blocks leave fewer totals to join, so they are taken where they share the work as evenly. */
+  while (segment.is_cached && !((carry->count | (end - begin)) & (((int64_t)2 << segment.level) - 1)) &&
+         ((end - begin) >> (segment.level + 1)) % threads == 0)
+    segment.level++;
   segment.begin = begin + (-carry->count & (((int64_t)1 << segment.level) - 1));
   segment.count = (end - segment.begin) >> segment.level;
   (run->job->scan ? scan_blocks : reduce_blocks)(&segment, threads);

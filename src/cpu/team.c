@@ -12,7 +12,7 @@ enum { SPINS_BEFORE_YIELD = 2000 };
 #include <omp.h>
 
 /* Waking threads costs some microseconds, so they start only for this much, and each then gets at least that much. */
-enum { BYTES_FOR_THREADS = 1 << 20, BYTES_PER_THREAD = 128 * 1024 };
+enum { BYTES_FOR_THREADS = 1 << 20, BYTES_PER_THREAD = 64 * 1024 };
 
 /* OpenMP's threads do not survive a fork, and GCC's runtime would wait for them for ever. */
 static bool forked;
@@ -38,11 +38,13 @@ __attribute__((noinline)) static void run_in_parallel(int threads, int64_t tasks
 #pragma omp parallel num_threads(threads)
   {
     tier_float_mode mode = tier_enter_float_mode();
-    if (dealt)
-      for (int64_t index = omp_get_thread_num(); index < tasks; index += omp_get_num_threads()) task(context, index);
-    else
+    if (dealt) {
+#pragma omp for schedule(static) nowait
+      for (int64_t index = 0; index < tasks; index++) task(context, index);
+    } else {
       for (int64_t index; (index = atomic_fetch_add_explicit(&next, 1, memory_order_relaxed)) < tasks;)
         task(context, index);
+    }
     tier_leave_float_mode(mode);
   }
 }
