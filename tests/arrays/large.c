@@ -121,6 +121,10 @@ TEST(a_scan_larger_than_the_cache_at_any_alignment) {
     vary_threads(r);
     call c = {SCAN, TIER_SUM, tier_vector(in, count), tier_vector(out, count), {.exclusive = trial & 1}};
     if (trial == 4) in[most - 20000] = -NAN;
+    if (trial == 1) { /* the same bytes of output, from narrower inputs */
+      c.in = tier_typed_vector(TIER_I32, in, count / 2);
+      c.out = tier_typed_vector(TIER_I64, out, count / 2);
+    }
     assert_true(agrees(&c, r));
   }
   free(in);
