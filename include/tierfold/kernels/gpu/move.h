@@ -6,33 +6,29 @@
 
 #include "tile.h"
 
-/* Rows in shared memory, and who fills them. All of it is constant. */
+/* Rows in shared memory. All of it is constant. */
 typedef struct tier_tile_layout {
   tier_spacing spacing;
-  int threads;
-  int bytes;     /* when it is full */
-  bool was_held; /* in L2: see tier_prefetch_range() */
+  int bytes; /* when it is full */
 } tier_tile_layout;
 
-TIER_DEVICE void tier_move_unit(char *tile, char *array, tier_tile_layout layout, int size, bool in) {
+TIER_DEVICE void tier_move_unit(char *tile, char *array, int size, bool in) {
   if (!in)
     tier_store_last(array, tile, size);
-  else if (size == TIER_CHUNK && layout.was_held)
-    tier_copy_last_to_shared(tile, array);
   else
     tier_copy_to_shared(tile, array, size);
 }
 
 /* Copies the whole units of `size` bytes, and returns how many bytes those are. */
 TIER_DEVICE int tier_move_units(char *tile, char *array, int bytes, tier_tile_layout layout, int size, bool in) {
-  const ptrdiff_t stride = (ptrdiff_t)layout.threads * size, spaced_stride = tier_spaced(layout.spacing, (int)stride);
+  const ptrdiff_t stride = (ptrdiff_t)TIER_GPU_THREADS * size, spaced_stride = tier_spaced(layout.spacing, (int)stride);
   tile += tier_spaced(layout.spacing, tier_thread() * size);
   array += (ptrdiff_t)tier_thread() * size;
   /* A loop's next turn must wait until memory has taken its addresses, so the commonest case has no loop. */
   if (size == TIER_CHUNK && bytes == layout.bytes && layout.bytes % stride == 0) {
     TIER_GPU_UNROLL
     for (int i = 0; i < layout.bytes / stride; i++)
-      tier_move_unit(tile + i * spaced_stride, array + i * stride, layout, size, in);
+      tier_move_unit(tile + i * spaced_stride, array + i * stride, size, in);
     return bytes;
   }
   const int at_once = size == TIER_CHUNK ? 2 : 8;
@@ -40,7 +36,7 @@ TIER_DEVICE int tier_move_units(char *tile, char *array, int bytes, tier_tile_la
   for (int left = (bytes & -size) - tier_thread() * size; left > 0; left -= at_once * (int)stride) {
     TIER_GPU_UNROLL
     for (int i = 0; i < at_once; i++)
-      if (i * stride < left) tier_move_unit(tile + i * spaced_stride, array + i * stride, layout, size, in);
+      if (i * stride < left) tier_move_unit(tile + i * spaced_stride, array + i * stride, size, in);
     tile += at_once * spaced_stride;
     array += at_once * stride;
   }

@@ -9,7 +9,7 @@ TIER_DEVICE bool TIER_OWN(moves_as_bytes)(const void *array, tier_spacing spacin
 TIER_DEVICE tier_tile_layout TIER_OWN(in_bytes)(tier_spacing spacing) {
   const int size = sizeof(TIER_TYPE);
   tier_spacing bytes = {spacing.level + (size >= 2) + (size >= 4) + (size >= 8) + (size >= 16), spacing.padding * size};
-  tier_tile_layout layout = {bytes, TIER_GPU_THREADS, TIER_TILE * size, false};
+  tier_tile_layout layout = {bytes, TIER_TILE * size};
   return layout;
 }
 
