@@ -8,7 +8,7 @@ enum { LONGEST_IN_SCAN_BATCH = 1 << 13 };
 enum { SHORTEST_FOLDED_ALONE = 512 };
 
 /* And one of this many maps, since only alone are they worked on vectors. */
-enum { FEWEST_MAPS_ALONE = 48 };
+enum { FEWEST_MAPS_ALONE = 128 };
 
 /* Rows of this many items gain nothing from going together, and are better read in order. */
 enum { LONG_ROW = 1024, LONG_ROW_IN_RAM = 256 };

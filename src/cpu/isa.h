@@ -63,13 +63,6 @@ static inline bool tier_has_fold(tier_kernel_id kernel, const tier_form *form) {
   return kernel == TIER_KERNEL_best || (kernel <= TIER_KERNEL_max_i64 && !product && converts);
 }
 
-/* Whether the kernel's scan can read dense inputs of this form as they are, and widen them in registers. */
-static inline bool tier_widens(tier_kernel_id kernel, const tier_form *form) {
-  if (form->in_type == form->number_type || form->lift > TIER_LIFT_FLOAT || !form->dense_out) return false;
-  return kernel <= TIER_KERNEL_sum_u64 || (kernel == TIER_KERNEL_sum_f32 && form->in_type == TIER_BF16) ||
-         (kernel == TIER_KERNEL_sum_f64 && form->in_type == TIER_F32);
-}
-
 /* Adds the maps of `affine` to a carry, from their two arrays. Unless `out` is NULL, it receives their scan. */
 typedef void tier_cpu_run_maps(tier_carry *carry, const void *values, const void *factors, void *out, int64_t count,
                                bool exclusive);
@@ -83,7 +76,16 @@ typedef struct tier_isa {
   tier_cpu_fold *fold;
   tier_cpu_scan_places *scan_places;
   tier_cpu_run_maps *run_maps[2]; /* of f32 and of f64 */
+  bool widens;                    /* its loads can widen numbers */
 } tier_isa;
+
+/* Whether the kernel's scan can read dense inputs of this form as they are, and widen them in registers. */
+static inline bool tier_widens(const tier_isa *isa, tier_kernel_id kernel, const tier_form *form) {
+  if (!isa->widens || form->in_type == form->number_type || form->lift > TIER_LIFT_FLOAT || !form->dense_out)
+    return false;
+  return kernel <= TIER_KERNEL_sum_u64 || (kernel == TIER_KERNEL_sum_f32 && form->in_type == TIER_BF16) ||
+         (kernel == TIER_KERNEL_sum_f64 && form->in_type == TIER_F32);
+}
 
 /* For a kernel that tier_has_numbers(). */
 static inline const tier_number_kernel *tier_numbers_of(const tier_isa *isa, tier_kernel_id kernel) {

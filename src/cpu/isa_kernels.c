@@ -25,4 +25,5 @@ const tier_isa TIER_FOR_ISA(tier_isa) = {"CPU with " STRING(TIER_ISA) " vectors"
                                          TIER_FOR_ISA(tier_exact_add),
                                          TIER_FOR_ISA(tier_fold),
                                          TIER_FOR_ISA(tier_scan_places),
-                                         {tier_run_maps_of_affine_f32, tier_run_maps_of_affine_f64}};
+                                         {tier_run_maps_of_affine_f32, tier_run_maps_of_affine_f64},
+                                         TIER_LOADS_WIDEN};

@@ -111,7 +111,7 @@ void tier_scan_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, 
     tier_scan_places(run, carry, begin, end, segment_begin, segment_end);
     return;
   }
-  const bool widens = tier_widens(run->plan->kernel, form) && tier_view_is_dense(&job->in);
+  const bool widens = tier_widens(run->isa, run->plan->kernel, form) && tier_view_is_dense(&job->in);
   const bool dense = widens || (form->dense_in && form->dense_out);
   tier_scan_mode mode = {job->exclusive, false, run->prefetch && (form->dense_in || form->dense_out),
                          widens ? form : NULL};

@@ -41,7 +41,7 @@ TIER_OUTLINE bool scan_converted(const tier_isa *isa, const tier_method *method,
     isa->scan_places(&method->form, &(tier_lead){.index = -1, .exclusive = exclusive}, in, out, count);
     return true;
   }
-  if (tier_widens(method->kernel, &method->form)) {
+  if (tier_widens(isa, method->kernel, &method->form)) {
     uint64_t slots[TIER_CARRY_SLOTS];
     const tier_scan_mode mode = {.exclusive = exclusive, .widening = &method->form};
     tier_numbers_of(isa, method->kernel)->scan(&(tier_carry){.slots = slots}, in, out, count, mode);

@@ -22,6 +22,9 @@
 #define TIER_LANES64 2
 #endif
 
+/* Whether one instruction loads a vector of narrower numbers and widens them. If not, a pass of its own is quicker. */
+#define TIER_LOADS_WIDEN (TIER_VECTOR_BYTES > 16)
+
 // clang-format off
 #define TIER_LEFTS_2    0, 2
 #define TIER_RIGHTS_2   1, 3
@@ -88,8 +91,10 @@ enum { TIER_STAGES = 3 };
 #define TIER_HOLD(vector) __asm__("" : "+w"(vector))
 #endif
 
-/* Chooses between two addresses. The compiler cannot see what follows, and so has no reason to branch. */
+/* Chooses between two addresses. The compiler can see neither what comes before nor what follows, and so has no reason
+ * to branch. */
 TIER_INLINE const void *tier_pick(bool first, const void *a, const void *b) {
+  __asm__("" : "+r"(a));
   const void *chosen = first ? a : b;
   __asm__("" : "+r"(chosen));
   return chosen;

@@ -36,8 +36,6 @@ TIER_INLINE int64_t TIER_OWN(reduce_rows)(TIER_TYPE init, const TIER_TYPE *x, TI
   return rows & -LANES;
 }
 
-#ifdef TIER_ADDS /* other scans of short rows are too rare to repay their time in the compiler */
-
 /* As many rows at a time as fit in a vector, two at least. Each lane totals the largest block that ends in it, and then
  * adds the prefix before that block. */
 TIER_INLINE int64_t TIER_OWN(scan_rows_in_lanes)(TIER_TYPE init, TIER_TYPE first, const TIER_TYPE *x, TIER_TYPE *y,
@@ -72,6 +70,8 @@ TIER_INLINE int64_t TIER_OWN(scan_rows_in_lanes)(TIER_TYPE init, TIER_TYPE first
   }
   return at / length;
 }
+
+#ifdef TIER_ADDS /* other scans of such rows are too rare to repay the time that this takes to compile */
 
 /* As many as fit in a group, once each is rounded up to a block. No output depends on later items, so a block may run
  * on into the next rows, which then overwrite what it left there. */
@@ -111,10 +111,10 @@ static int64_t TIER_OWN(run_short_rows)(const tier_short_rows *rows) {
   const TIER_TYPE init = rows->init ? *(const TIER_TYPE *)rows->init : TIER_NEUTRAL;
   const int64_t count = rows->count, length = rows->length;
   if (!rows->scan) return TIER_OWN(reduce_rows)(init, rows->in, rows->out, count, length, rows->prefetch);
-#ifdef TIER_ADDS
   const TIER_TYPE first = TIER_OWN(output)(rows->init ? init : *(const TIER_TYPE *)rows->absent);
   if (length <= LANES / 2)
     return TIER_OWN(scan_rows_in_lanes)(init, first, rows->in, rows->out, count, (int)length, rows->exclusive);
+#ifdef TIER_ADDS
   if (length <= GROUP)
     return TIER_OWN(scan_rows_in_groups)(init, first, rows->in, rows->out, count, length, rows->exclusive);
 #endif

@@ -127,11 +127,12 @@ TIER_INLINE void TIER_OWN(widen_group)(int type, int size, const char *in, VECTO
 /* Reads a group of inputs. `type` is one that tier_widens() allows, or TIER_NO_TYPE if they are items already. */
 TIER_INLINE void TIER_OWN(read_group)(int type, const char *in, VECTOR nodes[RADIX]) {
   switch (type) {
-#if defined(TIER_ADDS) && defined(TIER_CANONICAL) && TIER_WIDTH == 32
+#if !defined(TIER_ADDS) || !TIER_LOADS_WIDEN
+#elif defined(TIER_CANONICAL) && TIER_WIDTH == 32
   case TIER_BF16: TIER_OWN(widen_group)(TIER_BF16, 2, in, nodes); break;
-#elif defined(TIER_ADDS) && defined(TIER_CANONICAL)
+#elif defined(TIER_CANONICAL)
   case TIER_F32: TIER_OWN(widen_group)(TIER_F32, 4, in, nodes); break;
-#elif defined(TIER_ADDS)
+#else
   case TIER_I8: TIER_OWN(widen_group)(TIER_I8, 1, in, nodes); break;
   case TIER_U8: TIER_OWN(widen_group)(TIER_U8, 1, in, nodes); break;
   case TIER_I16: TIER_OWN(widen_group)(TIER_I16, 2, in, nodes); break;
@@ -145,10 +146,43 @@ TIER_INLINE void TIER_OWN(read_group)(int type, const char *in, VECTOR nodes[RAD
   }
 }
 
+#ifdef TIER_COSTLY
+
+/* Scans RADIX groups at a time, if the position is a multiple of that, and returns how many items it did.
+ * Their roots are a group too, so that few operations go to the lanes of one vector, where half are wasted. */
+TIER_INLINE int64_t TIER_OWN(scan_groups_of_groups)(TIER_TYPE *slots, int64_t position, const TIER_TYPE *x,
+                                                    TIER_TYPE *y, int64_t count, bool exclusive) {
+  const int64_t step = RADIX * GROUP, whole = position % step ? 0 : count / step * step;
+  for (int64_t at = 0; at < whole; at += step) {
+    VECTOR nodes[RADIX], roots[RADIX], lefts[RADIX + 1][RADIX], siblings[DEPTH], prefixes[RADIX + 1];
+    for (ptrdiff_t g = 0; g < RADIX; g++) {
+      TIER_OWN(load_nodes)(STAGES, x + at + g * GROUP, nodes);
+      roots[g] = TIER_OWN(up)(STAGES, nodes, true, lefts[g]);
+    }
+    TIER_TYPE total = TIER_OWN(lanes_up)(DEPTH, TIER_OWN(up)(STAGES, roots, true, lefts[RADIX]), siblings)[0];
+    VECTOR top = TIER_OWN(lanes_down)(DEPTH, slots[tier_prefix_slot(position + at)], siblings);
+    TIER_OWN(down_as)(true, STAGES, top, top, lefts[RADIX], prefixes);
+    prefixes[RADIX] = TIER_OWN(splat)(TIER_OWN(advance)(slots, position + at, DEPTH + 2 * STAGES, total));
+    for (ptrdiff_t g = 0; g < RADIX; g++)
+      TIER_OWN(down)(exclusive, STAGES, prefixes[g], prefixes[g + 1][0], lefts[g], y + at + g * GROUP);
+  }
+  return whole;
+}
+
+#endif
+
 /* Scans whole groups, from a position that is a multiple of one. With a sender, `y` is where they wait for it.
  * Each comes down after the next has gone up, which hides the long chain of operations at the top of its tree. */
 TIER_OUTLINE void TIER_OWN(scan_groups)(TIER_TYPE *slots, int64_t position, const char *in, TIER_TYPE *y, int64_t count,
                                         tier_scan_mode mode, tier_sender *sender) {
+#ifdef TIER_COSTLY
+  const int64_t done =
+      TIER_OWN(scan_groups_of_groups)(slots, position, (const TIER_TYPE *)in, y, count, mode.exclusive);
+  position += done;
+  in += done * (int64_t)sizeof *y;
+  y += done;
+  count -= done;
+#endif
   const int type = mode.widening ? mode.widening->in_type : TIER_NO_TYPE;
   const int in_bytes = mode.widening ? (int)GROUP * tier_size_of(type) : GROUP_BYTES;
   TIER_TYPE prefix = slots[tier_prefix_slot(position)];

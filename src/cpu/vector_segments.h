@@ -60,12 +60,18 @@ static void TIER_OWN(reduce_whole)(const void *in, void *out, int64_t count) {
 }
 
 /* Scans the last items of a segment, fewer than a group. Their blocks shrink, so they never merge. */
-TIER_INLINE void TIER_OWN(scan_short)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
-                                      bool exclusive) {
-  for (int64_t part; count; count -= part, x += part, y += part) {
+TIER_OUTLINE void TIER_OWN(scan_short)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *y, int64_t count,
+                                       bool exclusive) {
+  for (int64_t part; count >= 8; count -= part, x += part, y += part) {
     const int level = tier_high_bit(count);
     part = (int64_t)1 << level;
     prefix = TIER_COMBINE(prefix, TIER_OWN(scan_block)(prefix, level, x, y, exclusive));
+  }
+  TIER_UNROLL
+  for (int level = 2; level >= 0; level--) {
+    const int64_t done = count & -(2 << level);
+    if (count >> level & 1)
+      prefix = TIER_COMBINE(prefix, TIER_OWN(scan_few)(prefix, level, x + done, y + done, exclusive));
   }
 }
 
@@ -75,7 +81,8 @@ TIER_OUTLINE void TIER_OWN(scan_long)(TIER_TYPE init, const TIER_TYPE *x, TIER_T
   TIER_TYPE slots[TIER_CARRY_SLOTS];
   slots[0] = init;
   TIER_OWN(scan_groups)(slots, 0, (const char *)x, y, grouped, mode, NULL);
-  TIER_OWN(scan_short)(slots[tier_prefix_slot(grouped)], x + grouped, y + grouped, count - grouped, mode.exclusive);
+  if (count > grouped)
+    TIER_OWN(scan_short)(slots[tier_prefix_slot(grouped)], x + grouped, y + grouped, count - grouped, mode.exclusive);
 }
 
 static void TIER_OWN(scan_whole)(const void *in, void *out, int64_t count, bool exclusive) {
@@ -100,7 +107,9 @@ static void TIER_OWN(scan_batch)(const tier_batch *batch, const void *in, void *
     const int64_t rest = count & (GROUP - 1), room = *end - *bound;
     const int level = tier_high_bit((rest - !!rest) | (LANES - 1)) + 1;
     const int64_t rounded = rest ? count - rest + ((int64_t)1 << level) : count;
-    if (rounded < GROUP && rounded <= room)
+    if (count < 4)
+      TIER_OWN(scan_short)(init, x, y, count, exclusive);
+    else if (rounded < GROUP && rounded <= room)
       TIER_OWN(scan_block)(init, level, x, y, exclusive);
     else
       TIER_OWN(scan_long)(init, x, y, rounded <= room ? rounded : count, mode);

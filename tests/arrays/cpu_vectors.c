@@ -56,6 +56,17 @@ TEST(scans_into_a_wider_type) {
     }
 }
 
+/* A costly operator takes groups of groups, where a chunk starts at a multiple of them. */
+TEST(long_scans_of_logaddexp) {
+  for (int left = 6; left > 0; left--) {
+    const tier_type type = left & 1 ? TIER_F32 : TIER_F64;
+    call c = fresh_scan(TIER_LOGADDEXP, type, type, 2100 + random_below(r, MOST_ITEMS), r);
+    assert_true(agrees(&c, r));
+    assert_true(agrees_when_run_by(run_in_chunks, tested.handle, &c, r));
+    release(&c);
+  }
+}
+
 /* Random inputs seldom change the lead. These rise or fall all the way, with ties, and perhaps one NaN. */
 TEST(places_whose_lead_keeps_changing) {
   const tier_type types[] = {TIER_F32, TIER_F64, TIER_BF16, TIER_I32, TIER_U32, TIER_I64, TIER_U64};
