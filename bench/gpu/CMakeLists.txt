@@ -1,4 +1,4 @@
-# The CUDA back end beside CUB and PyTorch.
+# The CUDA back end beside CUB.
 set(TIERFOLD_BENCH_CUDA_ARCHITECTURE 90 CACHE STRING "The one GPU that the benchmark's peers are compiled for")
 set(TIERFOLD_NEWEST_CUB ${PROJECT_BINARY_DIR}/newest-cub/nvidia/cu13/include/cccl CACHE PATH
     "The headers of a second CUB, where fetch_cub.sh leaves them")
@@ -19,5 +19,3 @@ if(EXISTS ${TIERFOLD_NEWEST_CUB})
   cub_peer(newest_cub ${TIERFOLD_NEWEST_CUB})
   target_compile_definitions(bench_cuda PRIVATE HAS_NEWEST_CUB)
 endif()
-
-configure_file(torch_peer.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_torch COPYONLY)

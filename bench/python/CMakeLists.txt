@@ -1,7 +1,15 @@
-# bin/bench_python starts package.py in the Python that the tests use.
-if(TARGET tierfold_python)
-  add_dependencies(bench_programs tierfold_python)
-  set(command "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/package.py'")
-  file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_python CONTENT "#!/bin/sh\nexec ${command} \"$@\"\n"
-       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+# The benchmarks that are written in Python, on the package of this build.
+if(NOT TARGET tierfold_python)
+  return()
 endif()
+add_dependencies(bench_programs tierfold_python)
+
+# python_bench(NAME COMMAND) makes bin/bench_NAME, which runs that line of shell.
+function(python_bench name command)
+  file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_${name} CONTENT "#!/bin/sh\n${command} \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+python_bench(python "'${PROJECT_SOURCE_DIR}/scripts/python.sh' '${PROJECT_BINARY_DIR}' '${CMAKE_CURRENT_SOURCE_DIR}/package.py'")
+# The tests' own PyTorch has no GPU support, so this takes the user's.
+python_bench(torch "PYTHONPATH='${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/bench' python3 -B '${CMAKE_CURRENT_SOURCE_DIR}/torch_on_gpu.py'")
