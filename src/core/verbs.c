@@ -45,12 +45,9 @@ static bool feed_at_once(bool scan, tier_op op, const tier_array *in, const tier
          tier_cpu_continue_at_once(method, &stream->carry, in->data, out->data, in->length, scan, options->exclusive);
 }
 
-/* For a call with a stream or an initial value. */
-TIER_OUTLINE bool continue_at_once(bool scan, tier_op op, const tier_array *in, const tier_array *out,
-                                   const tier_options *options) {
-  if (options->stream) return feed_at_once(scan, op, in, out, options);
-  const tier_method *method = tier_known_method(op, in->type, out->type);
-  if (!method || !method->form.dense_out || !tier_are_plain_vectors(scan, in, out)) return false;
+static bool start_at_once(const tier_method *method, bool scan, const tier_array *in, const tier_array *out,
+                          const tier_options *options) {
+  if (!method->form.dense_out) return false;
   uint64_t slots[TIER_CARRY_SLOTS];
   if (method->item_size == 8)
     memcpy(slots, options->init, 8);
@@ -60,21 +57,38 @@ TIER_OUTLINE bool continue_at_once(bool scan, tier_op op, const tier_array *in, 
                                    in->length, scan, options->exclusive);
 }
 
-/* Planning would take longer than a short call on the CPU does. */
+TIER_INLINE const tier_method *method_of_vectors(bool scan, tier_op op, const tier_array *in, const tier_array *out) {
+  const tier_method *method = tier_known_method(op, in->type, out->type);
+  return method && tier_are_plain_vectors(scan, in, out) ? method : NULL;
+}
+
+TIER_INLINE bool run_plainly(const tier_method *method, bool scan, const tier_array *in, const tier_array *out,
+                             bool exclusive) {
+  return scan ? tier_cpu_scan_at_once(method, in->data, out->data, in->length, exclusive)
+              : tier_cpu_reduce_at_once(method, in->data, out->data, in->length);
+}
+
+TIER_OUTLINE bool run_with_options(bool scan, tier_op op, const tier_array *in, const tier_array *out,
+                                   const tier_options *options) {
+  if (((options->exclusive || options->reverse) && !scan) || (options->reverse && (options->init || options->stream)) ||
+      options->custom || !tier_has_plain_options(options) || tier_uses_reserved(options))
+    return false;
+  if (options->stream) return feed_at_once(scan, op, in, out, options);
+  const tier_method *method = method_of_vectors(scan, op, in, out);
+  if (!method) return false;
+  if (options->init) return start_at_once(method, scan, in, out, options);
+  if (options->reverse) return tier_cpu_scan_back_at_once(method, in->data, out->data, in->length, options->exclusive);
+  return run_plainly(method, scan, in, out, options->exclusive);
+}
+
+/* Planning would take longer than a short call on the CPU does. This and its helpers return false, with nothing done,
+ * for any call that they do not know, right or wrong. */
 TIER_INLINE bool run_at_once(const tier_device *device, bool scan, tier_op op, const tier_array *in,
                              const tier_array *out, const tier_options *options) {
   if (device && device->backend != &tier_cpu_backend) return false;
-  if (options && (((options->exclusive || options->reverse) && !scan) || options->custom ||
-                  !tier_has_plain_options(options) || tier_uses_reserved(options)))
-    return false;
-  if (options && (options->init || options->stream))
-    return !options->reverse && continue_at_once(scan, op, in, out, options);
-  const tier_method *method = tier_known_method(op, in->type, out->type);
-  if (!method || !tier_are_plain_vectors(scan, in, out)) return false;
-  if (options && options->reverse)
-    return tier_cpu_scan_back_at_once(method, in->data, out->data, in->length, options->exclusive);
-  return scan ? tier_cpu_scan_at_once(method, in->data, out->data, in->length, options && options->exclusive)
-              : tier_cpu_reduce_at_once(method, in->data, out->data, in->length);
+  if (options) return run_with_options(scan, op, in, out, options);
+  const tier_method *method = method_of_vectors(scan, op, in, out);
+  return method && run_plainly(method, scan, in, out, false);
 }
 
 TIER_INLINE tier_status run_in_default_mode(tier_device *device, bool scan, tier_op op, const tier_array *in,
