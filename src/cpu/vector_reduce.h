@@ -102,13 +102,16 @@ TIER_INLINE VECTOR TIER_OWN(shrink_any)(const TIER_TYPE *x, int level, bool pref
   return TIER_OWN(shrink)(x, level, prefetch);
 }
 
-/* The total of a block of 2^level items. */
-TIER_OUTLINE TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level, bool prefetch) {
-  if (level < TIER_VECTOR_LEVEL) return TIER_OWN(short_total)(x, level);
+TIER_INLINE TIER_TYPE TIER_OWN(total_by_vectors)(const TIER_TYPE *x, int level, bool prefetch) {
   VECTOR v = TIER_OWN(shrink_any)(x, level - DEPTH, prefetch);
   TIER_UNROLL
   for (int stage = 0; stage < DEPTH; stage++) v = TIER_OWN(lanewise)(v, PERMUTE(swap, 1 << stage, v));
   return v[0];
+}
+
+/* The total of a block of 2^level items. */
+TIER_OUTLINE TIER_TYPE TIER_OWN(total)(const TIER_TYPE *x, int level, bool prefetch) {
+  return level < TIER_VECTOR_LEVEL ? TIER_OWN(short_total)(x, level) : TIER_OWN(total_by_vectors)(x, level, prefetch);
 }
 
 static void TIER_OWN(reduce)(const tier_cpu_kernel *kernel, tier_carry *carry, const void *in, int64_t count,

@@ -53,10 +53,16 @@ TIER_OUTLINE void TIER_OWN(reduce_long)(const TIER_TYPE *x, TIER_TYPE *y, int64_
 
 /* A short segment takes no further call, and so no stack frame. */
 static void TIER_OWN(reduce_whole)(const void *in, void *out, int64_t count) {
-  if (count >= 32)
+  if (count >= 32) {
     TIER_OWN(reduce_long)(in, out, count);
-  else
-    *(TIER_TYPE *)out = TIER_OWN(output)(TIER_OWN(fold_short)(TIER_NEUTRAL, in, count, 4));
+    return;
+  }
+#ifdef TIER_CANONICAL
+  const TIER_TYPE prefix = count & 16 ? TIER_OWN(total_by_vectors)(in, 4, false) : TIER_NEUTRAL;
+#else
+  const TIER_TYPE prefix = count & 16 ? TIER_OWN(total16)(in) : TIER_NEUTRAL;
+#endif
+  *(TIER_TYPE *)out = TIER_OWN(output)(count & 15 ? TIER_OWN(fold_short)(prefix, in, count, 3) : prefix);
 }
 
 /* Scans the last items of a segment, fewer than a group. Their blocks shrink, so they never merge. */
