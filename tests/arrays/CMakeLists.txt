@@ -11,7 +11,7 @@ tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 array_test_program(test_arrays cpu callers.c cases.c chunks.c cpu_vectors.c custom.c direct.c exact.c inlined.c
-                   kernel_abi.c logaddexp.c refusals.c saved.c segments.c shortcuts.c streams.c vectors.c
+                   layouts.c logaddexp.c refusals.c saved.c segments.c shortcuts.c streams.c vectors.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
 # inlined.cu is slow to compile, so it takes the first architecture alone, with PTX for the later ones.
