@@ -9,8 +9,7 @@ static inline int send(const void *buf, int count, tier_ep_datatype type, int de
   ep_transfer transfer;
   EP_TRY(ep_check_side(comm, buf, count, type, dest, tag, false, &side));
   ep_endpoint *to = mode == EP_STANDARD && dest >= 0 ? ep_open_mailbox(comm->peers->at[dest], side.buffer.size) : NULL;
-  if (to)
-    return ep_deliver_copy(to, &(ep_envelope){comm->context + EP_USER_CONTEXT, comm->rank, tag}, &side.buffer);
+  if (to) return ep_deliver_copy(to, &(ep_envelope){comm->context + EP_USER_CONTEXT, comm->rank, tag}, &side.buffer);
   ep_prepare_send(&transfer, comm, side.partner, side.buffer);
   EP_TRY(ep_start_send(&transfer, mode));
   return ep_await(&transfer);
