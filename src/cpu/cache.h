@@ -34,6 +34,17 @@ TIER_INLINE void tier_read_ahead(const void *base, int bytes) {
   tier_prefetch_near(base, TIER_NEAR_AHEAD, bytes);
 }
 
+/* Whether a loop that only reads so many bytes from RAM should leave them to the hardware. AMD's cores with AVX-512
+ * follow one plain stream at full speed, and lose a quarter of that to prefetches or to a second stream. */
+TIER_INLINE bool tier_reads_plainly(int64_t bytes) {
+#ifdef __x86_64__
+  return bytes >= TIER_FAR_AHEAD && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+#else
+  (void)bytes;
+  return false;
+#endif
+}
+
 /* A line from each of eight rows, unless `ahead` is 0. Where a line holds several vectors, the first one asks. */
 TIER_INLINE void tier_prefetch_rows(const void *base, ptrdiff_t ahead, ptrdiff_t stride) {
   if (!ahead || (uintptr_t)base % TIER_CACHE_LINE >= TIER_VECTOR_BYTES) return;

@@ -172,6 +172,7 @@ uint64_t TIER_FOR_ISA(tier_fold)(tier_kernel_id kernel, const tier_form *form, c
                                  bool prefetch) {
   const int size = tier_size_of(form->in_type);
   const int64_t bytes = count * size;
+  prefetch = prefetch && !tier_reads_plainly(bytes);
   switch (kernel) {
   case TIER_KERNEL_sum_u32:
   case TIER_KERNEL_sum_u64:

@@ -1,6 +1,6 @@
 /* Totals of aligned blocks, as a part of vector_numbers.h.
  *
- * A core reads two distant streams from RAM a fifth faster than one, so a large block is read as twins. */
+ * Most cores read two distant streams from RAM a fifth faster than one, so a large block is read as twins. */
 
 TIER_INLINE VECTOR TIER_OWN(root)(const void *group) {
   VECTOR nodes[RADIX];
@@ -62,6 +62,13 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
   return TIER_OWN(pairs)(halves[0], halves[1]);
 }
 
+/* As shrink, from the first item to the last. */
+static VECTOR TIER_OWN(shrink_plainly)(const TIER_TYPE *x, int level) {
+  if (level <= 2 * STAGES) return TIER_OWN(totals)(x, level, false);
+  VECTOR left = TIER_OWN(shrink_plainly)(x, level - 1);
+  return TIER_OWN(pairs)(left, TIER_OWN(shrink_plainly)(x + ((int64_t)LANES << (level - 1)), level - 1));
+}
+
 #else
 
 /* Integers give the same bits in any order, so they need no shuffles. */
@@ -74,6 +81,7 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
     return total;
   }
   int64_t apart = vectors / 2 < TIER_TWIN_BYTES / TIER_VECTOR_BYTES ? vectors / 2 : TIER_TWIN_BYTES / TIER_VECTOR_BYTES;
+  prefetch = prefetch && !tier_reads_plainly(vectors * TIER_VECTOR_BYTES);
   VECTOR ways[WAYS] = {total, total, total, total};
   for (; vectors; vectors -= 2 * apart, x += apart * LANES)
     for (const TIER_TYPE *end = x + apart * LANES; x < end; x += (ptrdiff_t)WAYS * LANES) {
@@ -98,6 +106,7 @@ TIER_INLINE VECTOR TIER_OWN(shrink_any)(const TIER_TYPE *x, int level, bool pref
                            TIER_OWN(pairs)(TIER_OWN(load)(x, 2), TIER_OWN(load)(x, 3)));
   if (level == 3) return TIER_OWN(root)(x);
   if (level <= 2 * STAGES) return TIER_OWN(totals)(x, level, prefetch);
+  if (prefetch && tier_reads_plainly((int64_t)TIER_VECTOR_BYTES << level)) return TIER_OWN(shrink_plainly)(x, level);
 #endif
   return TIER_OWN(shrink)(x, level, prefetch);
 }
