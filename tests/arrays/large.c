@@ -131,6 +131,27 @@ TEST(a_scan_larger_than_the_cache_at_any_alignment) {
   free(out);
 }
 
+/* The CPU then prefetches, or reads in one plain stream. */
+TEST(reduces_larger_than_the_cache) {
+  enum { COUNT = 9000001, ROW = 5000 };
+  float *in = random_floats(COUNT, r);
+  int64_t out[COUNT / ROW + 1] = {0};
+  const call calls[] = {
+      {REDUCE, TIER_SUM, tier_vector(in, COUNT), tier_typed_vector(TIER_F32, out, 1), {0}},
+      {REDUCE, TIER_SUM, tier_typed_vector(TIER_U32, in, COUNT), tier_typed_vector(TIER_U32, out, 1), {0}},
+      {REDUCE, TIER_ARGMAX, tier_vector(in, COUNT), tier_vector(out, 1), {0}},
+      {REDUCE,
+       TIER_SUM,
+       tier_vector(in, COUNT),
+       tier_typed_vector(TIER_F32, out, COUNT_OF(out)),
+       {.segment_length = ROW}}};
+  for (int i = 0; i < COUNT_OF(calls); i++) {
+    vary_threads(r);
+    assert_true(agrees(&calls[i], r));
+  }
+  free(in);
+}
+
 /* Its last chunks go past the cache too, since their outputs continue the earlier ones. */
 TEST(a_stream_larger_than_the_cache) {
   const int64_t count = 6500000, chunk = 50003;
