@@ -7,6 +7,7 @@ function(tierfold_gpu_program program)
   add_dependencies(gpu_programs ${program})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${program} PRIVATE ${ARGN} m)
+  set_target_properties(${program} PROPERTIES BUILD_RPATH [[$ORIGIN/../lib]]) # where bundle.sh puts cmocka
   add_test(NAME ${program} COMMAND sh -c [[test -x "$0" && exec "$0"; echo 'skipped: build gpu_programs first'; exit 77]]
                                    $<TARGET_FILE:${program}>)
   set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
