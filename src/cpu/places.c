@@ -1,6 +1,4 @@
 /* argmin and argmax. A reduce finds the best key first, by a fold, and only then the place where it stands. */
-#include <stdlib.h>
-
 #include "cpu/run.h"
 
 /* So few are searched sooner than they are halved again. Each half must be enough for a fold. */

@@ -42,7 +42,7 @@ static tier_status survey_offsets(windows *all, int threads) {
   }
   int64_t segments = job->segments.count;
   for (int w = 0; w <= all->count; w++) {
-    all->at[w].segment = w < all->count ? tier_search_offsets(job, all->at[w].begin, 0, segments) : segments;
+    all->at[w].segment = w < all->count ? tier_search_offsets(job, all->at[w].begin, 0, 0, segments) : segments;
     all->at[w].head = tier_offset(job, all->at[w].segment);
   }
   return TIER_OK;

@@ -8,7 +8,15 @@ TIER_INLINE VECTOR TIER_OWN(root)(const void *group) {
   return TIER_OWN(up)(STAGES, nodes, false, NULL);
 }
 
-/* The totals of LANES neighbouring blocks of 2^level items, up to level 2 * STAGES. */
+/* The totals of LANES neighbouring blocks of 2^level items, up to level STAGES. */
+TIER_INLINE VECTOR TIER_OWN(few_totals)(const void *nodes, int level) {
+  if (level == 0) return TIER_OWN(load)(nodes, 0);
+  if (level == STAGES) return TIER_OWN(root)(nodes);
+  VECTOR left = TIER_OWN(pairs)(TIER_OWN(load)(nodes, 0), TIER_OWN(load)(nodes, 1));
+  return level == 1 ? left : TIER_OWN(pairs)(left, TIER_OWN(pairs)(TIER_OWN(load)(nodes, 2), TIER_OWN(load)(nodes, 3)));
+}
+
+/* The same up to level 2 * STAGES. */
 TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetch) {
   VECTOR roots[RADIX];
   const void *nodes = x;
@@ -20,10 +28,7 @@ TIER_OUTLINE VECTOR TIER_OWN(totals)(const TIER_TYPE *x, int level, bool prefetc
     }
     nodes = roots;
   }
-  if (level == 0) return TIER_OWN(load)(nodes, 0);
-  if (level == STAGES) return TIER_OWN(root)(nodes);
-  VECTOR left = TIER_OWN(pairs)(TIER_OWN(load)(nodes, 0), TIER_OWN(load)(nodes, 1));
-  return level == 1 ? left : TIER_OWN(pairs)(left, TIER_OWN(pairs)(TIER_OWN(load)(nodes, 2), TIER_OWN(load)(nodes, 3)));
+  return TIER_OWN(few_totals)(nodes, level);
 }
 
 #ifdef TIER_CANONICAL
@@ -99,12 +104,7 @@ static VECTOR TIER_OWN(shrink)(const TIER_TYPE *x, int level, bool prefetch) {
 /* As shrink, with no call for a few vectors. */
 TIER_INLINE VECTOR TIER_OWN(shrink_any)(const TIER_TYPE *x, int level, bool prefetch) {
 #ifdef TIER_CANONICAL
-  if (level == 0) return TIER_OWN(load)(x, 0);
-  if (level == 1) return TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1));
-  if (level == 2)
-    return TIER_OWN(pairs)(TIER_OWN(pairs)(TIER_OWN(load)(x, 0), TIER_OWN(load)(x, 1)),
-                           TIER_OWN(pairs)(TIER_OWN(load)(x, 2), TIER_OWN(load)(x, 3)));
-  if (level == 3) return TIER_OWN(root)(x);
+  if (level <= STAGES) return TIER_OWN(few_totals)(x, level);
   if (level <= 2 * STAGES) return TIER_OWN(totals)(x, level, prefetch);
   if (prefetch && tier_reads_plainly((int64_t)TIER_VECTOR_BYTES << level)) return TIER_OWN(shrink_plainly)(x, level);
 #endif

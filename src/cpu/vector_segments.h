@@ -12,14 +12,6 @@ TIER_INLINE TIER_TYPE TIER_OWN(fold_blocks)(TIER_TYPE prefix, const TIER_TYPE *x
   return prefix;
 }
 
-/* The same for the last blocks of a segment, those of up to 2^top items, with no call. */
-TIER_INLINE TIER_TYPE TIER_OWN(fold_short)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count, int top) {
-  TIER_UNROLL
-  for (int level = top; level >= 0; level--)
-    if (count >> level & 1) prefix = TIER_COMBINE(prefix, TIER_OWN(short_total)(x + (count & -(2 << level)), level));
-  return prefix;
-}
-
 TIER_INLINE TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count, bool prefetch) {
   prefix = TIER_OWN(fold_blocks)(prefix, x, count, 8, prefetch);
 #ifdef TIER_INFIX

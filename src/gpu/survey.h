@@ -17,11 +17,6 @@ TIER_DEVICE tier_gpu_findings *tier_findings(const tier_gpu_args *args) {
 /* The windows of the direct reduce reach past the items, and tiles do not. */
 TIER_DEVICE bool tier_has_windows(const tier_gpu_args *args) { return args->end > args->job.count; }
 
-/* Where a segment starts, if the end of each earlier one takes `gap` positions. Bad offsets may wrap. */
-TIER_DEVICE int64_t tier_position(const tier_job *job, int64_t segment, int gap) {
-  return (int64_t)((uint64_t)tier_offset(job, segment) + (uint64_t)(gap * segment));
-}
-
 /* How many offsets lie below a position. The search starts where even lengths would put it, and gallops. */
 TIER_DEVICE int64_t tier_offsets_below(const tier_job *job, int64_t position, int gap) {
   int64_t segments = job->segments.count;
@@ -36,14 +31,7 @@ TIER_DEVICE int64_t tier_offsets_below(const tier_job *job, int64_t position, in
     low = high + 1;
     high = tier_least(high + step, segments + 1);
   }
-  while (low < high) {
-    int64_t middle = low + (high - low) / 2;
-    if (tier_position(job, middle, gap) < position)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return tier_search_offsets(job, position, gap, low, high);
 }
 
 /* Compares the offsets from `first` on, of which there are some, each with the one before. Their size is a constant. */

@@ -42,16 +42,20 @@ TEST(a_long_scan_of_several_fans_of_tiles) {
   check_long_scan(TIER_SUM, TIER_F64, (int64_t)5 * TIER_FAN * TIER_LONG_TILE_BYTES + 999, r);
 }
 
+static void check_widening_scan(tier_type in, tier_type out, int64_t length, rng *r) {
+  scenario s = scenario_create((recipe){SCAN, TIER_SUM, in, out, .length = length}, r);
+  s.call.options.reverse = false;
+  assert_true(agrees(&s.call, r));
+  scenario_destroy(&s);
+}
+
 TEST(widening_scans_of_every_narrower_integer) {
   static const tier_type types[] = {TIER_I8, TIER_I16, TIER_I32, TIER_U8, TIER_U16, TIER_U32};
   for (int i = 0; i < COUNT_OF(types); i++)
     for (int left = trials(18); left > 0; left--) {
       tier_type out_type = types[i] < TIER_U8 ? TIER_I64 : TIER_U64;
       int64_t length = one_in(r, 3) ? 512 * (1 + random_below(r, 12)) : 1 + random_below(r, 7000);
-      scenario s = scenario_create((recipe){SCAN, TIER_SUM, types[i], out_type, .length = length}, r);
-      s.call.options.reverse = false;
-      assert_true(agrees(&s.call, r));
-      scenario_destroy(&s);
+      check_widening_scan(types[i], out_type, length, r);
     }
 }
 
@@ -59,9 +63,6 @@ TEST(widening_scans_of_every_narrower_integer) {
 TEST(long_widening_scans) {
   for (int level = 19; level <= 20; level++) {
     tier_type type = level == 19 ? TIER_I8 : TIER_I32;
-    scenario s = scenario_create((recipe){SCAN, TIER_SUM, type, TIER_I64, .length = (1 << level) + 4321}, r);
-    s.call.options.reverse = false;
-    assert_true(agrees(&s.call, r));
-    scenario_destroy(&s);
+    check_widening_scan(type, TIER_I64, (1 << level) + 4321, r);
   }
 }

@@ -25,6 +25,14 @@ TIER_INLINE TIER_TYPE TIER_OWN(short_total)(const TIER_TYPE *x, int level) {
   }
 }
 
+/* Adds the last blocks of `count` items to `prefix`, largest first: those of up to 2^top items. */
+TIER_INLINE TIER_TYPE TIER_OWN(fold_short)(TIER_TYPE prefix, const TIER_TYPE *x, int64_t count, int top) {
+  TIER_UNROLL
+  for (int level = top; level >= 0; level--)
+    if (count >> level & 1) prefix = TIER_COMBINE(prefix, TIER_OWN(short_total)(x + (count & -(2 << level)), level));
+  return prefix;
+}
+
 /* These three give the exclusive prefixes of a block's items, and return its total. */
 TIER_INLINE TIER_TYPE TIER_OWN(scan2)(TIER_TYPE prefix, const TIER_TYPE *x, TIER_TYPE *prefixes) {
   prefixes[0] = prefix;

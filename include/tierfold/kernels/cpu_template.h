@@ -65,10 +65,7 @@ static inline TIER_TYPE TIER_OWN(fold)(TIER_TYPE prefix, const TIER_TYPE *x, int
     x += (int64_t)1 << level;
     count -= (int64_t)1 << level;
   }
-  if (count & 4) prefix = TIER_COMBINE(prefix, TIER_OWN(total4)(x));
-  if (count & 2) prefix = TIER_COMBINE(prefix, TIER_OWN(total2)(x + (count & 4)));
-  if (count & 1) prefix = TIER_COMBINE(prefix, x[count & 6]);
-  return prefix;
+  return TIER_OWN(fold_short)(prefix, x, count, 2);
 }
 
 static void TIER_OWN(reduce_batch)(const tier_batch *batch, const void *in, void *out) {

@@ -138,11 +138,16 @@ TIER_INLINE int64_t tier_offset(const tier_job *job, int64_t segment) {
   return job->count - tier_given_offset(&job->segments, job->segments.count - segment);
 }
 
-/* The first segment in [low, high) that starts at or after `item`, or else `high`. */
-TIER_INLINE int64_t tier_search_offsets(const tier_job *job, int64_t item, int64_t low, int64_t high) {
+/* Where a segment starts, if the end of each earlier one takes `gap` positions. Bad offsets may wrap. */
+TIER_INLINE int64_t tier_position(const tier_job *job, int64_t segment, int gap) {
+  return (int64_t)((uint64_t)tier_offset(job, segment) + (uint64_t)(gap * segment));
+}
+
+/* The first segment in [low, high) that starts at or after that position, or else `high`. */
+TIER_INLINE int64_t tier_search_offsets(const tier_job *job, int64_t position, int gap, int64_t low, int64_t high) {
   while (low < high) {
     int64_t middle = low + (high - low) / 2;
-    if (tier_offset(job, middle) < item)
+    if (tier_position(job, middle, gap) < position)
       low = middle + 1;
     else
       high = middle;

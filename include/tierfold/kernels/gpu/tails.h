@@ -53,10 +53,6 @@ TIER_DEVICE int tier_start_of(const tier_tails *tails, int item) {
   return tier_start_in(tails->words[item >> 5], item);
 }
 
-TIER_DEVICE bool tier_is_tail(const tier_tails *tails, int item) {
-  return tails->words[item >> 5].bits >> (item & 31) & 1;
-}
-
 TIER_DEVICE int tier_end_of(const tier_tails *tails, int item) {
   int word = item >> 5;
   uint32_t bits = tails->words[word].bits & ~0U << (item & 31);
@@ -70,7 +66,7 @@ TIER_DEVICE void tier_mark_tail(tier_tails *tails, int item) {
 
 /* The last of the inner segments that starts at or before `item`. */
 TIER_DEVICE_CALL int64_t tier_search_inner(const tier_job *job, tier_inner inner, int item) {
-  return tier_search_offsets(job, inner.begin + item + 1, inner.segment, inner.segment + inner.segments) - 1;
+  return tier_search_offsets(job, inner.begin + item + 1, 0, inner.segment, inner.segment + inner.segments) - 1;
 }
 
 /* Where inner segment s starts in its batch: at origin + scale * (s, or the low word of its offset). */
