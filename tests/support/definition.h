@@ -21,7 +21,8 @@ typedef struct definition_item {
 /* A binary counter: one finished block per set bit of `count`, largest first. */
 typedef struct definition {
   definition_item block[64];
-  definition_item prefix[65]; /* prefix[k] covers the initial value and the first k blocks */
+  definition_item init;
+  definition_item prefix;
   definition_combine *combine;
   void *context;
   size_t item_size;
@@ -30,14 +31,13 @@ typedef struct definition {
   bool has_init;
 } definition;
 
-/* Starts at P(0). `init` may be NULL. */
+/* Starts with no items. `init` may be NULL. */
 void definition_start(definition *state, size_t item_size, definition_combine *combine, void *context,
                       const void *init);
 
-/* Goes from P(n) to P(n + 1). */
 void definition_push(definition *state, const void *item);
 
-/* P(n) for the n items so far, or NULL where it is absent. */
+/* The initial value joined to the total of the items so far, or NULL where there is neither. */
 const void *definition_prefix(const definition *state);
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* The golden values pin version 1 of the order. They must never change. */
+/* The golden values pin version 2 of the order. They must never change. */
 #include "golden.h"
 
 #include <inttypes.h>
@@ -15,13 +15,13 @@ static const struct {
   const char *digest;
 } golden[] = {
     {TIER_F32, 7, 0xbf948ee3, "fa50d071d702cca8"},
-    {TIER_F32, 37, 0x4029446c, "e876777f5d630aad"},
-    {TIER_F32, 4097, 0xc265a148, "e443d203a515f5a2"},
-    {TIER_F32, 1000003, 0xc3794be5, "44dcb5419f3bc800"},
+    {TIER_F32, 37, 0x4029446c, "8a6d0e2600bac5a9"},
+    {TIER_F32, 4097, 0xc265a148, "da6bbc6f8f84c99d"},
+    {TIER_F32, 1000003, 0xc3794be5, "8c71fafd166c9cbc"},
     {TIER_F64, 7, 0xbff291dc0cc16cdb, "ac1ce0e70cdb0277"},
-    {TIER_F64, 37, 0x4005288ebf643432, "4bcd604713c91bdc"},
-    {TIER_F64, 4097, 0xc04cb4210f9786e6, "5bb029889f57b4d4"},
-    {TIER_F64, 1000003, 0xc06f27940ec03524, "88f06878dfde68f4"},
+    {TIER_F64, 37, 0x4005288ebf643432, "98880cd4363d5b65"},
+    {TIER_F64, 4097, 0xc04cb4210f9786e6, "a48baa23efee8ec5"},
+    {TIER_F64, 1000003, 0xc06f27940ec03523, "f467ac3cc3b7a07d"},
 };
 
 void golden_input(tier_type type, void *items, int64_t count) {
