@@ -26,6 +26,32 @@ TEST(collectives_with_one_rank_a_process) {
   for (int i = 0; i < 3; i++) run_ranks(&places, move_and_reduce, NULL, r);
 }
 
+/* Each item is a running sum over the ranks, of numbers that are zero from a random rank on and here and there. */
+static void keep_the_promises(member *me) {
+  enum { SUMS = 200 };
+  float in[SUMS], before[SUMS] = {0}, upto[SUMS], all[SUMS];
+  int ends[SUMS];
+  rng own = own_rng(me);
+  for (int i = 0; i < SUMS; i++) {
+    ends[i] = 1 + (int)random_below(&me->alike, me->size);
+    in[i] = me->rank >= ends[i] || one_in(&own, 4) ? 0 : (float)random_below(&own, 1000) / 999;
+  }
+  OK(tier_ep_exscan(in, before, SUMS, TIER_EP_FLOAT, TIER_EP_SUM, me->comm));
+  OK(tier_ep_scan(in, upto, SUMS, TIER_EP_FLOAT, TIER_EP_SUM, me->comm));
+  OK(tier_ep_allreduce(in, all, SUMS, TIER_EP_FLOAT, TIER_EP_SUM, me->comm));
+  for (int i = 0; i < SUMS; i++) {
+    CHECK(in[i] == 0 ? upto[i] == before[i] : upto[i] >= before[i]);
+    CHECK(me->rank < ends[i] - 1 || upto[i] == all[i]);
+  }
+}
+
+TEST(collectives_stay_put_at_zeros_and_never_step_down) {
+  for (int size = 1; size <= 17; size++) {
+    layout places = random_layout(size, r);
+    run_ranks(&places, keep_the_promises, NULL, r);
+  }
+}
+
 /* The job is on one machine, so all ranks read one clock. */
 RANK_TEST(collectives_barrier_holds_all_until_the_last, 5) {
   for (int blocks = 0; blocks < 2; blocks++) {

@@ -49,17 +49,20 @@ static int least(int a, int b) { return a < b ? a : b; }
 enum { SHORT = 24, SLICE = 20000 }; /* bytes */
 
 static int64_t children_of(int rank, int size) {
-  return rank ? least(__builtin_ctz(rank), floor_log(size - rank)) : floor_log(size) + __builtin_popcount(size) - 1;
+  return rank ? least(__builtin_ctz(rank), ceil_log(size - rank)) : ceil_log(size);
 }
 
+/* One in each round below the highest bit in which it differs from the last rank, and then one if it has a partner. */
 static int64_t scan_messages(int rank, int size) {
-  return rank + 1 < size ? least(__builtin_ctz(rank + 1), floor_log(size - rank - 1)) + 1 : 0;
+  if (rank == size - 1) return 0;
+  int top = floor_log(rank ^ (size - 1));
+  return top + (rank + (1 << top) < size);
 }
 
 static void count_short_collectives(const member *me, char *in, char *out) {
   tier_ep_comm comm = me->comm;
   int64_t p = me->size, up = me->rank > 0, children = children_of(me->rank, me->size);
-  int64_t below = up ? 1L << children : p; /* itself included */
+  int64_t below = up ? least(me->rank & -me->rank, me->size - me->rank) : p; /* itself included */
   bool doubles = (p & (p - 1)) == 0, by_tree = p > 16;
   int64_t messages;
 
@@ -90,7 +93,6 @@ static void count_short_collectives(const member *me, char *in, char *out) {
   messages = scan_messages(me->rank, me->size);
   check_tally(me, "scan", messages, messages * SHORT);
   OK(tier_ep_exscan(in, out, SHORT, TIER_EP_BYTE, TIER_EP_BOR, comm));
-  messages = scan_messages(me->rank, me->size - 1) + (me->rank + 1 < p);
   check_tally(me, "exscan", messages, messages * SHORT);
 }
 

@@ -26,11 +26,16 @@ static bool is_writable(const partial *self) {
   return self->value && (self->value == self->spare[0] || self->value == self->spare[1]);
 }
 
-/* Receives the neighbouring operand from `rank`, and joins it to the value. */
-static void plan_join(ep_plan *plan, partial *self, int rank) {
-  char *other = free_buffer(plan, self, NULL), *out = other;
+static char *plan_receive_operand(ep_plan *plan, partial *self, int rank) {
+  char *other = free_buffer(plan, self, NULL);
   ep_plan_receive(plan, EP_OWN, rank, ep_operands(plan, other, self->count));
   ep_plan_fence(plan);
+  return other;
+}
+
+/* Joins the neighbouring operand, which has come from `rank`, to the value. */
+static void plan_join_operand(ep_plan *plan, partial *self, char *other, int rank) {
+  char *out = other;
   if (rank > plan->rank) {
     ep_plan_combine(plan, out, self->value, other, self->count);
   } else {
@@ -38,6 +43,10 @@ static void plan_join(ep_plan *plan, partial *self, int rank) {
     ep_plan_combine(plan, out, other, self->value, self->count);
   }
   self->value = out;
+}
+
+static void plan_join(ep_plan *plan, partial *self, int rank) {
+  plan_join_operand(plan, self, plan_receive_operand(plan, self, rank), rank);
 }
 
 static void plan_send_value(ep_plan *plan, const partial *self, int rank) {
@@ -152,27 +161,24 @@ void ep_plan_reduce_scatter(ep_plan *plan, const ep_blocks *in, void *out) {
                ep_operands(plan, out, ep_block_start(in, plan->rank + 1) - ep_block_start(in, plan->rank)));
 }
 
-/* The inclusive scan of the first `size` ranks. With s the lowest set bit of m, rank m - 1 first forms the block
- * T(m - s, s), and then P(m) = P(m - s) + T(m - s, s). */
-static void plan_prefix(ep_plan *plan, partial *sum, int size) {
-  int rank = plan->rank, span = (rank + 1) & -(rank + 1);
-  for (int half = 1; half < span; half *= 2) plan_join(plan, sum, rank - half);
-  if (span < size - rank) plan_send_value(plan, sum, rank + span);
-  if (rank >= span) plan_join(plan, sum, rank - span);
-  for (int half = span / 2; half > 0; half /= 2)
-    if (half < size - rank) plan_send_value(plan, sum, rank + half);
-}
-
+/* A butterfly. In each round a rank holds the total of its aligned block of `span` ranks. Those of a right half join
+ * the left half's total to their prefixes, which so take their blocks nearest first. */
 void ep_plan_scan(ep_plan *plan, const void *in, void *out, int64_t count, bool exclusive) {
-  partial sum = {.value = in, .count = count};
-  int size = plan->size - exclusive;
-  if (plan->rank < size) plan_prefix(plan, &sum, size);
-  if (exclusive && plan->rank < size) plan_send_value(plan, &sum, plan->rank + 1);
-  if (exclusive && plan->rank == 0) return;
-  if (exclusive) {
-    sum.value = ep_scratch_items(plan, count);
-    ep_plan_receive(plan, EP_OWN, plan->rank - 1, ep_operands(plan, sum.value, count));
+  partial block = {.value = in, .count = count};
+  const char *prefix = exclusive ? NULL : in;
+  char *joined = plan->rank > 0 ? ep_scratch_items(plan, count) : NULL;
+  for (int64_t span = 1; span < plan->size; span *= 2) {
+    int partner = (int)(plan->rank ^ span);
+    bool is_right = partner < plan->rank;
+    bool has_followers = (plan->rank | (2 * span - 1)) + 1 < plan->size; /* who need the total of both halves */
+    if (is_right ? has_followers : partner < plan->size) plan_send_value(plan, &block, partner);
+    if (!is_right && !has_followers) continue;
+    char *other = plan_receive_operand(plan, &block, partner);
+    if (is_right && prefix) ep_plan_combine(plan, joined, other, prefix, count);
+    if (is_right && !prefix) ep_plan_copy(plan, ep_operands(plan, joined, count), ep_operands(plan, other, count));
+    if (is_right) prefix = joined;
+    if (has_followers) plan_join_operand(plan, &block, other, partner);
   }
   ep_plan_fence(plan);
-  ep_plan_store(plan, out, sum.value, count);
+  if (prefix) ep_plan_store(plan, out, prefix, count);
 }

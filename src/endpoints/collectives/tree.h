@@ -1,7 +1,7 @@
 /* The tree of docs/order.md over the ranks, which rooted collectives follow. Each node is a range of ranks, held by the
  * root if that is in it, and else by its first rank. For seven ranks and root 2:
  *
- *   (((0 1) (2 3)) (4 5)) 6      2 has the children 6, 4, 0 and 3
+ *   ((0 1) (2 3)) ((4 5) 6)      2 has the children 4, 0 and 3
  */
 #ifndef TIERFOLD_ENDPOINTS_COLLECTIVES_TREE_H
 #define TIERFOLD_ENDPOINTS_COLLECTIVES_TREE_H
@@ -10,8 +10,8 @@
 
 static inline bool ep_is_power_of_two(int size) { return (size & (size - 1)) == 0; }
 
-/* The length of the left operand, for a node of two or more. */
-static inline int ep_left_size(int size) { return ep_is_power_of_two(size) ? size / 2 : size & (size - 1); }
+/* The length of the left operand, for a node of two or more: the largest power of two below its own. */
+static inline int ep_left_size(int size) { return 1 << (31 - __builtin_clz((unsigned)size - 1)); }
 
 typedef struct {
   int rank; /* that holds it */
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   ep_branch up; /* the widest range that it holds, and its parent; -1 at the root */
   int children;
-  ep_branch child[62]; /* from the top down */
+  ep_branch child[31]; /* from the top down */
 } ep_tree;
 
 static inline void ep_tree_of(ep_tree *tree, int rank, int size, int root) {
