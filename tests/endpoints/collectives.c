@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "suite.h"
+#include "support/golden.h"
+#include "support/model.h"
 
 static void move_and_reduce(member *me) {
   member other = shuffled(me);
@@ -51,6 +53,31 @@ TEST(collectives_stay_put_at_zeros_and_never_step_down) {
     run_ranks(&places, keep_the_promises, NULL, r);
   }
 }
+
+/* `row` is the golden input, its scan and its sum. */
+static void add_one_item_each(member *me) {
+  const tier_array *row = me->context;
+  size_t size = tier_type_size(row->type);
+  tier_ep_datatype type = row->type == TIER_F32 ? TIER_EP_FLOAT : TIER_EP_DOUBLE;
+  const char *own = (char *)row->data + (size_t)me->rank * size;
+  OK(tier_ep_scan(own, (char *)row[1].data + (size_t)me->rank * size, 1, type, TIER_EP_SUM, me->comm));
+  OK(tier_ep_reduce(own, row[2].data, 1, type, TIER_EP_SUM, me->size / 2, me->comm));
+}
+
+/* The rows that have more items than a test has ranks are left to the model. */
+static bool golden_by_ranks(tier_array in, tier_array scan, tier_array sum) {
+  tier_ep_comm comms[MOST_RANKS];
+  if (in.length > MOST_RANKS) {
+    model_run(&(call){SCAN, TIER_SUM, in, scan, {0}});
+    model_run(&(call){REDUCE, TIER_SUM, in, sum, {0}});
+    return true;
+  }
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, (int)in.length, TIER_EP_INFO_NULL, comms));
+  run_threads(comms, (int)in.length, add_one_item_each, (tier_array[]){in, scan, sum}, 0);
+  return true;
+}
+
+TEST(collectives_give_the_golden_values) { CHECK(gives_golden_values(golden_by_ranks)); }
 
 /* The job is on one machine, so all ranks read one clock. */
 RANK_TEST(collectives_barrier_holds_all_until_the_last, 5) {
