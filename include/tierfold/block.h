@@ -8,6 +8,13 @@
  *   T           tier_block_reduce_OP_T(block, x)
  *   tier_scan_T tier_block_scan_OP_T(block, x)
  *   tier_scan_T tier_block_scan_from_OP_T(block, x, init)
+ *   tier_scan_T tier_block_scan_reverse_OP_T(block, x)
+ *   tier_scan_T tier_block_scan_reverse_from_OP_T(block, x, init)
+ *
+ * A whole range, as in warp.h:
+ *
+ *   T tier_block_reduce_range_OP_T(block, in, n)         T tier_block_reduce_map_OP_T(block, map, context, n)
+ *   T tier_block_scan_range_OP_T(block, in, n, out)      T tier_block_scan_map_OP_T(block, map, context, n, out)
  *
  * `count` consecutive items per thread. Both return the aggregate. `init`, `inclusive` and `exclusive` are
  * pointers, and each may be NULL; an output may be `items` itself.
@@ -24,9 +31,14 @@
 #ifndef TIERFOLD_BLOCK_H
 #define TIERFOLD_BLOCK_H
 
+#include "detail/block_shape.h"
 #include "warp.h"
 
 #define TIER_TEMPLATE "block_calls.h"
+#define TIER_INDEXED_TEMPLATE TIER_TEMPLATE
 #include "detail/builtin_types.h"
+
+TIER_HALF_CALLS(tier_block, tier_block, f16)
+TIER_HALF_CALLS(tier_block, tier_block, bf16)
 
 #endif

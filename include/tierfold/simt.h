@@ -27,12 +27,13 @@
 #define TIERFOLD_SIMT_H
 
 #include "detail/compiler.h"
+#include "detail/unfused.h"
 
 typedef enum tier_axis { TIER_X, TIER_Y, TIER_Z } tier_axis;
 
 #if defined(__HIP__)
 #include "detail/simt_hip.h"
-#elif defined(__CUDACC__)
+#elif defined(TIER_NVCC)
 #include "detail/simt_cuda.h"
 #else
 #include "detail/simt_lockstep.h"

@@ -2,20 +2,22 @@
 include(${PROJECT_SOURCE_DIR}/examples/lanes/kernel_program.cmake)
 
 # One source each for the executor at both wave sizes, for CUDA and for HIP.
-foreach(name order builtins cases)
+foreach(name order builtins cases ranges)
   tierfold_test_program(lanes_${name} SOURCES ${name}.c LIBRARIES tierfold_definition)
   tierfold_gpu_programs(lanes_${name} ${name}.c tierfold_definition ${CMOCKA_LIBRARIES})
 endforeach()
 tierfold_test_program(lanes_faults SOURCES faults.c)
-foreach(name order builtins cases faults)
+foreach(name order builtins cases ranges faults)
   tierfold_test_run(lanes_${name}_32 COMMAND lanes_${name} 32 1)
   tierfold_test_run(lanes_${name}_64 COMMAND lanes_${name} 64 2)
 endforeach()
 # As nvcc and hipcc do by default.
 target_compile_options(lanes_cases PRIVATE -ffp-contract=fast)
-# These two hold many instances of the templates, and spend their time in the executor.
-target_compile_options(lanes_order PRIVATE -O1)
-target_compile_options(lanes_builtins PRIVATE -O1)
+# These hold many instances of the templates, and spend their time in the executor.
+tierfold_test(lanes_promises SOURCES promises.c LIBRARIES tierfold_test_support)
+foreach(name order builtins ranges promises)
+  target_compile_options(lanes_${name} PRIVATE -O1)
+endforeach()
 
 find_package(Threads REQUIRED)
 tierfold_test(lanes_executor SOURCES executor.c LIBRARIES Threads::Threads)

@@ -14,7 +14,7 @@ static const subject *const subjects[] = {
 };
 
 TEST(every_operator_on_every_type) {
-  assert_int_equal(COUNT_OF(subjects), 4 * 7 + 2 * 4);
+  assert_int_equal(COUNT_OF(subjects), 4 * 7 + 2 * 6);
   for (int i = 0; i < COUNT_OF(subjects); i++) {
     check_warps(subjects[i], wave_size, wave_size);
     check_warps(subjects[i], wave_size + 6, 2 * wave_size);

@@ -123,6 +123,102 @@ TEST(a_product_is_not_fused_into_the_sum) {
   for (int lane = 0; lane < 2; lane++) assert_same(result.out[lane][0], 0);
 }
 
+typedef struct {
+  float a, y;
+} complex_number;
+
+MAY_FUSE TIER_DEVICE complex_number complex_of(float a, float y) {
+  complex_number made = {a, y};
+  return made;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): as users write it
+#define TIER_NAME turns
+#define TIER_TYPE complex_number
+#define TIER_COMBINE(p, q) complex_of(p.a *q.a - p.y * q.y, p.a * q.y + p.y * q.a)
+// NOLINTEND(bugprone-macro-parentheses)
+#include <tierfold/collectives.h>
+
+MAY_FUSE TIER_DEVICE void turn(const float *in, double *out) {
+  tier_block block = tier_this_block();
+  complex_number item = complex_of(in[block.rank], in[block.rank + 32]), pair[2];
+  for (int i = 0; i < 2; i++) pair[i] = complex_of(in[(2 * block.rank + i) % 32], in[(2 * block.rank + i) % 32 + 32]);
+  out[0] = tier_warp_reduce_turns(tier_warp_group(32), item).y;
+  out[1] = tier_warp_scan_turns(tier_warp_group(32), item).aggregate.y;
+  out[2] = tier_block_reduce_turns(block, item).y;
+  out[3] = tier_block_reduce_items_turns(tier_block_first(block, 32), pair, 2).y;
+}
+
+TIER_KERNEL(complex_products, io, args, 32) { turn(args->in, args->out[tier_lane()]); }
+
+TEST(a_float_operator_of_the_user_has_one_result) {
+  if (!CAN_RUN_FUSED) {
+    print_message("this processor has no fused multiply-add\n");
+    skip();
+  }
+  float in[64];
+  rng random = {SEED};
+  for (int round = 0; round < 20; round++) {
+    for (int i = 0; i < COUNT_OF(in); i++) in[i] = random_f32(&random);
+    io result = run(TIER_KERNEL_ADDRESS(complex_products), 32, in, COUNT_OF(in));
+    for (int i = 0; i < 32 * 4; i++) assert_same(result.out[i / 4][i % 4], result.out[0][0]);
+#ifdef TIER_PLATFORM_LOCKSTEP
+    for (int span = 1; span < 32; span *= 2) {
+      for (float *p = in, *q = in + span; p < in + 32; p = q + span, q = p + span) {
+        float real = tier_sum_f32(tier_prod_f32(p[0], q[0]), -tier_prod_f32(p[32], q[32]));
+        p[32] = tier_sum_f32(tier_prod_f32(p[0], q[32]), tier_prod_f32(p[32], q[0]));
+        p[0] = real;
+      }
+    }
+    assert_same(result.out[0][0], in[32]);
+#endif
+  }
+}
+
+TIER_KERNEL(extremes, io, args, 70) {
+  tier_block block = tier_this_block();
+  float x = args->in[block.rank];
+  double *out = args->out[block.rank];
+  tier_indexed_f32 item = tier_with_index_f32(x, block.rank);
+  out[0] = (double)tier_warp_reduce_argmax_f32(tier_warp_group(4), item).index;
+  out[1] = (double)tier_warp_reduce_argmin_f32(tier_warp_group(4), item).index;
+  out[2] = (double)tier_block_reduce_argmax_f32(block, item).index;
+  out[3] = (double)tier_warp_scan_argmax_f32(tier_warp_group(4), item).exclusive.index;
+  out[4] = tier_warp_reduce_nanmax_f32(tier_warp_group(4), x);
+  out[5] = tier_block_reduce_nanmin_f64(block, x);
+  out[6] = tier_warp_reduce_max_f32(tier_warp_group(4), x);
+  out[7] = (double)tier_block_reduce_argmin_i32(block, tier_with_index_i32(block.rank % 3, 100 - block.rank)).index;
+}
+
+TEST(indices_and_extremes_that_skip_nan) {
+  const float in[70] = {3, 7, 7, -1, -0.0F, 0, -0.0F, 0, 2, NAN, 9, NAN, NAN, NAN, NAN, NAN};
+  const double expected[][8] = {{1, 3, 9, 1, 7, -1, 7, 31},
+                                {4, 4, 9, 4, 0, -1, 0, 31},
+                                {9, 9, 9, 9, 9, -1, NAN, 31},
+                                {12, 12, 9, 12, NAN, -1, NAN, 31}};
+  io result = run(TIER_KERNEL_ADDRESS(extremes), 70, in, 70);
+  for (int group = 0; group < 4; group++)
+    for (int i = 0; i < 8; i++) assert_same(result.out[4 * group + 3][i], expected[group][i]);
+  assert_same(result.out[0][3], -1);
+}
+
+TIER_KERNEL(halves, io, args, 64) {
+  float x = tier_thread_rank() ? 1 : 2048;
+  double *out = args->out[tier_thread_rank()];
+  out[0] = tier_widen_f16(tier_warp_reduce_sum_f16(tier_warp_group(8), tier_round_f16(x)));
+  out[1] = tier_widen_bf16(tier_block_reduce_sum_bf16(tier_this_block(), tier_round_bf16(x)));
+  out[2] = tier_widen_f16(tier_block_scan_reverse_sum_f16(tier_this_block(), tier_round_f16(x)).inclusive);
+  out[3] = tier_widen_bf16(tier_warp_scan_max_bf16(tier_warp_group(8), tier_round_bf16(x)).exclusive);
+}
+
+/* In 16 bits, 2048 + 1 is 2048. */
+TEST(halves_round_once) {
+  const double expected[] = {2056, 2112, 2112, -INFINITY};
+  io result = run(TIER_KERNEL_ADDRESS(halves), 64, NULL, 0);
+  for (int i = 0; i < COUNT_OF(expected); i++) assert_same(result.out[0][i], expected[i]);
+  assert_same(result.out[1][2], 63);
+}
+
 TIER_KERNEL(golden_sums, io, args, MOST_THREADS) {
   tier_block block = tier_this_block();
   double *out = args->out[block.rank];
@@ -223,6 +319,6 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(a_product_is_not_fused_into_the_sum),
                                      cmocka_unit_test(a_warp_a_block_and_tiles_give_the_golden_sums),
                                      cmocka_unit_test(broadcast_of_any_type_from_any_lane),
-                                     cmocka_unit_test(atomics_and_votes)};
+                                     cmocka_unit_test(atomics_and_votes), cmocka_unit_test(a_float_operator_of_the_user_has_one_result), cmocka_unit_test(indices_and_extremes_that_skip_nan), cmocka_unit_test(halves_round_once)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,6 +101,12 @@ TIER_KERNEL(two_block_valids, fault_args, args, 128) {
 
 TIER_KERNEL(broken_promise, fault_args, args, 128) { MARKED(tier_block_reduce_sum_i32(tier_block_of(128), 1)); }
 
+TIER_KERNEL(too_wide, fault_args, args, 64) { MARKED(tier_warp_reduce_sum_i32(tier_warp_group(2 * wave_size), 1)); }
+
+TEST(a_group_wider_than_the_wave) {
+  assert_fault(TIER_KERNEL_ADDRESS(too_wide), 1, 64, "*at @: the width of a group must be from 1 to the wave size");
+}
+
 TEST(members_that_disagree) {
   assert_fault(TIER_KERNEL_ADDRESS(two_widths), 1, 8,
                "*lanes 0, 2-7 reached the shuffle at @, but lane 1 disagreed on the width or mask, with lanes 0-3 "
@@ -156,6 +162,6 @@ TEST(a_deadlock) {
 int main(int argc, char **argv) {
   wave_size = launch_start(argc, argv);
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_call_that_some_skip), cmocka_unit_test(a_wrong_mask),
-                                     cmocka_unit_test(members_that_disagree), cmocka_unit_test(a_deadlock)};
+                                     cmocka_unit_test(members_that_disagree), cmocka_unit_test(a_deadlock), cmocka_unit_test(a_group_wider_than_the_wave)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "subjects.h"
 #include "trial.h"
 
-static const subject *const subjects[] = {&subject_interval, &subject_shape, &subject_sum_f32};
+static const subject *const subjects[] = {&subject_interval, &subject_shape, &subject_sum_f32, &subject_spans};
 
 TEST(every_width_and_valid_with_random_flags) {
   for (int i = 0; i < COUNT_OF(subjects); i++) {
@@ -76,7 +76,7 @@ TEST(a_block_with_every_valid) {
 }
 
 TEST(several_items_per_thread) {
-  const int counts[] = {4, 1, 2, 3, 4, 8, 16, MAX_COUNT};
+  const int counts[] = {4, 1, 2, 3, 12, 8, 16, 19, MAX_COUNT};
   check_blocks(ITEMS, counts, COUNT_OF(counts));
 }
 

@@ -20,7 +20,7 @@ typedef struct {
   int turns;    /* always 2: a compiler that knew would make two copies of each call */
 } warp_case;
 
-enum { MAX_COUNT = 19, MAX_TILES = 5 };
+enum { MAX_COUNT = 33, MAX_TILES = 5 };
 typedef enum { ONE_ITEM, ITEMS, TILES } block_form;
 
 typedef struct {

@@ -43,7 +43,7 @@ static void finish_interval(void *result, const void *prefix) {
 #define FINISH finish_interval
 #include "subject_kernels.h"
 
-/* Shapes, in an item too large for the block's shortcut for few waves. */
+/* Shapes, in an item too large for a block to rake. */
 typedef struct {
   uint32_t words[5];
 } shape;
@@ -79,6 +79,40 @@ static void finish_shape(void *result, const void *prefix) {
 #define COMBINE join_shapes
 #define MAKE make_shape
 #define FINISH finish_shape
+#include "subject_kernels.h"
+
+/* An operator that may be grouped freely, but does not commute: the first and last of a run, and a sum. */
+typedef struct {
+  uint16_t first, last;
+  uint32_t sum;
+} span;
+
+TIER_INLINE span join_spans(span a, span b) {
+  span joined = {a.first, b.last, a.sum + b.sum};
+  return joined;
+}
+
+static void make_span(void *item, __attribute__((unused)) int index, __attribute__((unused)) bool padding,
+                      uint64_t random) {
+  memcpy(item, &random, sizeof(span));
+}
+
+static void finish_span(void *result, const void *prefix) {
+  memset(result, 0, sizeof(span));
+  if (prefix) memcpy(result, prefix, sizeof(span));
+}
+
+#define TIER_NAME spans
+#define TIER_TYPE span
+#define TIER_COMBINE join_spans
+#define TIER_ANY_GROUPING
+#include <tierfold/collectives.h>
+
+#define SUBJECT spans
+#define ITEM span
+#define COMBINE join_spans
+#define MAKE make_span
+#define FINISH finish_span
 #include "subject_kernels.h"
 
 /* A built-in, whose code differs by its identity. Sizes vary widely, so that grouping shows. */

@@ -66,7 +66,7 @@ typedef struct {
 
 /* The group that starts at a thread, worked out one lane at a time. */
 static expected_group group_from(const warp_case *test, int thread, int threads) {
-  int lane = thread % wave_size, width = within(test->width, 1, wave_size), first = lane - lane % width;
+  int lane = thread % wave_size, width = test->width, first = lane - lane % width;
   int end = least(first + width, least(wave_size, threads - (thread - lane)));
   int operands_end = within(first + test->valid, first, end);
   for (int next = lane + 1; next < operands_end && test->split != NO_SPLIT; next++)
@@ -77,7 +77,7 @@ static expected_group group_from(const warp_case *test, int thread, int threads)
 
 static int list_warp_cases(warp_case *cases, int rarity, rng *random) {
   int count = 0;
-  for (int width = 0; width <= wave_size + 1; width++) {
+  for (int width = 1; width <= wave_size; width++) {
     for (int valid = -1; valid <= width + 1; valid++) {
       for (int split = NO_SPLIT; split <= AT_TAILS; split++) {
         uint64_t flags = ~(uint64_t)0;

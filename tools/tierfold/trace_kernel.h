@@ -12,7 +12,7 @@ TIER_KERNEL(TIER_NAMED(trace), trace_args, args, TRACE_MAX_LANES) {
     tier_note("result", TIER_NAMED(warp_reduce)(group, item));
     return;
   }
-  TIER_SCAN_RESULT scan = TIER_NAMED(warp_scan_after)(group, item, init, args->has_init);
+  TIER_SCAN_RESULT scan = TIER_NAMED(warp_scan_after)(group, item, args->has_init ? &init : NULL);
   tier_note(args->exclusive ? "exclusive" : "inclusive", args->exclusive ? scan.exclusive : scan.inclusive);
 }
 #endif

@@ -34,7 +34,7 @@ TIER_INLINE TIER_NUMBER TIER_OF(canonical)(TIER_NUMBER x) { return TIER_OF(is_na
 TIER_INLINE TIER_NUMBER TIER_OF(fenced)(TIER_NUMBER x) {
 #if defined(__HIP_DEVICE_COMPILE__)
   __asm__("" : "+v"(x));
-#elif defined(TIER_STRICT_FLOAT_FLAGS) || defined(__CUDA_ARCH__)
+#elif defined(TIER_STRICT_FLOAT_FLAGS) || defined(TIER_PTX)
 #elif defined(__x86_64__)
   __asm__("" : "+x"(x));
 #elif defined(__aarch64__)
@@ -47,7 +47,7 @@ TIER_INLINE TIER_NUMBER TIER_OF(fenced)(TIER_NUMBER x) {
 
 /* In PTX an explicit .rn is never fused, and unlike __fadd_rn it keeps subnormals under -ftz=true. */
 TIER_INLINE TIER_NUMBER TIER_OF(sum)(TIER_NUMBER a, TIER_NUMBER b) {
-#ifdef __CUDA_ARCH__
+#ifdef TIER_PTX
   __asm__("add.rn" TIER_PTX_TYPE " %0, %0, %1;" : "+" TIER_PTX_REGISTER(a) : TIER_PTX_REGISTER(b));
   return a;
 #else
@@ -56,7 +56,7 @@ TIER_INLINE TIER_NUMBER TIER_OF(sum)(TIER_NUMBER a, TIER_NUMBER b) {
 }
 
 TIER_INLINE TIER_NUMBER TIER_OF(prod)(TIER_NUMBER a, TIER_NUMBER b) {
-#ifdef __CUDA_ARCH__
+#ifdef TIER_PTX
   __asm__("mul.rn" TIER_PTX_TYPE " %0, %0, %1;" : "+" TIER_PTX_REGISTER(a) : TIER_PTX_REGISTER(b));
   return a;
 #else

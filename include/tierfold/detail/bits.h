@@ -5,7 +5,7 @@
 #include "compiler.h"
 
 TIER_INLINE int tier_low_bit(int64_t x) {
-#ifdef __CUDA_ARCH__
+#ifdef TIER_PTX
   return __ffsll(x) - 1;
 #else
   return __builtin_ctzll((uint64_t)x);
@@ -13,7 +13,7 @@ TIER_INLINE int tier_low_bit(int64_t x) {
 }
 
 TIER_INLINE int tier_high_bit(int64_t x) {
-#ifdef __CUDA_ARCH__
+#ifdef TIER_PTX
   return 63 - __clzll(x);
 #else
   return 63 - __builtin_clzll((uint64_t)x);

@@ -1,13 +1,13 @@
 /* Includes TIER_TEMPLATE for every built-in operator on every built-in type. */
 #define TIER_T i32
-#define TIER_PTX_SIGN ".s32"
+#define TIER_WORD I32
 #define TIER_NUMBER int32_t
 #define TIER_LOWEST INT32_MIN
 #define TIER_HIGHEST INT32_MAX
 #include "builtin_operators.h"
 
 #define TIER_T u32
-#define TIER_PTX_SIGN ".u32"
+#define TIER_WORD U32
 #define TIER_NUMBER uint32_t
 #define TIER_LOWEST 0
 #define TIER_HIGHEST UINT32_MAX
@@ -40,3 +40,4 @@
 #include "builtin_operators.h"
 
 #undef TIER_TEMPLATE
+#undef TIER_INDEXED_TEMPLATE

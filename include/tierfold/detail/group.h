@@ -2,7 +2,7 @@
 #ifndef TIERFOLD_DETAIL_GROUP_H
 #define TIERFOLD_DETAIL_GROUP_H
 
-#include "../simt.h"
+#include "template.h"
 
 /* Every member makes each call on its group. Other groups of the wave are free to be elsewhere.
  * Kernels may read `members`, `first`, `rank`, `lanes` and `size`. */
@@ -18,11 +18,13 @@ typedef struct tier_group {
   bool full;         /* whether `size` is known to be `width`, and that a power of two */
   bool narrowed;     /* whether `size` may be less than `lanes` */
   bool split;        /* whether flags made it */
+  bool mirrored;     /* whether its operands stand in reverse order */
+  tier_mask ends;    /* if it is split: bit i is set where the lane i further on is the last of a part */
   tier_site site;    /* where it was made, for the executor's reports */
 } tier_group;
 
 /* Cuts the wave into groups of `width` lanes, and gives this lane's. Lanes left over, at the end of the wave
- * or of the block, form a shorter one. A width out of range is taken as 1 or as the wave size. */
+ * or of the block, form a shorter one. The executor reports a width below 1 or above the wave size. */
 #define tier_warp_group(width) tier_warp_group_at(TIER_HERE, width)
 
 /* The whole wave, in a block whose size is a multiple of the wave size. It spares a test at run time. */
@@ -46,8 +48,18 @@ typedef struct tier_group {
 
 TIER_DEVICE tier_group tier_group_of_lanes(tier_site site, int first, int lanes, int width) {
   tier_mask members = tier_lanes(first, lanes);
-  tier_group group = {members, first, tier_lane() - first, lanes, lanes, width, members, false, false, false, site};
+  int rank = tier_lane() - first;
+  tier_group group = {members, first, rank, lanes, lanes, width, members, false, false, false, false, 0, site};
   return group;
+}
+
+/* A GPU does not wait for lanes that were never launched, and a constant mask costs it nothing. */
+TIER_DEVICE tier_mask tier_callers(__attribute__((unused)) tier_mask launched, __attribute__((unused)) tier_mask all) {
+#ifdef TIER_PLATFORM_LOCKSTEP
+  return launched;
+#else
+  return all;
+#endif
 }
 
 TIER_DEVICE bool tier_is_power_of_two(int count) { return (count & (count - 1)) == 0; }
@@ -60,14 +72,12 @@ TIER_DEVICE tier_group tier_full_group(tier_site site, int width) {
 }
 
 TIER_DEVICE tier_group tier_warp_group_at(tier_site site, int width) {
+  tier_require(site, width >= 1 && width <= tier_wave_size(), "the width of a group must be from 1 to the wave size");
   width = tier_clamp(width, 1, tier_wave_size());
   int first = (int)((unsigned)tier_lane() / (unsigned)width) * width;
   int present = tier_clamp(tier_block_threads() - (tier_thread_rank() - tier_lane()), 1, tier_wave_size());
   tier_group group = tier_group_of_lanes(site, first, tier_clamp(present - first, 1, width), width);
-#ifndef TIER_PLATFORM_LOCKSTEP
-  /* A GPU does not wait for lanes that were never launched, and a constant mask costs it nothing. */
-  group.callers = tier_lanes(first, tier_clamp(tier_wave_size() - first, 1, width));
-#endif
+  group.callers = tier_callers(group.members, tier_lanes(first, tier_clamp(tier_wave_size() - first, 1, width)));
   /* Asked of the block and not of this wave, so that a GPU's compiler sees a branch that cannot diverge. */
   group.full = tier_is_power_of_two(width) && (tier_block_threads() & (width - 1)) == 0;
   return group;
@@ -85,9 +95,10 @@ TIER_DEVICE tier_group tier_group_first_at(tier_site site, tier_group group, int
 TIER_DEVICE bool tier_group_has_item(tier_group group) { return !group.narrowed || group.rank < group.size; }
 TIER_DEVICE bool tier_group_has_any(tier_group group) { return !group.narrowed || group.size > 0; }
 
-/* The levels at which this lane has a left sibling. The first lane without an item has its own too. */
-TIER_DEVICE unsigned tier_group_levels(tier_group group) {
-  return !group.narrowed || group.rank <= group.size ? (unsigned)group.rank : 0;
+/* Whether the lane `span` further on holds one of the group's operands. The mask spares finding the last lane. */
+TIER_DEVICE bool tier_group_reaches(tier_group group, int span) {
+  if (group.split && !group.narrowed) return (group.ends & tier_lanes(0, span)) == 0;
+  return group.rank + span < group.size;
 }
 
 /* An aligned run of lanes that holds this lane and those it meets at a level of the tree. */
@@ -112,6 +123,7 @@ TIER_DEVICE tier_group tier_group_split_at(tier_site site, tier_group group, boo
   if (last == group_last) part.size -= group.lanes - group.size;
   part.narrowed = group.narrowed;
   part.split = true;
+  part.ends = tails >> tier_lane();
   return part;
 }
 
@@ -120,6 +132,22 @@ TIER_DEVICE tier_group tier_group_in_step(tier_group group) {
   group.callers = tier_all_lanes();
   group.width = tier_wave_size();
   return group;
+}
+
+/* How many lanes read a row of a range: a power of two, so that rows are aligned blocks. */
+TIER_DEVICE int tier_row_lanes(tier_group group) { return 1 << tier_high_bit(group.lanes); }
+
+/* How many items this lane has of the row that `lanes` read, when `rest` are left of the range. */
+TIER_DEVICE int tier_lane_items(tier_group group, int lanes, int rest) {
+  if (group.full && rest >= lanes * TIER_RANGE_ITEMS) return TIER_RANGE_ITEMS;
+  return group.rank < lanes ? tier_clamp(rest - group.rank * TIER_RANGE_ITEMS, 0, TIER_RANGE_ITEMS) : 0;
+}
+
+/* The group, narrowed to the lanes that have any. */
+TIER_DEVICE tier_group tier_row_group(tier_group group, int lanes, int rest) {
+  if (group.full && rest >= lanes * TIER_RANGE_ITEMS) return group;
+  group.size = lanes;
+  return tier_group_first_at(group.site, group, (rest + TIER_RANGE_ITEMS - 1) / TIER_RANGE_ITEMS);
 }
 
 #endif

@@ -43,6 +43,10 @@ TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span) 
   return __shfl_xor_sync(members, word, span);
 }
 
+TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span) {
+  return __shfl_down_sync(members, word, span);
+}
+
 /* Whether all lanes of the wave are at this instruction. A mask that differs among them is slow to check. */
 TIER_DEVICE bool tier_wave_is_together(void) { return __activemask() == ~0U; }
 
@@ -63,16 +67,16 @@ TIER_DEVICE void tier_store_relaxed(uint64_t *address, uint64_t value) {
 /* Since Volta every thread makes progress by itself, and sleeping would only add latency. */
 TIER_DEVICE void tier_pause(void) { asm volatile("" : : : "memory"); }
 
-template <class T>
-using tier_atomic_word =
-    std::conditional_t<sizeof(T) == 4, T, std::conditional_t<std::is_signed<T>::value, long long, unsigned long long>>;
+TIER_DEVICE long long *tier_atomic_word(int64_t *address) { return (long long *)address; }
+TIER_DEVICE int *tier_atomic_word(int32_t *address) { return address; }
+template <class T> TIER_DEVICE auto tier_atomic_word(T *address) { return tier_unsigned_word(address); }
 
 template <class T> TIER_DEVICE T tier_fetch_min(T *address, T value) {
-  return atomicMin((tier_atomic_word<T> *)address, (tier_atomic_word<T>)value);
+  return atomicMin(tier_atomic_word(address), value);
 }
 
 template <class T> TIER_DEVICE T tier_fetch_max(T *address, T value) {
-  return atomicMax((tier_atomic_word<T> *)address, (tier_atomic_word<T>)value);
+  return atomicMax(tier_atomic_word(address), value);
 }
 
 #endif

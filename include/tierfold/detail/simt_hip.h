@@ -57,6 +57,10 @@ TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span) 
   return tier_shuffle_word(members, word, tier_lane() ^ span, 0);
 }
 
+TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span) {
+  return tier_shuffle_word(members, word, tier_lane() + span, 0);
+}
+
 TIER_DEVICE tier_mask tier_ballot_at(tier_site, int, tier_mask members, bool vote) { return __ballot(vote) & members; }
 
 TIER_DEVICE uint64_t tier_load_relaxed(const uint64_t *address) {

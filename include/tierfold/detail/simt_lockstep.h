@@ -20,6 +20,7 @@ typedef const char *tier_site;
 #endif
 
 #define TIER_DEVICE static inline __attribute__((unused))
+#define TIER_MEMBER inline
 
 /* A GPU keeps an array in registers only if its loops are unrolled. Here that would only slow the compiler. */
 #define TIER_GPU_UNROLL
@@ -75,6 +76,9 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
 
 #define tier_swap_at(site, count, members, value, span)                                                                \
   tier_shuffle_at(site, count, members, value, tier_lane() ^ (span), true, 0)
+
+#define tier_from_right_at(site, count, members, value, span, wanted)                                                  \
+  tier_shuffle_at(site, count, members, value, tier_lane() + (span), wanted, 0)
 
 #define tier_note_at(site, label, value, active)                                                                       \
   __extension__({                                                                                                      \

@@ -1,23 +1,87 @@
-/* What the collective templates share: their names, and the bit patterns that steer them.
+/* What the collective templates share. They are included once for each operator: at file scope by warp.h, block.h
+ * and collectives.h, and inside a class by collectives.hpp. All but the public calls give raw values, to which
+ * TIER_OUTPUT has not been applied.
  *
- * A prefix of n items is one aligned block per set bit of n, combined from the largest down. Position r keeps,
- * for each level k, the left half of the block of 2^(k+1) items around it. Where bit k of r is set, that is its
- * left sibling. At r's lowest clear bit, it is the block that r's own item closes. So both prefixes are folds:
+ * Every scan is the same sweep, a level at a time: the right half of each aligned block takes, on its left, the last
+ * value of its left half. So an item meets the blocks before it nearest first, which is the order of docs/order.md.
  *
- *   r = 5 = 101b    exclusive = left[2] + left[0]        r + 1 = 110b    inclusive = left[2] + left[1] */
+ *   a   b    c       d          e    f      g
+ *   a   ab   c       cd         e    ef     g
+ *   a   ab   (ab)c   (ab)(cd)   e    ef     (ef)g        and then e, f and g take (ab)(cd) */
 #ifndef TIERFOLD_DETAIL_TEMPLATE_H
 #define TIERFOLD_DETAIL_TEMPLATE_H
 
 #include "../simt.h"
 #include "bits.h"
 
-/* TIER_NAMED(warp_up) is tier_warp_up_NAME. */
+/* TIER_NAMED(warp_scan) is tier_warp_scan_NAME. */
 #define TIER_NAMED(stem) TIER_JOIN(tier_##stem##_, TIER_NAME)
 
-/* The levels at which the block that `position` closes takes in a left sibling: its trailing one-bits. */
-TIER_DEVICE unsigned tier_merged_levels(int position) { return (unsigned)position & ~((unsigned)position + 1); }
+/* Before each function of the templates. In a class they are members. */
+#define TIER_CALL TIER_DEVICE
 
-/* The position that closes the left half of the block around `position`. */
-TIER_DEVICE int tier_left_half(int position, int level) { return (position | ((1 << level) - 1)) & ~(1 << level); }
+/* The type of an operand in a public call. In C++, one that would lose part of its value draws a warning. */
+#ifdef __cplusplus
+#include "operand.hpp"
+#define TIER_OPERAND typename tier_operand_of<TIER_TYPE>::type
+#else
+#define TIER_OPERAND TIER_TYPE
+#endif
+
+enum {
+  TIER_REGISTER_LEVELS = 5, /* of the tree over the items that a thread keeps in registers */
+  TIER_REGISTER_ITEMS = 1 << TIER_REGISTER_LEVELS,
+  TIER_RANGE_ITEMS = 4, /* of a range, in a lane at a time: more would spread a load over more cache lines */
+  TIER_RANGE_ROWS = 4,  /* such loads in flight: more would cost registers */
+  TIER_RANGE_LEVELS = 40 /* of the tree over the rows of a range, which no memory can outgrow */
+};
+
+/* NVIDIA's one-instruction reduces of 32-bit integers. */
+typedef enum tier_redux {
+  TIER_NO_REDUX,
+  TIER_REDUX_SUM,
+  TIER_REDUX_MIN_I32,
+  TIER_REDUX_MAX_I32,
+  TIER_REDUX_MIN_U32,
+  TIER_REDUX_MAX_U32,
+  TIER_REDUX_AND,
+  TIER_REDUX_OR,
+  TIER_REDUX_XOR
+} tier_redux;
+
+/* What an operator allows. The compiler sees constants. */
+typedef struct tier_traits {
+  bool commutes;       /* swapping the operands changes no bit */
+  bool regroups;       /* nor does another grouping */
+  bool takes_anything; /* it may be called on what lanes without an operand hold */
+  bool undoes;         /* an operand can be taken out of a total again */
+  tier_redux redux;
+} tier_traits;
+
+#if defined(TIER_PTX) && TIER_PTX >= 800
+template <class T> TIER_DEVICE T tier_redux_wave(int which, T item) {
+  return tier_map_words(item, [=](uint32_t word) -> uint32_t {
+    switch (which) {
+    case TIER_REDUX_SUM: return __reduce_add_sync(~0U, word);
+    case TIER_REDUX_MIN_I32: return __reduce_min_sync(~0U, (int)word);
+    case TIER_REDUX_MAX_I32: return __reduce_max_sync(~0U, (int)word);
+    case TIER_REDUX_MIN_U32: return __reduce_min_sync(~0U, word);
+    case TIER_REDUX_MAX_U32: return __reduce_max_sync(~0U, word);
+    case TIER_REDUX_AND: return __reduce_and_sync(~0U, word);
+    case TIER_REDUX_OR: return __reduce_or_sync(~0U, word);
+    default: return __reduce_xor_sync(~0U, word);
+    }
+  });
+}
+#define TIER_HAS_REDUX true
+#else
+#define tier_redux_wave(which, item) (item)
+#define TIER_HAS_REDUX false
+#endif
+
+/* The least power of two that is not below a count of items in registers. */
+TIER_DEVICE int tier_power_of_two_from(int count) {
+  return count <= 2 ? count : count <= 4 ? 4 : count <= 8 ? 8 : count <= 16 ? 16 : 32;
+}
 
 #endif

@@ -1,35 +1,46 @@
-/* Template: the tree over the items of one thread. `count` is a power of two up to `most`, and `most` is a
- * constant, so that the arrays stay in registers. block_calls.h includes it. */
+/* Template: the tree over the items of one thread. Of the `count` items, only the first `valid` are operands.
+ * Where the compiler can see `count`, the loops unroll and the items stay in registers. */
 
-/* Compilers cannot tell that only the first `count` entries of these arrays are read. */
-TIER_DEVICE void TIER_NAMED(thread_fill)(TIER_TYPE *array, int most, TIER_TYPE any) {
-  TIER_GPU_UNROLL
-  for (int i = 0; i < most; i++) array[i] = any;
+TIER_CALL TIER_TYPE TIER_NAMED(join)(bool mirrored, TIER_TYPE earlier, TIER_TYPE later) {
+  return mirrored ? TIER_NAMED(combine)(later, earlier) : TIER_NAMED(combine)(earlier, later);
 }
 
-/* Sets closed[i] to the aligned block that item i closes, and returns the last: the total. */
-TIER_DEVICE TIER_TYPE TIER_NAMED(thread_up)(const TIER_TYPE *items, int count, int most, TIER_TYPE *closed) {
-  TIER_TYPE total = items[0];
+/* Joins `left` to each item. */
+TIER_CALL void TIER_NAMED(prepend)(bool mirrored, TIER_TYPE left, TIER_TYPE *items, int count, int valid) {
   TIER_GPU_UNROLL
-  for (int i = 0; i < most; i++) {
-    if (i >= count) continue;
-    total = items[i];
+  for (int i = 0; i < count; i++)
+    if (TIER_NAMED(traits)().takes_anything || i < valid) items[i] = TIER_NAMED(join)(mirrored, left, items[i]);
+}
+
+/* An inclusive scan in place. What a caller does not read of it is not computed. */
+TIER_CALL void TIER_NAMED(thread_sweep)(bool mirrored, TIER_TYPE *items, int count, int valid) {
+  TIER_GPU_UNROLL
+  for (int k = 0; k < TIER_REGISTER_LEVELS; k++) {
+    if (1 << k >= count) continue;
     TIER_GPU_UNROLL
-    for (int k = 0; k < TIER_REGISTER_LEVELS; k++)
-      if (tier_merged_levels(i) >> k & 1) total = TIER_COMBINE(closed[i - (1 << k)], total);
-    closed[i] = total;
+    for (int i = 0; i < count; i++)
+      if (i >> k & 1) TIER_NAMED(prepend)(mirrored, items[(i >> k << k) - 1], &items[i], 1, valid - i);
   }
-  return total;
 }
 
-/* Sets exclusive[i] to what comes before item i. The first means nothing if `before` is not present. */
-TIER_DEVICE void TIER_NAMED(thread_down)(const TIER_TYPE *closed, int count, int most, TIER_NAMED(prefix) before,
-                                         TIER_TYPE *exclusive) {
-  exclusive[0] = before.value;
+/* The last operand, or any item if there is none. An index would take the array out of registers. */
+TIER_CALL TIER_TYPE TIER_NAMED(last_operand)(const TIER_TYPE *items, int count, int valid) {
+  TIER_TYPE last = items[0];
   TIER_GPU_UNROLL
-  for (int i = 1; i < most; i++) {
-    if (i >= count) continue;
-    TIER_NAMED(prefix) earlier = {exclusive[i & (i - 1)], before.present || (i & (i - 1))};
-    exclusive[i] = TIER_NAMED(append)(earlier, closed[i - 1]).value;
+  for (int i = 1; i < count; i++)
+    if (i < valid) last = items[i];
+  return last;
+}
+
+/* The total of the operands. The items are used up. */
+TIER_CALL TIER_TYPE TIER_NAMED(thread_total)(TIER_TYPE *items, int count, int valid) {
+  TIER_GPU_UNROLL
+  for (int k = 0; k < TIER_REGISTER_LEVELS; k++) {
+    if (1 << k >= count) continue;
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i++)
+      if ((i & ((2 << k) - 1)) == 1 << k && i < valid)
+        items[i - (1 << k)] = TIER_NAMED(combine)(items[i - (1 << k)], items[i]);
   }
+  return items[0];
 }

@@ -5,6 +5,23 @@
 #include "group.h"
 #include "template.h"
 
+#ifndef TIERFOLD_DETAIL_WARP_TREE_H
+#define TIERFOLD_DETAIL_WARP_TREE_H
+enum { TIER_BLOCK_LEVELS = 5, TIER_FEW_LEVELS = 3, TIER_FEW_BYTES = 16 };
+
+/* The levels at which this lane has a left sibling. The first lane without an item has its own too. */
+TIER_DEVICE unsigned tier_group_levels(tier_group group) {
+  return !group.narrowed || group.rank <= group.size ? (unsigned)group.rank : 0;
+}
+
+/* The levels at which the block that `position` closes takes in a left sibling: its trailing one-bits. */
+TIER_DEVICE unsigned tier_merged_levels(int position) { return (unsigned)position & ~((unsigned)position + 1); }
+
+/* The position that closes the left half of the block around `position`. */
+TIER_DEVICE int tier_left_half(int position, int level) { return (position | ((1 << level) - 1)) & ~(1 << level); }
+
+#endif
+
 /* A prefix, or none yet. Without one, `value` is TIER_IDENTITY if there is such a thing. */
 typedef struct {
   TIER_TYPE value;
