@@ -3,22 +3,17 @@
 #include <cmath>
 #include <vector>
 
-#include <cub/block/block_reduce.cuh>
-#include <cub/block/block_scan.cuh>
-#include <cub/warp/warp_reduce.cuh>
-#include <cub/warp/warp_scan.cuh>
-
 #include <tierfold/block.h>
 
-#include "../../examples/lanes/launch.h"
-#include "report.h"
+#include "race.cuh"
 #include "support/random.h"
 
-constexpr int THREADS = 256, WAVES = THREADS / 32, BLOCKS = 4096, ROUNDS = 1000, REPEATS = 7;
+constexpr int THREADS = 256, WAVES = THREADS / 32, BLOCKS = 4096, ROUNDS = 1000;
 
 // One call of each contender: `x` in, the next round's `x` out.
 enum Call {
   REDUCE,
+  MAXIMUM,
   EXCLUSIVE,
   INCLUSIVE,
   SEGMENTED,
@@ -38,48 +33,58 @@ TIER_DEVICE auto scan(tier_group group, int x) { return tier_warp_scan_sum_i32(g
 TIER_DEVICE auto scan(tier_block block, float x) { return tier_block_scan_sum_f32(block, x); }
 TIER_DEVICE auto scan(tier_block block, int x) { return tier_block_scan_sum_i32(block, x); }
 
-template <Call call> struct Ours {
+TIER_DEVICE float maximum(tier_group group, float x) { return tier_warp_reduce_max_f32(group, x); }
+TIER_DEVICE int maximum(tier_group group, int x) { return tier_warp_reduce_max_i32(group, x); }
+
+// The C calls, on a block whose size is `known` to the compiler, or not.
+template <Call call, bool known> struct Ours {
   template <class T> static __device__ T step(T x, bool flag) {
+    tier_block block = known ? tier_block_of(THREADS) : tier_this_block();
+    if constexpr (call == MAXIMUM) return maximum(tier_warp_group(32), x);
     if constexpr (call == REDUCE) return reduce(tier_warp_group(32), x);
     if constexpr (call == EXCLUSIVE) return scan(tier_warp_group(32), x).exclusive;
     if constexpr (call == INCLUSIVE) return scan(tier_warp_group(32), x).inclusive;
     if constexpr (call == SEGMENTED) return reduce(tier_group_split_at_heads(tier_warp_group(32), flag), x);
     if constexpr (call == WIDTH_7) return reduce(tier_warp_group(7), x);
-    if constexpr (call == BLOCK_REDUCE || call == BLOCK_ALL_REDUCE) return reduce(tier_block_of(THREADS), x);
-    if constexpr (call == BLOCK_EXCLUSIVE) return scan(tier_block_of(THREADS), x).exclusive;
-    if constexpr (call == BLOCK_INCLUSIVE) return scan(tier_block_of(THREADS), x).inclusive;
+    if constexpr (call == BLOCK_REDUCE || call == BLOCK_ALL_REDUCE) return reduce(block, x);
+    if constexpr (call == BLOCK_EXCLUSIVE) return scan(block, x).exclusive;
+    if constexpr (call == BLOCK_INCLUSIVE) return scan(block, x).inclusive;
   }
 };
 
-// `algorithm` picks among CUB's three for each block call.
-template <Call call, int algorithm> struct Cub {
+// CUB's classes or ours. `algorithm` picks among CUB's three for each block call.
+template <class Library, Call call, int algorithm = 0> struct Classes {
   template <class T> static __device__ T step(T x, bool flag) {
     int wave = threadIdx.x / 32;
-    if constexpr (call == REDUCE || call == SEGMENTED) {
-      __shared__ typename cub::WarpReduce<T>::TempStorage storage[WAVES];
-      cub::WarpReduce<T> warp(storage[wave]);
-      x = call == REDUCE ? warp.Sum(x) : warp.HeadSegmentedSum(x, flag);
+    if constexpr (call == REDUCE || call == MAXIMUM || call == SEGMENTED) {
+      using Warp = typename Library::template WarpReduce<T, 32>;
+      __shared__ typename Warp::TempStorage storage[WAVES];
+      Warp warp(storage[wave]);
+      x = call == REDUCE    ? warp.Sum(x)
+          : call == MAXIMUM ? warp.Reduce(x, cuda::maximum<>())
+                            : warp.HeadSegmentedSum(x, flag);
     } else if constexpr (call == WIDTH_7) {
-      __shared__ typename cub::WarpReduce<T, 7>::TempStorage storage[WAVES];
-      if (threadIdx.x % 32 < 7) x = cub::WarpReduce<T, 7>(storage[wave]).Sum(x);
+      using Warp = typename Library::template WarpReduce<T, 7>;
+      __shared__ typename Warp::TempStorage storage[WAVES];
+      if (threadIdx.x % 32 < 7) x = Warp(storage[wave]).Sum(x);
     } else if constexpr (call == EXCLUSIVE || call == INCLUSIVE) {
-      __shared__ typename cub::WarpScan<T>::TempStorage storage[WAVES];
-      cub::WarpScan<T> warp(storage[wave]);
-      call == EXCLUSIVE ? warp.ExclusiveSum(x, x) : warp.InclusiveSum(x, x);
+      using Warp = typename Library::template WarpScan<T, 32>;
+      __shared__ typename Warp::TempStorage storage[WAVES];
+      call == EXCLUSIVE ? Warp(storage[wave]).ExclusiveSum(x, x) : Warp(storage[wave]).InclusiveSum(x, x);
     } else if constexpr (call == BLOCK_REDUCE || call == BLOCK_ALL_REDUCE) {
-      using Block = cub::BlockReduce<T, THREADS, cub::BlockReduceAlgorithm(algorithm)>;
+      using Block = typename Library::template BlockReduce<T, THREADS, algorithm>;
       __shared__ typename Block::TempStorage storage;
       x = Block(storage).Sum(x);
       // CUB's result is in thread 0 alone, where ours is always in every thread.
       __shared__ T result;
-      if (call == BLOCK_ALL_REDUCE && threadIdx.x == 0) result = x;
-      __syncthreads();
-      if (call == BLOCK_ALL_REDUCE) x = result;
+      if (Library::is_cub && call == BLOCK_ALL_REDUCE && threadIdx.x == 0) result = x;
+      if (Library::is_cub) __syncthreads();
+      if (Library::is_cub && call == BLOCK_ALL_REDUCE) x = result;
     } else {
-      using Block = cub::BlockScan<T, THREADS, cub::BlockScanAlgorithm(algorithm)>;
+      using Block = typename Library::template BlockScan<T, THREADS, algorithm>;
       __shared__ typename Block::TempStorage storage;
       call == BLOCK_EXCLUSIVE ? Block(storage).ExclusiveSum(x, x) : Block(storage).InclusiveSum(x, x);
-      __syncthreads();
+      if (Library::is_cub) __syncthreads();
     }
     return x;
   }
@@ -135,7 +140,8 @@ template <class T> static std::vector<Results<T>> expected_results(Call call) {
   for (int i = 0; i < THREADS; i++) x[i] = T(own_operand(host_random[i]));
   for (int round = 0; round < ROUNDS; round++) {
     for (int i = 0; i <= THREADS; i++) heads[i] = i == THREADS || starts_group(call, i, round);
-    must(tier_scan(nullptr, TIER_SUM, tier_vector(x, THREADS), tier_vector(x, THREADS), &options));
+    must(tier_scan(nullptr, call == MAXIMUM ? TIER_MAX : TIER_SUM, tier_vector(x, THREADS), tier_vector(x, THREADS),
+                   &options));
     for (int i = THREADS - 1; i >= 0; i--)
       if (!is_scan(call) && !heads[i + 1]) x[i] = x[i + 1];
     for (int i = 0; i < THREADS; i++) {
@@ -146,58 +152,43 @@ template <class T> static std::vector<Results<T>> expected_results(Call call) {
   return results;
 }
 
-template <class T> struct Run {
-  double median, spread;
+template <class T> struct Run : Time {
   std::vector<Results<T>> results; // of block 0
-  bool operator<(const Run &other) const { return median < other.median; }
 };
 
 template <class Contender, class T> static Run<T> run() {
-  cudaEvent_t start, stop;
-  require_gpu(cudaEventCreate(&start));
-  require_gpu(cudaEventCreate(&stop));
-  double times[REPEATS];
-  for (double &time : times) {
-    require_gpu(cudaEventRecord(start));
-    repeat<Contender, T><<<BLOCKS, THREADS>>>(device_random, (Results<T> *)device_out);
-    require_gpu(cudaGetLastError());
-    require_gpu(cudaEventRecord(stop));
-    require_gpu(cudaEventSynchronize(stop));
-    float milliseconds;
-    require_gpu(cudaEventElapsedTime(&milliseconds, start, stop));
-    time = 1000 * milliseconds;
-  }
-  require_gpu(cudaEventDestroy(start));
-  require_gpu(cudaEventDestroy(stop));
-  std::vector<Results<T>> results(THREADS);
-  require_gpu(cudaMemcpy(results.data(), device_out, THREADS * sizeof results[0], cudaMemcpyDeviceToHost));
-  return {median(times, REPEATS), spread(times, REPEATS), results};
+  Time time = time_of([] { repeat<Contender, T><<<BLOCKS, THREADS>>>(device_random, (Results<T> *)device_out); });
+  return {time, download((Results<T> *)device_out, THREADS)};
 }
 
-template <Call call, class T> static void row(const char *name, const char *type, double most_time) {
-  if (!report_wants("GPU lanes: %s, %s", name, type)) return;
-  Run<T> peer = run<Cub<call, 0>, T>(), ours = run<Ours<call>, T>();
-  if constexpr (call >= BLOCK_REDUCE) peer = std::min({peer, run<Cub<call, 1>, T>(), run<Cub<call, 2>, T>()});
+// Our classes are held to the lanes that CUB defines, and the C calls to all, after the last round.
+template <class Contender, Call call, class T>
+static void row(const char *name, const char *spelling, const Run<T> &peer, double most_time) {
+  if (!report_wants("GPU lanes: %s%s, %s", name, spelling, std::is_same_v<T, float> ? "f32" : "i32")) return;
+  Run<T> ours = run<Contender, T>();
+  bool is_class = std::is_same_v<Contender, Classes<Tierfold, call>>, ours_right = true, peer_right = true;
   if (call == WIDTH_7) ours.median /= 4; // CUB reduces one such group in a warp, and we reduce four
-
   std::vector<Results<T>> expected = expected_results<T>(call);
-  bool ours_right = true, peer_right = true;
   for (int i = 0; i < THREADS; i++) {
-    ours_right &= ours.results[i].last == expected[i].last;
+    ours_right &= is_class ? !cub_defines(call, i) || ours.results[i].first == expected[i].first
+                           : ours.results[i].last == expected[i].last;
     peer_right &= !cub_defines(call, i) || peer.results[i].first == expected[i].first;
   }
-  char cub[32];
-  snprintf(cub, sizeof cub, "CUB %d.%d.%d", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
-  report_row(cub, {ours.median, peer.median, 0, ours.spread, peer.spread}, {0, most_time}, ours_right, peer_right);
-  cudaFuncAttributes kernel;
-  require_gpu(cudaFuncGetAttributes(&kernel, repeat<Ours<call>, T>));
-  printf("    %d registers, %zu bytes of shared memory, %zu spilled\n", kernel.numRegs, kernel.sharedSizeBytes,
-         kernel.localSizeBytes);
+  report_race(ours, peer, most_time, ours_right, peer_right);
 }
 
-template <Call call> static void rows(const char *name, double most_f32_time) {
-  row<call, float>(name, "f32", most_f32_time);
-  row<call, int>(name, "i32", 1.05);
+template <Call call, class T> static void rows_of(const char *name, double most_time) {
+  Run<T> peer = run<Classes<Cub, call, 0>, T>();
+  if constexpr (call >= BLOCK_REDUCE)
+    peer = std::min({peer, run<Classes<Cub, call, 1>, T>(), run<Classes<Cub, call, 2>, T>()});
+  row<Ours<call, true>, call>(name, "", peer, most_time);
+  if constexpr (call >= BLOCK_REDUCE) row<Ours<call, false>, call>(name, " of any size", peer, 1.05);
+  if constexpr (call != WIDTH_7) row<Classes<Tierfold, call>, call>(name, " in C++", peer, 1.05);
+}
+
+template <Call call> static void rows(const char *name, double most_time) {
+  rows_of<call, float>(name, most_time);
+  rows_of<call, int>(name, most_time);
 }
 
 int main(int argc, char **argv) {
@@ -209,18 +200,16 @@ int main(int argc, char **argv) {
   require_gpu(
       cudaMemcpy(device_random, host_random.data(), host_random.size() * sizeof(unsigned), cudaMemcpyHostToDevice));
 
-  tier_device *device;
-  must(tier_device_open("cuda", &device));
-  report_start(argc, argv, device);
-  tier_device_close(device);
+  start_race(argc, argv);
   rows<REDUCE>("warp reduce", 1.05);
-  rows<EXCLUSIVE>("warp exclusive scan", 0.9);
-  rows<INCLUSIVE>("warp inclusive scan", 1.2);
-  rows<SEGMENTED>("warp segmented reduce", 1.8);
+  rows<MAXIMUM>("warp max", 1.05);
+  rows<EXCLUSIVE>("warp exclusive scan", 1.02);
+  rows<INCLUSIVE>("warp inclusive scan", 1.02);
+  rows<SEGMENTED>("warp segmented reduce", 1.35);
   rows<WIDTH_7>("warp width 7, per group", 1.0);
-  rows<BLOCK_REDUCE>("block reduce", 1.1);
-  rows<BLOCK_ALL_REDUCE>("block reduce to all threads", 1.1);
-  rows<BLOCK_EXCLUSIVE>("block exclusive scan", 1.1);
-  rows<BLOCK_INCLUSIVE>("block inclusive scan", 1.1);
+  rows<BLOCK_REDUCE>("block reduce", 1.05);
+  rows<BLOCK_ALL_REDUCE>("block reduce to all", 1.05);
+  rows<BLOCK_EXCLUSIVE>("block exclusive scan", 1.05);
+  rows<BLOCK_INCLUSIVE>("block inclusive scan", 1.05);
   return report_finish();
 }

@@ -11,8 +11,6 @@ foreach(name order builtins cases ranges faults)
   tierfold_test_run(lanes_${name}_32 COMMAND lanes_${name} 32 1)
   tierfold_test_run(lanes_${name}_64 COMMAND lanes_${name} 64 2)
 endforeach()
-# As nvcc and hipcc do by default.
-target_compile_options(lanes_cases PRIVATE -ffp-contract=fast)
 # These hold many instances of the templates, and spend their time in the executor.
 tierfold_test(lanes_promises SOURCES promises.c LIBRARIES tierfold_test_support)
 foreach(name order builtins ranges promises)

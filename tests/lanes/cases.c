@@ -127,7 +127,15 @@ typedef struct {
   float a, y;
 } complex_number;
 
-MAY_FUSE TIER_DEVICE complex_number complex_of(float a, float y) {
+/* As under -march=native. */
+#if defined(TIER_PLATFORM_LOCKSTEP) && defined(__x86_64__) && defined(__clang__)
+#pragma clang attribute push(__attribute__((target("fma"))), apply_to = function)
+#elif defined(TIER_PLATFORM_LOCKSTEP) && defined(__x86_64__)
+#pragma GCC push_options
+#pragma GCC target("fma")
+#endif
+
+TIER_DEVICE complex_number complex_of(float a, float y) {
   complex_number made = {a, y};
   return made;
 }
@@ -148,6 +156,12 @@ MAY_FUSE TIER_DEVICE void turn(const float *in, double *out) {
   out[2] = tier_block_reduce_turns(block, item).y;
   out[3] = tier_block_reduce_items_turns(tier_block_first(block, 32), pair, 2).y;
 }
+
+#if defined(TIER_PLATFORM_LOCKSTEP) && defined(__x86_64__) && defined(__clang__)
+#pragma clang attribute pop
+#elif defined(TIER_PLATFORM_LOCKSTEP) && defined(__x86_64__)
+#pragma GCC pop_options
+#endif
 
 TIER_KERNEL(complex_products, io, args, 32) { turn(args->in, args->out[tier_lane()]); }
 
@@ -319,6 +333,9 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(a_product_is_not_fused_into_the_sum),
                                      cmocka_unit_test(a_warp_a_block_and_tiles_give_the_golden_sums),
                                      cmocka_unit_test(broadcast_of_any_type_from_any_lane),
-                                     cmocka_unit_test(atomics_and_votes), cmocka_unit_test(a_float_operator_of_the_user_has_one_result), cmocka_unit_test(indices_and_extremes_that_skip_nan), cmocka_unit_test(halves_round_once)};
+                                     cmocka_unit_test(atomics_and_votes),
+                                     cmocka_unit_test(a_float_operator_of_the_user_has_one_result),
+                                     cmocka_unit_test(indices_and_extremes_that_skip_nan),
+                                     cmocka_unit_test(halves_round_once)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

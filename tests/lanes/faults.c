@@ -162,6 +162,7 @@ TEST(a_deadlock) {
 int main(int argc, char **argv) {
   wave_size = launch_start(argc, argv);
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_call_that_some_skip), cmocka_unit_test(a_wrong_mask),
-                                     cmocka_unit_test(members_that_disagree), cmocka_unit_test(a_deadlock), cmocka_unit_test(a_group_wider_than_the_wave)};
+                                     cmocka_unit_test(members_that_disagree), cmocka_unit_test(a_deadlock),
+                                     cmocka_unit_test(a_group_wider_than_the_wave)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

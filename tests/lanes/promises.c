@@ -64,7 +64,7 @@ TIER_KERNEL(sums_f64, job, args, THREADS) {
 
 /* f32 by a block, and f64 by a warp. */
 static bool by_ranges(tier_array in, tier_array scan, tier_array sum) {
-  job args = {BLOCK_RANGE, in.shape[0], in.data, scan.data, sum.data};
+  job args = {BLOCK_RANGE, in.length, in.data, scan.data, sum.data};
   if (in.type == TIER_F32)
     launch(TIER_KERNEL_ADDRESS(sums_f32), 1, THREADS, &args);
   else

@@ -21,7 +21,7 @@ static const char usage[] =
     "  --init V      scan: start from V\n"
     "  -o FILE       write a picture if FILE ends in .svg, and otherwise the table\n"
     "\n"
-    "In the table, 13<1 follows a shuffle from lane 1, (13)<1 was received and kept for later, and . is idle.\n"
+    "In the table, 13<1 follows a shuffle from lane 1, (13)<1 was received but is not needed, and . is idle.\n"
     "\n"
     "  tierfold trace reduce --op max 5 13 8 2 7 42 23 10 -o trace.svg";
 

@@ -80,8 +80,8 @@ TIER_CALL void TIER_NAMED(carry_advance)(TIER_NAMED(carry) * carry, const TIER_T
 }
 
 /* Threads' items need not line up with the tree here, so it is built in shared memory, a chunk at a time. */
-TIER_CALL void TIER_NAMED(scan_in_shared)(tier_block block, TIER_NAMED(carry) * carry, const TIER_TYPE *items, int count,
-                                          TIER_TYPE *inclusive, TIER_TYPE *exclusive) {
+TIER_CALL void TIER_NAMED(scan_in_shared)(tier_block block, TIER_NAMED(carry) * carry, const TIER_TYPE *items,
+                                          int count, TIER_TYPE *inclusive, TIER_TYPE *exclusive) {
   enum { CHUNK = TIER_CHUNK_BYTES / sizeof(TIER_TYPE) + 1 };
   TIER_SHARED(TIER_TYPE, closed, CHUNK);
   int valid = tier_block_items(block, count), mine = block.rank * count;

@@ -39,7 +39,8 @@ TIER_CALL TIER_NAMED(ends) TIER_NAMED(rake_sweep)(tier_block block, TIER_TYPE *i
     tier_group lanes = tier_raking_lanes(block);
     TIER_NAMED(warp_sweep)(lanes, raked, TIER_RAKE_ITEMS, tier_group_has_item(lanes) ? TIER_RAKE_ITEMS : 0);
     TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_RAKE_ITEMS; i++) swept->slots[tier_padded_slot(block.rank * TIER_RAKE_ITEMS) + i] = raked[i];
+    for (int i = 0; i < TIER_RAKE_ITEMS; i++)
+      swept->slots[tier_padded_slot(block.rank * TIER_RAKE_ITEMS) + i] = raked[i];
     if (block.rank == lanes.size - 1) TIER_NAMED(push_tile)(tile, raked[TIER_RAKE_ITEMS - 1]);
   }
   tier_block_barrier_at(block.site, block.valid);

@@ -23,9 +23,9 @@ typedef struct tier_block {
 #define tier_block_first(block, valid) tier_block_first_at(TIER_HERE, block, valid)
 
 enum {
-  TIER_BLOCK_WAVES = 32,    /* at most */
-  TIER_RAKE_ITEMS = 8,      /* the first wave does the work of up to this many: beyond, the others wait too long */
-  TIER_RAKE_BYTES = 8,      /* for items up to this size, since shared memory holds them all twice */
+  TIER_BLOCK_WAVES = 32, /* at most */
+  TIER_RAKE_ITEMS = 8,   /* the first wave does the work of up to this many: beyond, the others wait too long */
+  TIER_RAKE_BYTES = 8,   /* for items up to this size, since shared memory holds them all twice */
   TIER_RAKE_SLOTS = TIER_RAKE_ITEMS * TIER_MAX_WAVE / 8 * 9,
   TIER_STAGE_BYTES = 16384, /* of items that are dealt out anew: more would serve larger tiles and cost occupancy */
   TIER_CHUNK_BYTES = 4096   /* of shared memory for all other tiles: more would save barriers */

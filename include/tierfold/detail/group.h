@@ -19,7 +19,6 @@ typedef struct tier_group {
   bool narrowed;     /* whether `size` may be less than `lanes` */
   bool split;        /* whether flags made it */
   bool mirrored;     /* whether its operands stand in reverse order */
-  tier_mask ends;    /* if it is split: bit i is set where the lane i further on is the last of a part */
   tier_site site;    /* where it was made, for the executor's reports */
 } tier_group;
 
@@ -49,7 +48,7 @@ typedef struct tier_group {
 TIER_DEVICE tier_group tier_group_of_lanes(tier_site site, int first, int lanes, int width) {
   tier_mask members = tier_lanes(first, lanes);
   int rank = tier_lane() - first;
-  tier_group group = {members, first, rank, lanes, lanes, width, members, false, false, false, false, 0, site};
+  tier_group group = {members, first, rank, lanes, lanes, width, members, false, false, false, false, site};
   return group;
 }
 
@@ -95,10 +94,9 @@ TIER_DEVICE tier_group tier_group_first_at(tier_site site, tier_group group, int
 TIER_DEVICE bool tier_group_has_item(tier_group group) { return !group.narrowed || group.rank < group.size; }
 TIER_DEVICE bool tier_group_has_any(tier_group group) { return !group.narrowed || group.size > 0; }
 
-/* Whether the lane `span` further on holds one of the group's operands. The mask spares finding the last lane. */
-TIER_DEVICE bool tier_group_reaches(tier_group group, int span) {
-  if (group.split && !group.narrowed) return (group.ends & tier_lanes(0, span)) == 0;
-  return group.rank + span < group.size;
+/* The last lane with an operand, or the first if there is none. */
+TIER_DEVICE int tier_group_last(tier_group group) {
+  return group.first + (tier_group_has_any(group) ? group.size - 1 : 0);
 }
 
 /* An aligned run of lanes that holds this lane and those it meets at a level of the tree. */
@@ -111,19 +109,23 @@ TIER_DEVICE int tier_group_left_half(tier_group group, int level) {
   return group.first + ((1 << level) - 1) + (group.rank & (TIER_MAX_WAVE - (2 << level)));
 }
 
+#ifndef TIER_PLATFORM_CUDA
+TIER_DEVICE tier_mask tier_lanes_to_here(void) { return tier_lanes(0, tier_lane() + 1); }
+TIER_DEVICE tier_mask tier_lanes_from_here(void) { return ~(tier_mask)0 << tier_lane(); }
+#endif
+
 TIER_DEVICE tier_group tier_group_split_at(tier_site site, tier_group group, bool flag, bool at_tails) {
   bool cuts = flag && (!group.narrowed || group.rank + at_tails < group.size);
   tier_mask votes = tier_ballot_at(site, group.size, group.callers, cuts);
   int group_last = group.first + group.lanes - 1;
   tier_mask heads = votes << at_tails | (tier_mask)1 << group.first;
   tier_mask tails = votes >> !at_tails | (tier_mask)1 << group_last;
-  int first = tier_highest_lane(heads & tier_lanes(0, tier_lane() + 1));
-  int last = tier_lowest_lane(tails & ~(tier_mask)0 << tier_lane());
+  int first = tier_highest_lane(heads & tier_lanes_to_here());
+  int last = tier_lowest_lane(tails & tier_lanes_from_here());
   tier_group part = tier_group_of_lanes(site, first, last + 1 - first, group.width);
   if (last == group_last) part.size -= group.lanes - group.size;
   part.narrowed = group.narrowed;
   part.split = true;
-  part.ends = tails >> tier_lane();
   return part;
 }
 

@@ -19,6 +19,9 @@ typedef struct tier_lockstep_thread {
 /* Constant for as long as a thread runs its kernel. */
 TIER_API __attribute__((const)) const tier_lockstep_thread *tier_lockstep_self(void);
 
+/* The site for a line. It lasts as long as the program, and is the same pointer every time. */
+TIER_API __attribute__((const)) const char *tier_lockstep_site(const char *file, int line);
+
 /* The block's memory for the declaration that `key` stands for. */
 TIER_API __attribute__((returns_nonnull)) void *tier_lockstep_shared(const void *key, size_t size, size_t alignment);
 

@@ -14,7 +14,7 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(combine)(TIER_TYPE a, TIER_TYPE b) { return TIE
 TIER_DEVICE TIER_TYPE TIER_NAMED(admit)(TIER_TYPE item) { return tier_sealed(item); }
 
 /* A single word is not both a product and a term of the next call's sum, so it needs no seal. */
-TIER_UNFUSED TIER_DEVICE TIER_TYPE TIER_NAMED(combine)(TIER_TYPE a, TIER_TYPE b) {
+TIER_UNFUSED_DEVICE TIER_TYPE TIER_NAMED(combine)(TIER_TYPE a, TIER_TYPE b) {
   TIER_TYPE joined = TIER_COMBINE(a, b);
   return sizeof joined > 4 ? TIER_NAMED(admit)(joined) : joined;
 }

@@ -43,8 +43,26 @@ TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span) 
   return __shfl_xor_sync(members, word, span);
 }
 
-TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span) {
-  return __shfl_down_sync(members, word, span);
+/* The shuffle itself says whether its source lies within the bound. */
+TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span, int last, bool *inside) {
+  uint32_t found;
+  asm volatile("{ .reg .pred inside; shfl.sync.down.b32 %0|inside, %0, %2, %3, %4; selp.u32 %1, 1, 0, inside; }"
+               : "+r"(word), "=r"(found)
+               : "r"(span), "r"(last), "r"(members));
+  *inside = found;
+  return word;
+}
+
+TIER_DEVICE tier_mask tier_lanes_to_here(void) {
+  tier_mask lanes;
+  asm("mov.u32 %0, %%lanemask_le;" : "=r"(lanes));
+  return lanes;
+}
+
+TIER_DEVICE tier_mask tier_lanes_from_here(void) {
+  tier_mask lanes;
+  asm("mov.u32 %0, %%lanemask_ge;" : "=r"(lanes));
+  return lanes;
 }
 
 /* Whether all lanes of the wave are at this instruction. A mask that differs among them is slow to check. */

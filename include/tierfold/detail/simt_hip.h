@@ -57,7 +57,8 @@ TIER_DEVICE uint32_t tier_swap_word(tier_mask members, uint32_t word, int span) 
   return tier_shuffle_word(members, word, tier_lane() ^ span, 0);
 }
 
-TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span) {
+TIER_DEVICE uint32_t tier_word_from_right(tier_mask members, uint32_t word, int span, int last, bool *inside) {
+  *inside = tier_lane() + span <= last;
   return tier_shuffle_word(members, word, tier_lane() + span, 0);
 }
 

@@ -13,6 +13,9 @@ typedef const char *tier_site;
 #define TIER_QUOTE(text) TIER_QUOTE_(text)
 #define TIER_HERE __FILE__ ":" TIER_QUOTE(__LINE__)
 
+/* As a default argument, the site of the call. */
+#define TIER_CALLER tier_lockstep_site(__builtin_FILE(), __builtin_LINE())
+
 #ifdef __cplusplus
 #define TIER_AUTO auto
 #else
@@ -20,7 +23,8 @@ typedef const char *tier_site;
 #endif
 
 #define TIER_DEVICE static inline __attribute__((unused))
-#define TIER_MEMBER inline
+#define TIER_UNFUSED_DEVICE TIER_UNFUSED static __attribute__((unused))
+#define TIER_MEMBER
 
 /* A GPU keeps an array in registers only if its loops are unrolled. Here that would only slow the compiler. */
 #define TIER_GPU_UNROLL
@@ -77,8 +81,9 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
 #define tier_swap_at(site, count, members, value, span)                                                                \
   tier_shuffle_at(site, count, members, value, tier_lane() ^ (span), true, 0)
 
-#define tier_from_right_at(site, count, members, value, span, wanted)                                                  \
-  tier_shuffle_at(site, count, members, value, tier_lane() + (span), wanted, 0)
+#define tier_from_right_at(site, count, members, value, span, last, inside)                                            \
+  (*(inside) = tier_lane() + (span) <= (last),                                                                         \
+   tier_shuffle_at(site, count, members, value, tier_lane() + (span), *(inside), 0))
 
 #define tier_note_at(site, label, value, active)                                                                       \
   __extension__({                                                                                                      \

@@ -31,8 +31,8 @@
 enum {
   TIER_REGISTER_LEVELS = 5, /* of the tree over the items that a thread keeps in registers */
   TIER_REGISTER_ITEMS = 1 << TIER_REGISTER_LEVELS,
-  TIER_RANGE_ITEMS = 4, /* of a range, in a lane at a time: more would spread a load over more cache lines */
-  TIER_RANGE_ROWS = 4,  /* such loads in flight: more would cost registers */
+  TIER_RANGE_ITEMS = 4,  /* of a range, in a lane at a time: more would spread a load over more cache lines */
+  TIER_RANGE_ROWS = 4,   /* such loads in flight: more would cost registers */
   TIER_RANGE_LEVELS = 40 /* of the tree over the rows of a range, which no memory can outgrow */
 };
 
@@ -60,7 +60,7 @@ typedef struct tier_traits {
 
 #if defined(TIER_PTX) && TIER_PTX >= 800
 template <class T> TIER_DEVICE T tier_redux_wave(int which, T item) {
-  return tier_map_words(item, [=](uint32_t word) -> uint32_t {
+  return tier_wordwise(item, [=](uint32_t word) -> uint32_t {
     switch (which) {
     case TIER_REDUX_SUM: return __reduce_add_sync(~0U, word);
     case TIER_REDUX_MIN_I32: return __reduce_min_sync(~0U, (int)word);

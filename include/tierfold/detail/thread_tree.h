@@ -5,6 +5,15 @@ TIER_CALL TIER_TYPE TIER_NAMED(join)(bool mirrored, TIER_TYPE earlier, TIER_TYPE
   return mirrored ? TIER_NAMED(combine)(later, earlier) : TIER_NAMED(combine)(earlier, later);
 }
 
+/* `earlier` joined to `later` if that is `wanted`, and `otherwise` if not. */
+TIER_CALL TIER_TYPE TIER_NAMED(join_if)(bool wanted, bool mirrored, TIER_TYPE earlier, TIER_TYPE later,
+                                        TIER_TYPE otherwise) {
+  if (!wanted && !TIER_NAMED(traits)().takes_anything) return otherwise;
+  /* As a choice rather than a branch, nvcc makes this one predicated instruction. */
+  TIER_TYPE joined = TIER_NAMED(join)(mirrored, earlier, later);
+  return wanted ? joined : otherwise;
+}
+
 /* Joins `left` to each item. */
 TIER_CALL void TIER_NAMED(prepend)(bool mirrored, TIER_TYPE left, TIER_TYPE *items, int count, int valid) {
   TIER_GPU_UNROLL

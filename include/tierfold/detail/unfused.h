@@ -1,7 +1,7 @@
 /* Keeps a user's float operator from giving other bits at each place where it is inlined. By default, compilers fuse
  * a*b + c into one rounding wherever they happen to see it.
  *
- *   TIER_UNFUSED       before the function that calls the operator, or the kernel that it is inlined into
+ *   TIER_UNFUSED       before a function that calls the operator, or a kernel that it is inlined into; not `inline`
  *   tier_sealed(x)     around an item on its way to the operator, and around the operator's result
  *
  * GCC fuses after inlining, as the outermost function's options say, so the attribute is enough. clang fuses as it
@@ -17,7 +17,7 @@
 #define TIER_UNFUSED
 
 /* Passes each 32-bit word of a value through `map`. */
-template <class T, class Map> static __device__ __forceinline__ T tier_map_words(T value, Map map) {
+template <class T, class Map> static __device__ __forceinline__ T tier_wordwise(T value, Map map) {
   constexpr int count = (sizeof(T) + 3) / 4;
   uint32_t words[count] = {};
   __builtin_memcpy(words, &value, sizeof value);
@@ -29,7 +29,7 @@ template <class T, class Map> static __device__ __forceinline__ T tier_map_words
 
 /* ptxas fuses across an empty asm, but not across a permutation that moves nothing. It costs an instruction a word. */
 template <class T> static __device__ __forceinline__ T tier_sealed(T value) {
-  return tier_map_words(value, [](uint32_t word) {
+  return tier_wordwise(value, [](uint32_t word) {
 #if defined(TIER_PTX)
     asm("prmt.b32 %0, %0, %0, 0x3210;" : "+r"(word));
 #elif defined(__HIP_DEVICE_COMPILE__)
@@ -47,7 +47,7 @@ template <class T> static __device__ __forceinline__ T tier_sealed(T value) {
 #define TIER_UNFUSED
 #else
 /* GCC 12 fuses a complex product when it vectorises straight-line code, whatever fp-contract says. */
-#define TIER_UNFUSED __attribute__((optimize("fp-contract=off", "no-tree-slp-vectorize"), flatten))
+#define TIER_UNFUSED __attribute__((optimize("fp-contract=off", "no-tree-slp-vectorize"), flatten, noinline))
 #endif
 #endif
 

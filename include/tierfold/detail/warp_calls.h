@@ -28,9 +28,11 @@ TIER_CALL TIER_NAMED(scan) TIER_NAMED(warp_scan_after)(tier_group group, TIER_TY
   item = TIER_NAMED(admit)(item);
   TIER_NAMED(scan) scan = {item, item, item};
   TIER_NAMED(warp_sweep)(group, &scan.inclusive, 1, tier_group_has_item(group));
-  scan.aggregate = TIER_NAMED(warp_last)(group, scan.inclusive);
   bool undoes = TIER_NAMED(traits)().undoes;
   scan.exclusive = undoes ? TIER_NAMED(undo)(scan.inclusive, item) : TIER_NAMED(warp_previous)(group, scan.inclusive);
+  if (!undoes) tier_note_at(group.site, "previous", scan.exclusive, group.rank > 0 && tier_group_has_item(group));
+  scan.aggregate = TIER_NAMED(warp_last)(group, scan.inclusive);
+  tier_note_at(group.site, "aggregate", scan.aggregate, tier_group_has_any(group));
   return TIER_NAMED(finish_scan)(scan, init, group.mirrored, !undoes && group.rank == 0, !tier_group_has_item(group),
                                  tier_group_has_any(group));
 }

@@ -2,7 +2,7 @@
 
 /* The value that the last lane with an operand holds. */
 TIER_CALL TIER_TYPE TIER_NAMED(warp_last)(tier_group group, TIER_TYPE value) {
-  return tier_shuffle_at(group.site, group.size, group.callers, value, group.first + group.size - 1,
+  return tier_shuffle_at(group.site, group.size, group.callers, value, tier_group_last(group),
                          tier_group_has_any(group), TIER_MAX_WAVE);
 }
 
@@ -16,7 +16,11 @@ TIER_CALL void TIER_NAMED(warp_sweep_level)(tier_group group, int level, TIER_TY
   bool takes = group.rank >> level & 1, wanted = takes && valid > 0;
   TIER_TYPE left = tier_shuffle_at(group.site, group.size, group.callers, items[count - 1],
                                    tier_group_left_half(group, level), wanted, tier_group_window(group, level));
-  if (takes) TIER_NAMED(prepend)(group.mirrored, left, items, count, valid);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) {
+    bool is_operand = i < valid || TIER_NAMED(traits)().takes_anything;
+    items[i] = TIER_NAMED(join_if)(takes && is_operand, group.mirrored, left, items[i], items[i]);
+  }
   tier_note_at(group.site, "combine", items[count - 1], wanted);
 }
 
@@ -35,10 +39,12 @@ TIER_CALL TIER_TYPE TIER_NAMED(warp_fold)(tier_group group, TIER_TYPE item) {
   TIER_GPU_UNROLL
   for (int k = 0; k < TIER_WAVE_LEVELS; k++) {
     if (1 << k >= group.width) continue;
-    bool wanted = tier_group_reaches(group, 1 << k);
-    TIER_TYPE right = tier_from_right_at(group.site, group.size, group.callers, item, 1 << k, wanted);
+    bool wanted;
+    TIER_TYPE right =
+        tier_from_right_at(group.site, group.size, group.callers, item, 1 << k, tier_group_last(group), &wanted);
     /* In a full group, nothing that a lane takes from outside reaches the first. */
-    if (wanted || (group.full && TIER_NAMED(traits)().takes_anything)) item = TIER_NAMED(combine)(item, right);
+    bool is_harmless = group.full && TIER_NAMED(traits)().takes_anything;
+    item = TIER_NAMED(join_if)(wanted || is_harmless, false, item, right, item);
     tier_note_at(group.site, "combine", item, wanted && group.rank % (2 << k) == 0);
   }
   return item;
@@ -46,7 +52,9 @@ TIER_CALL TIER_TYPE TIER_NAMED(warp_fold)(tier_group group, TIER_TYPE item) {
 
 TIER_CALL TIER_TYPE TIER_NAMED(warp_fold_to_all)(tier_group group, TIER_TYPE item) {
   item = TIER_NAMED(warp_fold)(group, item);
-  return tier_shuffle_at(group.site, group.size, group.callers, item, group.first, true, TIER_MAX_WAVE);
+  item = tier_shuffle_at(group.site, group.size, group.callers, item, group.first, true, TIER_MAX_WAVE);
+  tier_note_at(group.site, "broadcast", item, true);
+  return item;
 }
 
 /* In a full group every lane can build the whole tree, which saves the broadcast. */
