@@ -15,7 +15,7 @@ on_files() {
 }
 
 echo "clang-format"
-on_files '*.c *.h *.cu *.cuh *.hip *.cpp' clang-format --dry-run --Werror
+on_files '*.c *.h *.cu *.cuh *.hip *.cpp *.hpp' clang-format --dry-run --Werror
 
 echo "shellcheck"
 on_files '*.sh .ci/run' shellcheck

@@ -100,9 +100,8 @@ TIER_CALL TIER_TYPE TIER_NAMED(block_scan_tile)(tier_block block, TIER_NAMED(car
   int valid = tier_block_items(block, count);
   if (TIER_NAMED(fits_registers)(block, count) && tier_is_power_of_two(valid) && (carry->position & (valid - 1)) == 0)
     TIER_NAMED(scan_aligned)
-    (block, TIER_NAMED(tile_of)(carry, tier_high_bit(valid)), items, count, inclusive, exclusive);
-  else
-    TIER_NAMED(scan_in_shared)(block, carry, items, count, inclusive, exclusive);
+  (block, TIER_NAMED(tile_of)(carry, tier_high_bit(valid)), items, count, inclusive, exclusive);
+  else TIER_NAMED(scan_in_shared)(block, carry, items, count, inclusive, exclusive);
   return TIER_NAMED(carry_result)(carry);
 }
 
