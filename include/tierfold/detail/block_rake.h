@@ -6,23 +6,23 @@ typedef struct {
   alignas(16) alignas(TIER_TYPE) TIER_TYPE slots[sizeof(TIER_TYPE) <= TIER_RAKE_BYTES ? TIER_RAKE_SLOTS : 1];
 } TIER_NAMED(rake_memory);
 
-/* Hands the items to the first wave. Lanes that are left over get those of the first. */
-TIER_CALL void TIER_NAMED(rake_items)(tier_block block, TIER_TYPE item, TIER_TYPE *raked) {
+/* Hands the items to the first wave, and says if this is it. Lanes that are left over get those of the first. */
+TIER_CALL bool TIER_NAMED(rake_items)(tier_block block, TIER_TYPE item, TIER_TYPE *raked) {
   TIER_SHARED(TIER_NAMED(rake_memory), memory, 1);
   memory->slots[tier_padded_slot(block.rank)] = item;
   tier_block_barrier_at(block.site, block.valid);
-  if (block.rank >= tier_wave_size()) return;
+  if (block.rank >= tier_wave_size()) return false;
   int first = block.rank * TIER_RAKE_ITEMS;
   TIER_GPU_UNROLL
   for (int i = 0; i < TIER_RAKE_ITEMS; i++)
     raked[i] = memory->slots[tier_padded_slot(first < block.threads ? first : 0) + i];
+  return true;
 }
 
 TIER_CALL TIER_TYPE TIER_NAMED(rake_total)(tier_block block, TIER_TYPE item) {
   TIER_SHARED(TIER_TYPE, totals, TIER_MAX_WAVE);
   TIER_TYPE raked[TIER_RAKE_ITEMS];
-  TIER_NAMED(rake_items)(block, item, raked);
-  if (block.rank < tier_wave_size()) {
+  if (TIER_NAMED(rake_items)(block, item, raked)) {
     TIER_TYPE total = TIER_NAMED(thread_total)(raked, TIER_RAKE_ITEMS, TIER_RAKE_ITEMS);
     /* Only the first is read, but a store by all is quicker than a branch. */
     totals[block.rank] = TIER_NAMED(warp_fold)(tier_raking_lanes(block), total);
@@ -34,8 +34,7 @@ TIER_CALL TIER_TYPE TIER_NAMED(rake_total)(tier_block block, TIER_TYPE item) {
 TIER_CALL TIER_NAMED(ends) TIER_NAMED(rake_sweep)(tier_block block, TIER_TYPE *item, TIER_NAMED(tile) tile) {
   TIER_SHARED(TIER_NAMED(rake_memory), swept, 1);
   TIER_TYPE raked[TIER_RAKE_ITEMS];
-  TIER_NAMED(rake_items)(block, *item, raked);
-  if (block.rank < tier_wave_size()) {
+  if (TIER_NAMED(rake_items)(block, *item, raked)) {
     tier_group lanes = tier_raking_lanes(block);
     TIER_NAMED(warp_sweep)(lanes, raked, TIER_RAKE_ITEMS, tier_group_has_item(lanes) ? TIER_RAKE_ITEMS : 0);
     TIER_GPU_UNROLL
