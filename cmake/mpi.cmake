@@ -1,5 +1,5 @@
 # Finds real MPIs: at most one Open MPI and one of MPICH's family. The endpoints library links neither. They are for
-# the programs that ride on one, and the first one's flags go into the installed package files.
+# the programs that ride on one, and tierfold-mpirun starts several programs through the first.
 #
 #   TIERFOLD_MPIS               the names of those found: openmpi, mpich
 #   tierfold_with_NAME          a target that compiles and links against one
@@ -62,7 +62,7 @@ message(STATUS "MPIs found: ${TIERFOLD_MPIS}")
 # loopback only, however few cores it has.
 function(tierfold_mpiexec variable name processes)
   if(name STREQUAL openmpi)
-    set(flags --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,sm
+    set(flags --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl ^tcp,ofi,openib,uct,usnic
               --mca mpi_yield_when_idle 1)
   else()
     set(flags -genv FI_PROVIDER tcp -genv FI_TCP_IFACE lo)

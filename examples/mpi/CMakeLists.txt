@@ -6,6 +6,6 @@ if(NOT CMAKE_CROSSCOMPILING)
 else()
   # tierfold-mpirun could not start a program for another machine, so this does its part.
   add_test(NAME example_pi COMMAND example_pi)
-  set_tests_properties(example_pi PROPERTIES ENVIRONMENT TIERFOLD_MPI_RANKS=8)
+  set_tests_properties(example_pi PROPERTIES ENVIRONMENT "TIERFOLD_MPI_RANKS=8;LD_BIND_NOW=1")
 endif()
 set_tests_properties(example_pi PROPERTIES PASS_REGULAR_EXPRESSION "^8 ranks find 3.1415926536\n$")

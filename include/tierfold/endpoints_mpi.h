@@ -12,6 +12,18 @@
 extern "C" {
 #endif
 
+#ifdef TIERFOLD_MPI
+
+/* Under tierfold-mpicc a communicator already is one of endpoints. The calls are those at the end of this file. */
+static inline tier_ep_parent tier_ep_mpi(MPI_Comm comm) {
+  tier_ep_parent parent = {NULL, (tier_ep_mpi_handle)comm};
+  return parent;
+}
+
+static inline tier_ep_comm tier_ep_from_mpi(MPI_Comm comm) { return comm; }
+
+#else
+
 /* NOLINTBEGIN(performance-no-int-to-ptr): a handle is an int in some MPIs, and a pointer in others. */
 
 static inline const char *tier_ep_mpi_message(int code) {
@@ -23,7 +35,7 @@ static inline const char *tier_ep_mpi_message(int code) {
 }
 
 static inline const char *tier_ep_mpi_describe(tier_ep_mpi_handle handle, tier_ep_mpi_facts *facts) {
-  int started = 0, ended = 0, inter = 0, level = 0, found = 0, *tag_bound = NULL;
+  int started = 0, ended = 0, inter = 0, level = 0, found = 0, *tag_bound = NULL, *application = NULL;
   MPI_Comm comm = (MPI_Comm)handle;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
@@ -40,6 +52,8 @@ static inline const char *tier_ep_mpi_describe(tier_ep_mpi_handle handle, tier_e
       (level >= MPI_THREAD_FUNNELED) + (level >= MPI_THREAD_SERIALIZED) + (level >= MPI_THREAD_MULTIPLE);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag_bound, &found);
   facts->tag_bound = *tag_bound;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &application, &found);
+  if (found) facts->application = *application;
   return NULL;
 }
 
@@ -164,6 +178,8 @@ static inline tier_ep_comm tier_ep_from_mpi(MPI_Comm comm) {
     MPI_Comm_set_attr(comm, tier_ep_mpi_keyval, endpoint);
   return endpoint;
 }
+
+#endif
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
 # libtierfold_mpi: the standard's names for the endpoints library, and the ranks of a program that uses them.
-file(GLOB sources CONFIGURE_DEPENDS ranks/*.c libc/*.c)
+file(GLOB sources CONFIGURE_DEPENDS ranks/*.c images/*.c libc/*.c)
 add_library(tierfold_mpi SHARED ${sources} names/aliases.c names/integers.c names/left_out.c names/small_calls.c)
 target_include_directories(tierfold_mpi PUBLIC ${PROJECT_SOURCE_DIR}/include/tierfold/mpi)
 target_compile_definitions(tierfold_mpi PRIVATE _GNU_SOURCE)

@@ -151,8 +151,10 @@ static void count_cluster_calls(const member *me) {
 static void measure_packets(const member *me, char *in, char *out) {
   for (int bytes = 0; bytes <= SLICE; bytes += SLICE) {
     take_tally();
-    OK(tier_ep_sendrecv(in, bytes, TIER_EP_BYTE, (me->rank + 1) % me->size, 0, out, bytes, TIER_EP_BYTE,
-                        (me->rank + me->size - 1) % me->size, 0, me->comm, TIER_EP_STATUS_IGNORE));
+    tier_ep_request request;
+    OK(tier_ep_isend(in, bytes, TIER_EP_BYTE, (me->rank + 1) % me->size, 0, me->comm, &request));
+    OK(tier_ep_recv(out, bytes, TIER_EP_BYTE, (me->rank + me->size - 1) % me->size, 0, me->comm, NULL));
+    OK(tier_ep_wait(&request, TIER_EP_STATUS_IGNORE));
     CHECK(sent.packets == 1 && sent.offers == (bytes > 0));
     *(bytes ? &offer_bytes : &header_bytes) = sent.bytes - bytes;
   }

@@ -8,12 +8,11 @@
 
 int process, processes;
 
-void job_start(bool with_threads) {
-  int level = MPI_THREAD_SINGLE;
-  if (with_threads)
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
-  else
+void job_start(when level) {
+  if (level == WHEN_NAMED_WITHOUT_THREADS)
     MPI_Init(NULL, NULL);
+  else
+    MPI_Init_thread(NULL, NULL, level == ALWAYS ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE, &(int){0});
   MPI_Comm_rank(MPI_COMM_WORLD, &process);
   MPI_Comm_size(MPI_COMM_WORLD, &processes);
   CHECK(processes <= MOST_PROCESSES);

@@ -3,7 +3,7 @@
 
 int process = 0, processes = 1;
 
-void job_start(bool with_threads) { (void)with_threads; }
+void job_start(when level) { (void)level; }
 void job_finish(void) {}
 void job_abort(void) { _Exit(EXIT_FAILURE); }
 void job_barrier(void) {}

@@ -83,10 +83,10 @@ int main(int argc, char **argv) {
   if (percent) effort = (int)strtol(percent, NULL, 10);
   watch_for_hangs();
   open_tested_device();
-  bool with_threads = true;
+  when level = ALWAYS;
   for (const test *it = first; it; it = it->next)
-    if (is_chosen(it, argc, argv) && it->when == WHEN_NAMED_WITHOUT_THREADS) with_threads = false;
-  job_start(with_threads);
+    if (is_chosen(it, argc, argv) && it->when > WHEN_NAMED) level = it->when;
+  job_start(level);
 
   int count = 0;
   for (const test *it = first; it; it = it->next) {

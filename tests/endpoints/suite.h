@@ -11,7 +11,7 @@
 
 /* ---- Tests and failures: main.c ---- */
 
-typedef enum when { ALWAYS, WHEN_NAMED, WHEN_NAMED_WITHOUT_THREADS } when;
+typedef enum when { ALWAYS, WHEN_NAMED, WHEN_NAMED_WITHOUT_THREADS, WHEN_NAMED_WITH_ANY_THREADS } when;
 
 typedef struct test {
   const char *name;
@@ -62,7 +62,7 @@ int trials(int on_threads);
 enum { MOST_PROCESSES = 32 };
 extern int process, processes;
 
-void job_start(bool with_threads);
+void job_start(when level); /* a kind of test that asks for one thread level, or else ALWAYS */
 void job_finish(void);
 __attribute__((noreturn)) void job_abort(void);
 void job_barrier(void);

@@ -1,4 +1,5 @@
 /* Ranks that wait long: behind a flood, for each other, or for a slow one. */
+#include <pthread.h>
 #include <unistd.h>
 
 #include "suite.h"
@@ -39,6 +40,8 @@ static void flood(member *me) {
   free(message);
 }
 
+enum { SLOW_US = 2500000 }; /* after which a report would have come */
+
 enum { FREED_SENDS = 10000, MOST_PENDING = 4096 };
 
 /* No send is matched until the last has started, so the sender must get there, but it pauses on the way. */
@@ -66,11 +69,40 @@ TEST(waiting_behind_a_flood) {
   run_ranks(&places, flood_of_freed_sends, NULL, r);
 }
 
+enum { UNRECEIVED_SENDS = 100000 };
+
+/* Each rank of the pair sends all before it receives any. With `in_turn` only rank 0 sends, and the two then meet. */
+static void send_all_first(member *me) {
+  bool in_turn = *(const bool *)me->context;
+  tier_ep_request request;
+  for (int i = 0; i < UNRECEIVED_SENDS && (!in_turn || me->rank == 0); i++)
+    OK(i % 2 ? tier_ep_send(&i, 1, TIER_EP_INT, !me->rank, 0, me->comm)
+             : finish_request(tier_ep_isend(&i, 1, TIER_EP_INT, !me->rank, 0, me->comm, &request), &request));
+  if (in_turn) OK(tier_ep_barrier(me->comm));
+  for (int i = 0, item = -1; i < UNRECEIVED_SENDS && (!in_turn || me->rank == 1); i++) {
+    OK(tier_ep_recv(&item, 1, TIER_EP_INT, !me->rank, 0, me->comm, TIER_EP_STATUS_IGNORE));
+    EQUAL(item, i);
+  }
+}
+
+TEST(waiting_ends_where_a_flood_is_not_received) {
+  layout places = {.size = 2};
+  places.counts[0]++;
+  places.counts[processes - 1]++;
+  run_ranks(&places, send_all_first, &(bool){false}, r);
+  run_ranks(&places, send_all_first, &(bool){true}, r);
+}
+
 static void wait_in_a_circle(member *me) {
   static const char *const report[] = {"rank 0 waits to receive from rank 1 with tag 5",
                                        "rank 1 waits to send to rank 2", "rank 2 waits to receive from any rank",
                                        "rank 3 waits in a collective"};
   int item = 0;
+#ifdef __SANITIZE_THREAD__ /* whose own thread never blocks for good, so only a thread level can rule it out */
+  OK(tier_ep_attach(me->comm));
+  OK(tier_ep_init(NULL, NULL));
+  OK(tier_ep_comm_set_errhandler(me->comm, TIER_EP_ERRORS_RETURN));
+#endif
   if (me->rank == 4) return; /* a rank that has finished is no hope for the others */
   int code = me->rank == 0   ? tier_ep_recv(&item, 1, TIER_EP_INT, 1, 5, me->comm, TIER_EP_STATUS_IGNORE)
              : me->rank == 1 ? tier_ep_ssend(&item, 1, TIER_EP_INT, 2, 6, me->comm)
@@ -81,24 +113,39 @@ static void wait_in_a_circle(member *me) {
 
 static void wait_for_a_slow_rank(member *me) {
   int item = me->rank;
-  if (me->rank == 1) usleep(2500000);
+  if (me->rank == 1) usleep(SLOW_US);
   OK(tier_ep_bcast(&item, 1, TIER_EP_INT, 1, me->comm));
   EQUAL(item, 1);
 }
 
-static void start_a_run(member *me) {
-  tier_ep_comm comms[5];
-  int count = me->rank ? 3 : 5;
-  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, count, TIER_EP_INFO_NULL, comms));
-  run_threads(comms, count, me->rank ? wait_for_a_slow_rank : wait_in_a_circle, NULL, 0);
+static void *send_late(void *comm) {
+  usleep(SLOW_US);
+  OK(tier_ep_send(NULL, 0, TIER_EP_BYTE, 0, 0, comm));
+  return NULL;
 }
 
-/* Side by side, since both take seconds: the one run is stuck for good, and the other is not. */
+/* The only endpoint is blocked, and a thread that has never used it will send. */
+static void wait_for_a_slow_thread(member *me) {
+  pthread_t other;
+  EQUAL(pthread_create(&other, NULL, send_late, me->comm), 0);
+  OK(tier_ep_recv(NULL, 0, TIER_EP_BYTE, 0, 0, me->comm, TIER_EP_STATUS_IGNORE));
+  pthread_join(other, NULL);
+}
+
+static void start_a_run(member *me) {
+  static rank_body *const bodies[] = {wait_in_a_circle, wait_for_a_slow_rank, wait_for_a_slow_thread};
+  tier_ep_comm comms[5];
+  int count = 5 - 2 * me->rank;
+  OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, count, TIER_EP_INFO_NULL, comms));
+  run_threads(comms, count, bodies[me->rank], NULL, 0);
+}
+
+/* Side by side, since all take seconds: one run is stuck for good, and the others are not. */
 TEST(waiting_for_ever_is_reported_and_slowness_is_not) {
   if (processes > 1) {
     skip_because("only threads-only runs are watched");
     return;
   }
-  layout places = random_layout(2, r);
+  layout places = random_layout(3, r);
   run_ranks(&places, start_a_run, NULL, r);
 }

@@ -13,7 +13,9 @@ typedef struct tier_ep_mpi_facts {
   int world_rank;   /* in MPI_COMM_WORLD, which is how the library names a process */
   int thread_level; /* TIER_EP_THREAD_SINGLE and so on */
   int tag_bound;
-  int reserved[11]; /* the library gives zeros, which later facts must take for "unknown" */
+  int application;  /* MPI_APPNUM */
+  int is_exclusive; /* nothing but this library calls MPI */
+  int reserved[9];  /* the library gives zeros, which later facts must take for "unknown" */
 } tier_ep_mpi_facts;
 
 /* Each function returns NULL, or a message that stays valid until the next failure. Below

@@ -52,9 +52,8 @@ typedef tier_ep_type_delete_attr_function MPI_Type_delete_attr_function;
 #define TIER_MPI_OWN(result, Name, parameters)                                                                         \
   extern TIER_API result MPI_##Name parameters __asm__("tier_MPI_" #Name);                                             \
   extern TIER_API result PMPI_##Name parameters __asm__("tier_PMPI_" #Name);
-#define TIER_MPI_LEFT_OUT(Name, comm, parameters)                                                                      \
-  extern TIER_API int MPI_##Name parameters __asm__("tier_MPI_" #Name);                                                \
-  extern TIER_API int PMPI_##Name parameters __asm__("tier_PMPI_" #Name);
+#define TIER_MPI_WARNS __attribute__((__deprecated__("tierfold leaves this call out, so it fails when it runs")))
+#define TIER_MPI_LEFT_OUT(Name, comm, parameters) TIER_MPI_OWN(TIER_MPI_WARNS int, Name, parameters)
 
 #include "../detail/mpi_native_calls.h"
 #include "../detail/mpi_own_calls.h"
@@ -64,6 +63,7 @@ typedef tier_ep_type_delete_attr_function MPI_Type_delete_attr_function;
 #undef TIER_MPI_NATIVE
 #undef TIER_MPI_OWN
 #undef TIER_MPI_LEFT_OUT
+#undef TIER_MPI_WARNS
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,9 @@
 /* Makes the first communicator of a set of endpoints. Its processes learn the same facts, so they all succeed or all
  * fail. */
 #include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "endpoints/comm.h"
 #include "endpoints/engine/endpoint.h"
@@ -12,6 +14,7 @@
 typedef struct {
   uint64_t context; /* the first process's is used */
   int64_t host;
+  uint64_t cores; /* a hash of those that it may use */
   int32_t process, first, count, thread_level;
   int32_t code;
   int32_t lacks_link;
@@ -19,8 +22,10 @@ typedef struct {
 
 typedef struct {
   tier_ep_parent parent;
+  tier_ep_comm of_endpoints; /* the parent under tierfold-mpicc, several of whose ranks may be in one process */
   tier_ep_mpi_facts facts;
   bool shared;
+  cpu_set_t cores;
   ep_run *run; /* NULL with no endpoints here */
   notice own, *all;
   ep_members *members;
@@ -50,6 +55,9 @@ static int agree(creation *self, int code) {
   self->own.code = code;
   if (self->parent.bridge)
     EP_TRY(ep_network_allgather(self->parent.comm, &self->own, sizeof self->own, self->all));
+  else if (self->of_endpoints)
+    EP_TRY(tier_ep_allgather(&self->own, sizeof self->own, TIER_EP_BYTE, self->all, sizeof self->own, TIER_EP_BYTE,
+                             self->of_endpoints));
   else
     self->all[0] = self->own;
   for (int i = 0; code == TIER_EP_SUCCESS && i < self->facts.size; i++) {
@@ -66,7 +74,7 @@ static int list_members(creation *self) {
   int64_t size = 0;
   for (int i = 0; i < self->facts.size; i++) {
     if (i == self->facts.rank) self->first_rank = (int)size;
-    if (i != self->facts.rank && self->all[i].process == self->own.process)
+    if (self->parent.bridge && i != self->facts.rank && self->all[i].process == self->own.process)
       return EP_FAIL(COMM, "the parent's processes are not all of one MPI_COMM_WORLD");
     size += self->all[i].count;
   }
@@ -76,7 +84,8 @@ static int list_members(creation *self) {
   ep_address *next = self->members->at;
   for (int i = 0; i < self->facts.size; i++)
     for (int k = 0; k < self->all[i].count; k++)
-      *next++ = (ep_address){i == self->facts.rank ? EP_HERE : self->all[i].process, self->all[i].first + k};
+      *next++ = (ep_address){self->all[i].process == self->own.process ? EP_HERE : self->all[i].process,
+                             self->all[i].first + k};
   self->own.lacks_link = !ep_network_reaches(self->members);
   return TIER_EP_SUCCESS;
 }
@@ -92,15 +101,33 @@ static int link_if_lacking(const creation *self) {
   return code;
 }
 
+static uint64_t find_cores(cpu_set_t *cores) {
+  uint64_t hash = 0;
+  if (sched_getaffinity(0, sizeof *cores, cores) != 0) memset(cores, 0xff, sizeof *cores);
+  for (int core = 0; core < CPU_SETSIZE; core++)
+    if (CPU_ISSET(core, cores)) hash = ep_mix_context(hash, (uint64_t)core);
+  return hash;
+}
+
+/* Launchers bind processes to the same cores or to none in common. */
+static void count_company(const creation *self) {
+  int64_t on_host = 0, on_cores = 0;
+  for (const notice *it = self->all; it < self->all + self->facts.size; it++) {
+    on_host += it->host == self->own.host ? it->count : 0;
+    on_cores += it->host == self->own.host && it->cores == self->own.cores ? it->count : 0;
+  }
+  ep_run_set_company(self->run, on_host);
+  self->run->cores_each =
+      on_cores > 0 && on_cores < CPU_COUNT(&self->cores) ? CPU_COUNT(&self->cores) / (int)on_cores : 1;
+}
+
 /* Counts in *made the handles that it makes. */
 static int make_handles(const creation *self, tier_ep_comm *comms, int *made) {
   ep_run *run = self->run;
   run->has_outsiders = self->members->size > run->count;
   run->one_thread_only = run->has_outsiders && self->facts.thread_level < TIER_EP_THREAD_SERIALIZED;
   run->thread = pthread_self();
-  int64_t on_host = 0;
-  for (int i = 0; i < self->facts.size; i++) on_host += self->all[i].host == self->own.host ? self->all[i].count : 0;
-  ep_run_set_company(run, on_host);
+  count_company(self);
   for (; *made < run->count; ++*made) {
     ep_comm *comm = NULL;
     EP_TRY(ep_comm_first(ep_endpoints[run->first + *made], self->all[0].context, self->members,
@@ -120,11 +147,23 @@ static void undo(const creation *self, tier_ep_comm *comms, int made) {
   }
 }
 
+static int take_up_endpoints(creation *self) {
+  ep_comm *comm = NULL;
+  self->of_endpoints = (tier_ep_comm)self->parent.comm; /* NOLINT(performance-no-int-to-ptr) */
+  EP_TRY(ep_comm_find(self->of_endpoints, &comm));
+  self->facts.rank = comm->rank;
+  self->facts.size = comm->local->size;
+  self->facts.world_rank = ep_mpi_facts.world_rank;
+  return ep_check_inter(comm, false);
+}
+
 int tier_ep_comm_create_endpoints(tier_ep_parent parent, int count, tier_ep_info info, tier_ep_comm comms[]) {
   creation self = {.parent = parent, .facts = {.size = 1, .thread_level = TIER_EP_THREAD_MULTIPLE}};
   if (parent.bridge) EP_CHECK(NULL, ep_network_join(parent.bridge, parent.comm, &self.facts));
+  if (!parent.bridge && parent.comm) EP_CHECK(NULL, take_up_endpoints(&self));
   self.own = (notice){.context = ep_fresh_context(),
                       .host = ep_host_number(),
+                      .cores = find_cores(&self.cores),
                       .process = self.facts.world_rank,
                       .thread_level = self.facts.thread_level};
   self.all = malloc((size_t)self.facts.size * sizeof *self.all);

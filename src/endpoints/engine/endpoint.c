@@ -68,7 +68,7 @@ int ep_run_open(int count, ep_run **opened) {
   for (int i = 0; i < count; i++) {
     ep_endpoint *endpoint = ep_endpoints[run->first + i];
     endpoint->run = run;
-    endpoint->shared = endpoint->retired = false;
+    endpoint->shared = endpoint->sole_caller = endpoint->retired = false;
     ep_mailbox_set_closed(endpoint, false);
   }
 

@@ -42,9 +42,12 @@ typedef struct {
   bool one_thread_only;      /* MPI lets only `thread` drive them */
   pthread_t thread;
   bool short_of_cores;
+  int cores_each; /* of those that this process may use, if all that may use them take alike */
 
   /* Under the lock of deadlock.c. */
   int stuck;
+  int64_t surveyed; /* when the other threads were last looked at */
+  uint64_t quiet;   /* what that gave */
   char report[1400];
 } ep_run;
 
@@ -65,7 +68,8 @@ struct ep_endpoint {
   _Alignas(EP_APART) _Atomic uint32_t wakes;
   _Atomic(struct ep_shared_copy *) copy_to_share;
   ep_run *run;
-  atomic_bool shared; /* several threads may be in calls on it */
+  atomic_bool shared;      /* several threads may be in calls on it */
+  atomic_bool sole_caller; /* its thread level says that they may not */
   bool retired;
   struct ep_wait *stuck; /* under the lock of deadlock.c */
 
@@ -74,6 +78,7 @@ struct ep_endpoint {
   bool closed, refuses_copies;
   _Atomic uint64_t head;
   int64_t buffered; /* the cost of the unexpected copies */
+  int64_t widened;  /* what it takes beyond EP_FLOOD_STEP, until the flood has gone */
   ep_queues queues;
 
   atomic_int communicators;

@@ -7,13 +7,12 @@
 #include "endpoints/error.h"
 #include "endpoints/network/network.h"
 
-/* An endpoint that holds this much of unreceived copies takes no more until half of them are gone. */
-enum { MOST_BUFFERED = 4 << 20 };
-
+/* An endpoint that is full takes no more copies until half a step of them is gone. */
 static void add_buffered(ep_endpoint *endpoint, int64_t cost) {
   endpoint->buffered += cost;
-  bool refuses =
-      endpoint->closed || endpoint->buffered > (endpoint->refuses_copies ? MOST_BUFFERED / 2 : MOST_BUFFERED);
+  if (endpoint->buffered < EP_FLOOD_STEP / 2) endpoint->widened = 0;
+  int64_t most = endpoint->widened + (endpoint->refuses_copies ? EP_FLOOD_STEP / 2 : EP_FLOOD_STEP);
+  bool refuses = endpoint->closed || endpoint->buffered > most;
   if (refuses != endpoint->refuses_copies) endpoint->tail ^= EP_NO_COPIES;
   endpoint->refuses_copies = refuses;
 }
@@ -61,6 +60,10 @@ static bool match_cell(ep_endpoint *endpoint, ep_cell *cell) {
       fill(receive, cell->envelope, payload);
     /* Nobody needs waking: a thread does not sleep while `head` is behind. */
     atomic_store_explicit(&receive->done, true, memory_order_release);
+    return true;
+  }
+  if (endpoint->closed) { /* nothing will receive it */
+    free(copy);
     return true;
   }
   return hold(endpoint, copy ? copy : new_copy(cell->envelope, payload, NULL));
@@ -207,6 +210,20 @@ ep_message *ep_withdraw_remote(ep_endpoint *endpoint, const ep_peer *peer, int d
   if (found) take_unexpected(endpoint, found);
   ep_release(&endpoint->lock);
   return found;
+}
+
+int64_t ep_mailbox_held(ep_endpoint *endpoint) {
+  ep_acquire(&endpoint->lock);
+  int64_t held = endpoint->closed ? 0 : endpoint->buffered;
+  ep_release(&endpoint->lock);
+  return held;
+}
+
+void ep_mailbox_widen(ep_endpoint *endpoint) {
+  ep_acquire(&endpoint->lock);
+  if (endpoint->refuses_copies) endpoint->widened = endpoint->buffered;
+  add_buffered(endpoint, 0);
+  ep_release(&endpoint->lock);
 }
 
 void ep_mailbox_set_closed(ep_endpoint *endpoint, bool closed) {

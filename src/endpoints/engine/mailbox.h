@@ -34,6 +34,12 @@ bool ep_withdraw(ep_transfer *transfer);
 /* The same for an offer from another process. NULL if it has been matched. */
 ep_message *ep_withdraw_remote(ep_endpoint *endpoint, const ep_peer *peer, int data_tag);
 
+/* The cost of its unexpected copies; 0 if it is closed. */
+int64_t ep_mailbox_held(ep_endpoint *endpoint);
+
+/* Lets a full mailbox take another EP_FLOOD_STEP. */
+void ep_mailbox_widen(ep_endpoint *endpoint);
+
 /* A closed mailbox drops its unexpected copies, and still serves the receives whose requests were freed. */
 void ep_mailbox_set_closed(ep_endpoint *endpoint, bool closed);
 

@@ -13,6 +13,9 @@ typedef struct ep_peer ep_peer;
  * receiver. */
 enum { EP_EAGER_BYTES = 16384 };
 
+/* What an endpoint holds of unreceived copies before their senders wait, and the step by which that gives way. */
+enum { EP_FLOOD_STEP = 4 << 20 };
+
 /* What a receive matches on. `source` is a rank in the sender's group. A receive's may have wildcards. */
 typedef struct {
   uint64_t context;
@@ -30,12 +33,20 @@ typedef struct {
   ep_envelope envelope;
   int64_t size;
   ep_peer *peer; /* the process that it came from; NULL for this one */
-  ep_message_kind kind;
+  ep_message_kind kind : 8;
+  bool is_held; /* the sender of this remote offer starts the data when it hears that it was matched */
   int data_tag;
 } ep_message;
 
 /* What a buffered copy counts for, against the limits on a flood. */
 static inline int64_t ep_copy_cost(int64_t size) { return size + (int64_t)sizeof(ep_message) + 16; }
+
+typedef enum {
+  EP_STANDARD,
+  EP_BLOCKING, /* standard, and the caller waits for it at once */
+  EP_SYNCHRONOUS,
+  EP_ONLY_IF_EAGER /* either it is done on return, or it has not been started */
+} ep_send_mode;
 
 /* One send or receive. Any thread may finish it, and must not touch it after setting `done`. */
 typedef struct {

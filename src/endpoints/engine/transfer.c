@@ -1,6 +1,7 @@
 /* Chooses how each message travels: as a copy or as an offer, inside the process or over the network. */
 #include "endpoints/engine/transfer.h"
 
+#include "endpoints/engine/flood.h"
 #include "endpoints/engine/mailbox.h"
 #include "endpoints/engine/shared_copy.h"
 #include "endpoints/engine/wait.h"
@@ -29,20 +30,32 @@ static int offer(ep_transfer *send, ep_endpoint *to) {
   return TIER_EP_SUCCESS;
 }
 
-int ep_start_send(ep_transfer *send, ep_send_mode mode) {
-  if (ep_is_done(send)) return TIER_EP_SUCCESS;
-  bool may_copy = mode != EP_SYNCHRONOUS && send->buffer.size <= EP_EAGER_BYTES, may_offer = mode != EP_ONLY_IF_EAGER;
-  if (send->peer.process != EP_HERE) return ep_network_send(send, may_copy, may_offer);
-  ep_endpoint *to = may_copy ? ep_open_mailbox(send->peer, send->buffer.size) : NULL;
-  if (!to) return may_offer ? offer(send, ep_endpoints[send->peer.endpoint]) : TIER_EP_SUCCESS;
+/* Without `regardless`, a receiver that has no room leaves it unstarted. */
+static int send_copy(ep_transfer *send, ep_send_mode mode, bool regardless) {
+  if (send->peer.process != EP_HERE) return ep_network_copy(send, mode, regardless);
+  ep_endpoint *to = ep_endpoints[send->peer.endpoint];
+  if (!regardless && !ep_takes_copies(to)) return TIER_EP_SUCCESS;
   EP_TRY(ep_deliver_copy(to, &send->message.envelope, &send->buffer));
   finish_own(send);
   return TIER_EP_SUCCESS;
 }
 
+int ep_start_send(ep_transfer *send, ep_send_mode mode) {
+  if (ep_is_done(send)) return TIER_EP_SUCCESS;
+  bool is_short = mode != EP_SYNCHRONOUS && send->buffer.size <= EP_EAGER_BYTES;
+  if (is_short) EP_TRY(send_copy(send, mode, false));
+  if (ep_is_done(send) || mode == EP_ONLY_IF_EAGER) return TIER_EP_SUCCESS;
+  if (is_short) {
+    ep_await_room(send);
+    return send_copy(send, mode, true);
+  }
+  return send->peer.process == EP_HERE ? offer(send, ep_endpoints[send->peer.endpoint]) : ep_network_offer(send, mode);
+}
+
 void ep_receive_message(ep_transfer *receive, ep_message *message) {
   switch (message->kind) {
   case EP_EAGER_COPY:
+    if (message->peer) ep_network_show_life();
     ep_consume_copy(message, receive);
     finish_own(receive);
     break;
@@ -100,7 +113,7 @@ int ep_result(const ep_transfer *transfer, tier_ep_status *status) {
 }
 
 int ep_exchange(ep_transfer *send, ep_transfer *receive, tier_ep_status *status) {
-  EP_TRY(ep_start_send(send, EP_STANDARD));
+  EP_TRY(ep_start_send(send, EP_BLOCKING));
   ep_start_receive(receive);
   int code = ep_await(receive);
   if (code != TIER_EP_SUCCESS) {

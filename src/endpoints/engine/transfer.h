@@ -38,12 +38,6 @@ static inline void ep_prepare_receive(ep_transfer *transfer, const ep_comm *comm
   ep_prepare(transfer, comm, from, room, true);
 }
 
-typedef enum {
-  EP_STANDARD,
-  EP_SYNCHRONOUS,
-  EP_ONLY_IF_EAGER /* either it is done on return, or it has not been started */
-} ep_send_mode;
-
 /* The mailbox that would take a copy of `size` bytes now, with no transfer needed; or NULL. */
 static inline ep_endpoint *ep_open_mailbox(ep_address to, int64_t size) {
   if (to.process != EP_HERE || size > EP_EAGER_BYTES) return NULL;

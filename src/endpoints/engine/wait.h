@@ -23,6 +23,10 @@ typedef struct ep_wait {
   ep_node in_sleepers;
   ep_endpoint *enlisted_at;
 
+  /* Under the lock of deadlock.c. */
+  ep_node in_stuck;
+  int thread;
+
   atomic_bool deadlocked;
 } ep_wait;
 

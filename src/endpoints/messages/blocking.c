@@ -8,7 +8,7 @@ static inline int send(const void *buf, int count, tier_ep_datatype type, int de
   ep_side side;
   ep_transfer transfer;
   EP_TRY(ep_check_side(comm, buf, count, type, dest, tag, false, &side));
-  ep_endpoint *to = mode == EP_STANDARD && dest >= 0 ? ep_open_mailbox(comm->peers->at[dest], side.buffer.size) : NULL;
+  ep_endpoint *to = mode == EP_BLOCKING && dest >= 0 ? ep_open_mailbox(comm->peers->at[dest], side.buffer.size) : NULL;
   if (to) return ep_deliver_copy(to, &(ep_envelope){comm->context + EP_USER_CONTEXT, comm->rank, tag}, &side.buffer);
   ep_prepare_send(&transfer, comm, side.partner, side.buffer);
   EP_TRY(ep_start_send(&transfer, mode));
@@ -17,12 +17,12 @@ static inline int send(const void *buf, int count, tier_ep_datatype type, int de
 
 int tier_ep_send(const void *buf, int count, tier_ep_datatype type, int dest, int tag, tier_ep_comm comm) {
   EP_COMM(self, comm);
-  EP_RETURN(self, send(buf, count, type, dest, tag, self, EP_STANDARD));
+  EP_RETURN(self, send(buf, count, type, dest, tag, self, EP_BLOCKING));
 }
 
 int tier_ep_rsend(const void *buf, int count, tier_ep_datatype type, int dest, int tag, tier_ep_comm comm) {
   EP_COMM(self, comm);
-  EP_RETURN(self, send(buf, count, type, dest, tag, self, EP_STANDARD));
+  EP_RETURN(self, send(buf, count, type, dest, tag, self, EP_BLOCKING));
 }
 
 int tier_ep_ssend(const void *buf, int count, tier_ep_datatype type, int dest, int tag, tier_ep_comm comm) {

@@ -4,6 +4,7 @@
  * been matched, and it enters a barrier. It goes on receiving until that ends. */
 #include <unistd.h>
 
+#include "endpoints/network/courier.h"
 #include "endpoints/network/flights.h"
 #include "endpoints/network/packets.h"
 #include "endpoints/network/protocol.h"
@@ -37,6 +38,7 @@ static void settle(void) {
 }
 
 void ep_network_close(void) {
+  ep_courier_stop();
   ep_network_lock();
   ep_network_open = false;
   for (ep_link *link = ep_links; link; link = link->next)

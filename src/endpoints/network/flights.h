@@ -6,7 +6,10 @@
 
 #include "endpoints/network/link.h"
 
-int ep_flight_send(ep_peer *to, ep_transfer *send);
+int ep_flight_send(ep_peer *to, ep_transfer *send, ep_send_mode mode);
+
+/* Starts the data of an offer that was held back. */
+void ep_flight_matched(int data_tag);
 
 /* Frees the offer. With a NULL `receive` the data is thrown away. */
 void ep_flight_receive(ep_message *offer, ep_transfer *receive);

@@ -9,6 +9,7 @@
 
 #include "endpoints/comm.h"
 #include "endpoints/engine/lock.h"
+#include "endpoints/network/courier.h"
 
 /* What all processes together may leave unreceived in this one, and the bounds on the share of each. */
 enum { ALL_WINDOWS = 256 << 20, LARGEST_WINDOW = 4 << 20, SMALLEST_WINDOW = 64 << 10 };
@@ -160,5 +161,6 @@ int ep_network_link(const tier_ep_mpi_handle *parent, int size, const int *proce
   link->size = size;
   install(link, processes);
   ep_network_unlock();
+  ep_courier_start();
   return TIER_EP_SUCCESS;
 }

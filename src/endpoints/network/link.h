@@ -9,11 +9,13 @@
 #include "endpoints/network/network.h"
 
 typedef enum {
-  EP_PACKET_COPY,   /* its payload is the data, and that of the others an ep_notice */
-  EP_PACKET_OFFER,  /* `size` bytes have been sent apart, with `data_tag` */
-  EP_PACKET_CREDIT, /* copies that cost `size` have been received */
-  EP_PACKET_CANCEL, /* of an offer */
-  EP_PACKET_ANSWER, /* to that: `size` is 1 if it was withdrawn */
+  EP_PACKET_COPY,       /* its payload is the data, and that of the others an ep_notice */
+  EP_PACKET_OFFER,      /* `size` bytes have been sent apart, with `data_tag` */
+  EP_PACKET_HELD_OFFER, /* the same, but they may wait for the next kind */
+  EP_PACKET_READY,      /* that offer has been matched */
+  EP_PACKET_CREDIT,     /* copies that cost `size` have been received */
+  EP_PACKET_CANCEL,     /* of an offer, if `size` is 1; with 0 it only asks for an answer */
+  EP_PACKET_ANSWER,     /* to that: `size` is 1 if it was withdrawn */
   EP_PACKET_FAREWELL
 } ep_packet_kind;
 
@@ -48,7 +50,10 @@ struct ep_peer {
   struct ep_link *link;
   int rank;
   bool contacted;
+  bool is_away;         /* a send has given up waiting for its packets to leave */
+  int unreaped;         /* those that MPI may still have */
   int64_t credit;       /* the cost of the copies that may yet be sent to it */
+  int64_t debt;         /* credit that it never gave, and that its next returns make good */
   _Atomic int64_t owed; /* the cost of its copies that have been received since it was last told */
 };
 

@@ -17,8 +17,18 @@ bool ep_network_is_this_threads(void);
 /* Whether the data of an offer may be on its way. */
 bool ep_network_is_streaming(void);
 
-/* A send that may be neither copied nor offered is left unstarted. */
-int ep_network_send(ep_transfer *send, bool may_copy, bool may_offer);
+/* Without credit, and unless `regardless`, the send is left unstarted. */
+int ep_network_copy(ep_transfer *send, ep_send_mode mode, bool regardless);
+int ep_network_offer(ep_transfer *send, ep_send_mode mode);
+
+/* For a flood: the cost of the copies that the send's process has not acknowledged, or 0 if there is credit for this
+ * one; and a step more credit. */
+int64_t ep_network_backlog(const ep_transfer *send);
+void ep_network_widen(const ep_transfer *send);
+
+/* For a receiver that lives off what has already arrived. Now and then it returns credit, so that its senders go on
+ * waiting for it. */
+void ep_network_show_life(void);
 
 /* Fetches the data of an EP_REMOTE_OFFER, and frees that. */
 void ep_network_receive(ep_transfer *receive, ep_message *offer);

@@ -12,6 +12,7 @@ enum {
 
 typedef struct {
   ep_node in_sent;
+  ep_peer *to;
   tier_ep_mpi_handle request;
   ep_packet packet;
   char payload[];
@@ -19,6 +20,7 @@ typedef struct {
 
 static ep_node sent = EP_EMPTY_LIST(sent);
 static int unreaped;
+static atomic_bool leaving;
 static outbox *spare;
 
 static outbox *new_outbox(int64_t payload) {
@@ -27,6 +29,8 @@ static outbox *new_outbox(int64_t payload) {
   spare = NULL;
   return box ? box : ep_must_allocate(sizeof *box + SHORT_PAYLOAD);
 }
+
+bool ep_packets_are_leaving(void) { return atomic_load_explicit(&leaving, memory_order_relaxed); }
 
 bool ep_reap_packets(void) {
   while (unreaped > 0) {
@@ -38,12 +42,14 @@ bool ep_reap_packets(void) {
       ep_list_append(&sent, &box->in_sent); /* so that a slow peer does not hold up the rest */
       return false;
     }
+    box->to->unreaped--;
     if (spare || box->packet.payload > SHORT_PAYLOAD)
       free(box);
     else
       spare = box;
     unreaped--;
   }
+  atomic_store_explicit(&leaving, false, memory_order_relaxed);
   return true;
 }
 
@@ -58,6 +64,9 @@ void ep_send_packet(ep_peer *to, ep_packet_kind kind, const ep_transfer *about, 
   ep_must(ep_bridge->send(to->link->packets, to->rank, PACKET_TAG, &box->packet,
                           (int)(sizeof box->packet + (size_t)payload.size), kind == EP_PACKET_FAREWELL, &box->request));
   to->contacted = true;
+  to->unreaped++;
+  box->to = to;
+  atomic_store_explicit(&leaving, true, memory_order_relaxed);
   ep_list_append(&sent, &box->in_sent);
   if (++unreaped > MOST_UNREAPED) ep_reap_packets();
 }

@@ -14,6 +14,9 @@ static inline void ep_send_notice(ep_peer *to, ep_packet_kind kind, const ep_tra
 /* The next arrival, good until the next call; or NULL. */
 const ep_inbox *ep_next_packet(ep_link *link);
 
+/* Whether MPI may still have one. It needs no lock. */
+bool ep_packets_are_leaving(void);
+
 /* Frees sent packets, up to the first that MPI still has. True if none is left. */
 bool ep_reap_packets(void);
 

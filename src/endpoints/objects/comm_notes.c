@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "endpoints/info.h"
+#include "endpoints/network/link.h"
 #include "endpoints/rank.h"
 
 int ep_comm_take_hints(ep_comm *comm, tier_ep_info info) {
@@ -30,9 +31,9 @@ static const int *predefined_value(int keyval) {
   static const int constants[] = {[TIER_EP_TAG_UB] = INT_MAX,
                                   [TIER_EP_HOST] = TIER_EP_PROC_NULL,
                                   [TIER_EP_IO] = TIER_EP_ANY_SOURCE,
-                                  [TIER_EP_WTIME_IS_GLOBAL] = false,
-                                  [TIER_EP_APPNUM] = 0};
+                                  [TIER_EP_WTIME_IS_GLOBAL] = false};
   const ep_rank *rank = ep_current_rank();
+  if (keyval == TIER_EP_APPNUM) return &ep_mpi_facts.application;
   if (keyval == TIER_EP_LASTUSEDCODE) return &rank->last_class;
   if (keyval == TIER_EP_UNIVERSE_SIZE) return rank->world ? &rank->world->local->size : NULL;
   return &constants[keyval];

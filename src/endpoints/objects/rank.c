@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "endpoints/datatypes/type.h"
+#include "endpoints/engine/endpoint.h"
 #include "endpoints/info.h"
 #include "endpoints/objects/errors.h"
 #include "endpoints/objects/text.h"
@@ -90,6 +91,7 @@ static int start(ep_rank *rank, int level) {
   ep_make_errors_fatal(rank->world);
   ep_make_errors_fatal(rank->self);
   if (level == TIER_EP_THREAD_MULTIPLE) ep_comm_set_shared(rank->world, true);
+  rank->world->endpoint->sole_caller = level < TIER_EP_THREAD_MULTIPLE;
   rank->thread_level = level;
   rank->main_thread = pthread_self();
   rank->stage = EP_INITIALIZED;

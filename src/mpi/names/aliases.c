@@ -2,6 +2,8 @@
  * linker resolves to its target, so a call by the standard name is the native call. */
 #include <mpi.h>
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* the calls that are left out */
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are declarations */
 #define RESOLVER(Name, target)                                                                                         \
   __attribute__((used)) static __typeof__(target) *resolve_##Name(void) { return target; }

@@ -1,5 +1,5 @@
 /* exit() and atexit() for a rank. The process ends when all its ranks have, or the job when one fails. */
-#include "image.h"
+#include "../images/image.h"
 
 #include <stdarg.h>
 #include <time.h>
@@ -24,8 +24,7 @@ _Thread_local bool exit_ends_process;
 /* atexit() and the destructors of C++ statics come here, with an address in the image that they belong to. */
 REPLACES_LIBC int __cxa_atexit(void (*run)(void *), void *argument, void *owner) {
   rank *self = this_rank;
-  if (!watching || exit_ends_process || !image_holds(self->image, owner))
-    return LIBC(__cxa_atexit)(run, argument, owner);
+  if (!watching || exit_ends_process || !original_at(self, owner)) return LIBC(__cxa_atexit)(run, argument, owner);
   exit_handler *handler = malloc(sizeof *handler);
   if (!handler) return -1;
   *handler = (exit_handler){run, argument, self->exit_handlers};
@@ -33,13 +32,36 @@ REPLACES_LIBC int __cxa_atexit(void (*run)(void *), void *argument, void *owner)
   return 0;
 }
 
+/* libc would destroy a thread's C++ thread-locals when it ends or calls the real exit(). A rank's thread does neither.
+ */
+static _Thread_local exit_handler *thread_handlers;
+
+static void run_thread_handlers(void *unused) {
+  (void)unused;
+  for (exit_handler *handler; (handler = thread_handlers); free(handler)) {
+    thread_handlers = handler->next;
+    handler->run(handler->argument);
+  }
+}
+
+REPLACES_LIBC int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *owner) {
+  if (!watching || !original_at(this_rank, owner)) return LIBC(__cxa_thread_atexit_impl)(run, argument, owner);
+  if (!thread_handlers) LIBC(__cxa_thread_atexit_impl)(run_thread_handlers, NULL, &lock);
+  exit_handler *handler = allocate(sizeof *handler);
+  *handler = (exit_handler){run, argument, thread_handlers};
+  thread_handlers = handler;
+  return 0;
+}
+
 static void run_exit_handlers(void) {
   rank *self = this_rank;
+  run_thread_handlers(NULL);
   for (exit_handler *handler; (handler = self->exit_handlers);) {
     if (!atomic_compare_exchange_strong(&self->exit_handlers, &handler, handler->next)) continue;
     handler->run(handler->argument);
     free(handler);
   }
+  destroy_images();
   flush_output(self);
 }
 

@@ -1,5 +1,5 @@
-/* A rank is a thread that runs a private copy of the program, and the threads that it starts. The first rank of a
- * process is the main thread, on the program as the kernel loaded it.
+/* A rank is a thread that runs its own images of the program and its libraries, and the threads that it starts. The
+ * first rank of a process is the main thread, on the originals.
  *
  * This library comes before libc in a program's search order. That is how it gets in ahead of main(), and how it
  * replaces the libc functions whose state a process would have to itself. */
@@ -46,11 +46,12 @@ typedef struct output_state {
 } output_state;
 
 typedef struct rank {
+  int index;  /* in this process */
   int number; /* in MPI_COMM_WORLD */
   tier_ep_comm world;
-  char *image; /* where its copy of the program is loaded */
   char **argv;
-  void **own_variables; /* see variables.c */
+  pthread_mutex_t constructing;         /* held, recursively, while dlopen() runs constructors */
+  _Atomic(struct image *) latest_image; /* to be constructed */
   libc_variables variables;
   random_state random;
   option_state options;
@@ -63,7 +64,7 @@ typedef struct rank {
 extern struct job {
   rank **ranks; /* of this process */
   int count, world_size;
-  int pid;
+  int pid, argument_count;
 } job;
 
 /* The first rank, in a thread that no rank started. */
@@ -90,6 +91,14 @@ _Noreturn void fail_job(int status, const char *format, ...) __attribute__((form
 /* crash.c: names the rank of a fatal signal. Each thread's handler needs a stack to outlive an overflow of its own. */
 void watch_for_crashes(void);
 void add_signal_stack(void);
+
+/* cores.c: the arguments are the values of OMP_PROC_BIND and OMP_PLACES. A rank takes its cores before any of its
+ * constructors runs. */
+void survey_cores(const char *bind, const char *places);
+void take_own_cores(int index);
+
+/* folder.c: gives the calling thread a working folder of its own. */
+void separate_folder(void);
 
 /* processes.c: starts and ends the real MPI, if an mpiexec started this process among others. */
 tier_ep_parent join_processes(void);

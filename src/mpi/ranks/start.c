@@ -1,6 +1,6 @@
 /* Turns a starting process into its ranks, before any constructor of the program has run. */
+#include "../images/image.h"
 #include "../launch.h"
-#include "image.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -14,12 +14,12 @@ enum { UNLIMITED_STACK = 1 << 30, STACK_GUARD = 1 << 20 };
 
 typedef int main_function(int argc, char **argv, char **envp);
 
-static rank first_rank = {.variables = {&optind, &opterr, &optopt, &optarg, &stdin}};
+static rank first_rank = {.constructing = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                          .variables = {&optind, &opterr, &optopt, &optarg, &stdin}};
 _Thread_local rank *this_rank = &first_rank;
 struct job job = {.count = 1};
 
-static size_t main_offset;
-static int argument_count;
+static main_function *first_main;
 static pthread_barrier_t all_loaded;
 
 void give_up(const char *format, ...) {
@@ -38,21 +38,43 @@ void *allocate(size_t bytes) {
   return memory;
 }
 
-/* The library is linked to be initialised first, because libstdc++ binds std::cout to the stdout that it finds.
- * That is also before libc has set `environ`. */
+static const char *find_variable(char **envp, const char *name) {
+  size_t length = strlen(name);
+  while (*envp && (strncmp(*envp, name, length) != 0 || (*envp)[length] != '=')) envp++;
+  return *envp ? *envp + length + 1 : NULL;
+}
+
+/* The library is linked to be initialised first: the other libraries' data is then still as the loader left it, and
+ * libstdc++ has not bound std::cout to stdout. That is also before libc has set `environ`. */
 __attribute__((constructor)) static void read_request(int argc, char **argv, char **envp) {
-  (void)argc, (void)argv;
-  static const char prefix[] = RANKS_VARIABLE "=";
-  for (; *envp; envp++)
-    if (strncmp(*envp, prefix, sizeof prefix - 1) == 0) job.count = (int)strtol(*envp + sizeof prefix - 1, NULL, 10);
+  const char *count = find_variable(envp, RANKS_VARIABLE), *bind = find_variable(envp, BIND_VARIABLE);
+  program_invocation_name = argv[0];
+  first_rank.argv = argv;
+  job.argument_count = argc;
+  if (count) job.count = (int)strtol(count, NULL, 10);
+  if (job.count < 1 || job.count > TIER_EP_MAX_ENDPOINTS)
+    give_up(RANKS_VARIABLE " must be from 1 to %d", TIER_EP_MAX_ENDPOINTS);
+  if (job.count > 1 && !(bind && *bind)) give_up(RANKS_VARIABLE " needs " BIND_VARIABLE "=1");
   if (job.count > 1) share_output();
+  shared_by_request = find_variable(envp, SHARED_VARIABLE);
+  adopt_libraries(_r_debug.r_map);
+  survey_cores(find_variable(envp, "OMP_PROC_BIND"), find_variable(envp, "OMP_PLACES"));
+  take_own_cores(0);
+}
+
+/* The programs that a rank starts are not ranks. */
+static void hide_request(void) {
+  const char *bind = getenv(BIND_VARIABLE);
+  if (bind && strcmp(bind, BIND_VALUE) == 0) unsetenv(BIND_VARIABLE);
+  unsetenv(RANKS_VARIABLE);
+  unsetenv(SHARED_VARIABLE);
 }
 
 void enter_rank(rank *self) {
   this_rank = self;
   if (self->world == TIER_EP_COMM_NULL) return;
   tier_ep_attach(self->world);
-  start_thread_locals(self->image);
+  start_thread_locals();
 }
 
 static void end_without_status(void *unused) {
@@ -62,31 +84,30 @@ static void end_without_status(void *unused) {
 
 static int run_main(int argc, char **argv, char **envp) {
   pthread_cleanup_push(end_without_status, NULL);
-  end_rank(((main_function *)(this_rank->image + main_offset))(argc, argv, envp));
+  end_rank(((main_function *)own_address(this_rank, (void *)first_main))(argc, argv, envp));
   pthread_cleanup_pop(false);
 }
 
 static void *run_further_rank(void *self) {
+  separate_folder();
   pthread_barrier_wait(&all_loaded);
   enter_rank(self);
   add_signal_stack();
-  void (**constructors)(int, char **, char **) = (void *)(this_rank->image + program.constructors);
-  for (size_t i = 0; i < program.constructor_count; i++) constructors[i](argument_count, this_rank->argv, environ);
-  run_main(argument_count, this_rank->argv, environ);
+  take_own_cores(this_rank->index);
+  construct_image(program);
+  run_main(job.argument_count, this_rank->argv, environ);
   return NULL;
 }
 
 static char **copy_arguments(char **argv) {
-  size_t pointers = (argument_count + 1) * sizeof *argv, bytes = pointers;
-  for (int i = 0; i < argument_count; i++) bytes += strlen(argv[i]) + 1;
+  size_t pointers = (job.argument_count + 1) * sizeof *argv, bytes = pointers;
+  for (int i = 0; i < job.argument_count; i++) bytes += strlen(argv[i]) + 1;
   char **copy = allocate(bytes), *text = (char *)copy + pointers;
-  for (int i = 0; i < argument_count; i++) text = stpcpy(copy[i] = text, argv[i]) + 1;
+  for (int i = 0; i < job.argument_count; i++) text = stpcpy(copy[i] = text, argv[i]) + 1;
   return copy;
 }
 
 static void make_ranks(char **argv) {
-  if (job.count < 1 || job.count > TIER_EP_MAX_ENDPOINTS)
-    give_up(RANKS_VARIABLE " must be from 1 to %d", TIER_EP_MAX_ENDPOINTS);
   tier_ep_comm *worlds = allocate(job.count * sizeof(tier_ep_comm));
   if (tier_ep_comm_create_endpoints(join_processes(), job.count, TIER_EP_INFO_NULL, worlds) != TIER_EP_SUCCESS)
     give_up("%s", tier_ep_last_error());
@@ -94,14 +115,25 @@ static void make_ranks(char **argv) {
   rank **ranks = allocate(job.count * sizeof(rank *));
   for (int i = 0; i < job.count; i++) {
     ranks[i] = i == 0 ? &first_rank : allocate(sizeof(rank));
+    ranks[i]->index = i;
+    if (i > 0) ranks[i]->constructing = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     ranks[i]->world = worlds[i];
     ranks[i]->argv = i == 0 ? argv : copy_arguments(argv);
     tier_ep_comm_rank(worlds[i], &ranks[i]->number);
   }
   job.ranks = ranks;
   free(worlds);
-  first_rank.image = program.image;
   first_rank.random = (random_state){0}; /* the real MPI may have drawn from it */
+}
+
+/* They come out of a thread's stack. */
+static size_t thread_local_bytes(void) {
+  size_t bytes = 0;
+  for (const library *it = program; it; it = it->next) {
+    const ElfW(Phdr) *tls = find_segment(it, PT_TLS);
+    bytes += tls ? tls->p_memsz : 0;
+  }
+  return bytes;
 }
 
 static void start_further_ranks(void) {
@@ -109,13 +141,16 @@ static void start_further_ranks(void) {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max; /* the ranks share one table */
   setrlimit(RLIMIT_NOFILE, &files);
-  load_images();
+  for (int i = 1; i < job.count; i++) {
+    make_variables(job.ranks[i]);
+    load_image(job.ranks[i], program);
+  }
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   getrlimit(RLIMIT_STACK, &stack);
   size_t stack_size = stack.rlim_cur == RLIM_INFINITY ? UNLIMITED_STACK : stack.rlim_cur;
-  pthread_attr_setstacksize(&attributes, stack_size + program.tls_size + PTHREAD_STACK_MIN);
+  pthread_attr_setstacksize(&attributes, stack_size + thread_local_bytes() + PTHREAD_STACK_MIN);
   pthread_attr_setguardsize(&attributes, STACK_GUARD);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_barrier_init(&all_loaded, NULL, job.count);
@@ -125,17 +160,15 @@ static void start_further_ranks(void) {
     if (error) give_up("cannot start a thread for each of %d ranks: %s", job.count, strerror(error));
   }
   pthread_attr_destroy(&attributes);
-  separate_variables(); /* only now does libc's __libc_single_threaded have the value to copy */
+  fill_variables(); /* only now does libc's __libc_single_threaded have the value to copy */
   pthread_barrier_wait(&all_loaded);
 }
 
 REPLACES_LIBC int __libc_start_main(main_function *main, int argc, char **argv, void (*init)(void), void (*fini)(void),
                                     void (*loader_fini)(void), void *stack_end) {
-  unsetenv(RANKS_VARIABLE); /* the programs that a rank starts are not ranks */
+  hide_request();
   job.pid = getpid();
-  argument_count = argc;
-  find_program();
-  main_offset = (uintptr_t)main - (uintptr_t)program.image;
+  first_main = main;
   if (job.count > 1) watch_for_crashes();
   make_ranks(argv);
   if (job.world_size > 1) watch_for_the_end();

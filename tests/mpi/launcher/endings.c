@@ -39,6 +39,7 @@ SCENE(bad_rank) {
   MPI_Send(NULL, 0, MPI_INT, size, 0, MPI_COMM_WORLD);
 }
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 SCENE(window) {
   MPI_Win window;
   MPI_Comm lenient;

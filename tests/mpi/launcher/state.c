@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <threads.h>
 
@@ -123,5 +124,34 @@ SCENE(children) {
   pid_t child = fork();
   if (child == 0) exit(9);
   waitpid(child, &status, 0);
-  printf("%d: %d %s\n", rank, WEXITSTATUS(status), getenv("TIERFOLD_MPI_RANKS") ? "inherited" : "clean");
+  printf("%d: %d %s\n", rank, WEXITSTATUS(status),
+         getenv("TIERFOLD_MPI_RANKS") || getenv("LD_BIND_NOW") ? "inherited" : "clean");
+}
+
+static void *write_result(void *unused) {
+  FILE *file = fopen("result.txt", "w");
+  if (!file || fprintf(file, "%d", rank) < 0 || fclose(file) != 0) abort();
+  return unused;
+}
+
+/* The file is written by a thread, and the folder is read by a child. */
+SCENE(folders) {
+  char name[16];
+  pthread_t thread;
+  snprintf(name, sizeof name, "%d", rank);
+  if (mkdir(name, 0777) != 0 || chdir(name) != 0) abort();
+  meet();
+  pthread_create(&thread, NULL, write_result, NULL);
+  pthread_join(thread, NULL);
+  if (system("cat result.txt >copy.txt") != 0) abort(); /* NOLINT(cert-env33-c) */
+}
+
+SCENE(helper) {
+  if (rank == 0 && system(arguments[1]) != 0) abort(); /* NOLINT(cert-env33-c) */
+}
+
+SCENE(application) {
+  int *number = NULL, found = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &number, &found);
+  printf("%d of %d in %d\n", rank, size, found ? *number : -1);
 }

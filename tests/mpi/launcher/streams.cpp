@@ -1,11 +1,14 @@
-// What C++ adds to a rank's state: static objects, the statics of inline functions, exceptions, and stream formats.
+// What C++ adds to a rank's state: static and thread-local objects, inline functions' statics, exceptions, and stream
+// formats.
 #include <mpi.h>
 
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <stdexcept>
 
 static int rank = -1;
+static thread_local std::ofstream log_file;
 
 struct witness {
   int calls = 0;
@@ -24,6 +27,8 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   only_witness().calls += std::max(MPI_UNDEFINED, rank);
+  log_file.open("log" + std::to_string(rank));
+  log_file << "kept";
   if (rank == 1) std::cout << std::hex;
   try {
     std::cout << rank << ": ";

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from launching import BIN, MPIRUN, SUBJECT, output_of, run
+from launching import BIN, MPICC, MPIRUN, SUBJECT, output_of, run
 
 
 @pytest.fixture(params=["openmpi", "mpich"])
@@ -26,6 +26,45 @@ def test_each_process_gives_its_own_count(mpiexec):
 def test_a_failing_rank_gives_the_job_its_status(mpiexec, scene):
     err_rank = 6
     assert run(*mpiexec, "-n", 2, MPIRUN, "-n", 2, SUBJECT, scene, err_rank).returncode == err_rank
+
+
+def test_a_launcher_that_gives_no_size(mpiexec):
+    """As Slurm's, which sets only the variables of PMIx."""
+    how = ["-n", 2, "env", "-u", "OMPI_COMM_WORLD_SIZE"] if "--oversubscribe" in mpiexec else ["-pmi-port", "-n", 2]
+    output = output_of(*mpiexec, *how, MPIRUN, "-n", 2, SUBJECT, "hello")
+    assert sorted(output.splitlines()) == [f"{rank} of 4" for rank in range(4)]
+
+
+def test_the_programs_of_an_mpiexec_are_numbered(mpiexec):
+    output = output_of(*mpiexec, "-n", 1, SUBJECT, "application", ":", "-n", 1, SUBJECT, "application")
+    assert sorted(output.splitlines()) == ["0 of 2 in 0", "1 of 2 in 1"]
+
+
+def test_several_programs_without_an_mpiexec():
+    if not any(name.startswith("TIERFOLD_MPIEXEC_") for name in os.environ):
+        pytest.skip("this build tests under no MPI")
+    output = output_of(MPIRUN, "-n", 2, SUBJECT, "application", ":", "-n", 1, SUBJECT, "application")
+    assert sorted(output.splitlines()) == ["0 of 3 in 0", "1 of 3 in 0", "2 of 3 in 1"]
+
+
+def test_a_program_that_a_rank_starts_is_a_job_of_its_own(mpiexec):
+    assert output_of(*mpiexec, "-n", 2, SUBJECT, "helper", f"'{SUBJECT}' hello") == "0 of 1\n"
+
+
+def test_a_tool_that_calls_no_mpi_leaves_the_job_alone(mpiexec, tmp_path):
+    output_of(MPICC, "-x", "c", "-", "-o", tmp_path / "tool", input="int main(void) { return 0; }\n")
+    output = output_of(*mpiexec, "-n", 2, "sh", "-c", '"$0" && "$1" hello', tmp_path / "tool", SUBJECT)
+    assert sorted(output.splitlines()) == ["0 of 2", "1 of 2"]
+
+
+@pytest.mark.parametrize("mpiexec", ["openmpi"], indirect=True)  # one is enough, since it takes ten seconds
+def test_a_real_mpis_program_in_the_job_is_refused(mpiexec):
+    stranger = BIN / "test_mpi_conformance_openmpi"
+    if not stranger.exists():
+        pytest.skip("this build has no program for Open MPI")
+    result = run(*mpiexec, "-n", 1, SUBJECT, "hello", ":", "-n", 1, "nice", "-n", 19, stranger)
+    assert result.returncode != 0
+    assert "Link every program of the job with tierfold-mpicc" in result.stderr
 
 
 def test_a_missing_module_is_named(tmp_path):

@@ -56,11 +56,12 @@ def test_strtok_and_random_numbers():
 @pytest.mark.parametrize("flags", [[], ["-fPIE"]])
 def test_cxx_statics_streams_and_exceptions(tmp_path, flags):
     output_of(MPICXX, *FLAGS, *flags, "-Wall", "-Wextra", "-Werror", HERE / "streams.cpp", "-o", tmp_path / "streams")
-    assert sorted_lines(3, tmp_path / "streams") == [
+    assert sorted_lines(3, tmp_path / "streams", cwd=tmp_path) == [
         *("0: caught 16", "0: ends after 1"),
         *("1: caught 10", "1: ends after 2"),
         *("2: caught 16", "2: ends after 3"),
     ]
+    assert [(tmp_path / f"log{rank}").read_text() for rank in range(3)] == ["kept"] * 3
 
 
 @pytest.mark.parametrize("limit", [64 * MIB, resource.RLIM_INFINITY])
@@ -99,6 +100,11 @@ def test_a_prompt_appears_before_its_answer():
 @pytest.mark.skipif(SANITIZED, reason="the leak checker cannot stop threads that a forked child does not have")
 def test_children_are_not_ranks():
     assert sorted_lines(2, SUBJECT, "children") == ["0: 9 clean", "1: 9 clean"]
+
+
+def test_each_rank_has_its_own_working_folder(tmp_path):
+    output_of(MPIRUN, "-n", 3, SUBJECT, "folders", cwd=tmp_path)
+    assert [(tmp_path / str(rank) / "copy.txt").read_text() for rank in range(3)] == ["0", "1", "2"]
 
 
 def test_a_program_need_not_call_mpi():
@@ -169,6 +175,9 @@ def test_a_failure_after_finalize_lets_the_others_finish():
         *((["-n", count, SUBJECT], 2, f"not '{count}'") for count in ("0", "-1", "2x", "", "99999999999999999999")),
         (["-n", 2, "--hosts", SUBJECT], 2, "unknown option '--hosts'"),
         (["-n", 2, "no-such-program"], 127, "No such file"),
+        (["-n", 2, SUBJECT, "hello", ":", "-n", 1, "no-such-program"], 127, "No such file"),
+        (["-n", 2, SUBJECT, "hello", ":"], 2, "no program"),
+        (["-n", 2, "--share"], 2, "needs the name of a library"),
         *((["-n", 2, other], 126, "not a program that tierfold-mpicc linked") for other in ("true", MPICC, HERE)),
     ],
 )

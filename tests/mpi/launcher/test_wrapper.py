@@ -4,7 +4,7 @@ import os
 import shlex
 
 import pytest
-from launching import FLAGS, MPICC, MPIRUN, SANITIZED, output_of, run, sorted_lines
+from launching import FLAGS, HERE, MPICC, MPIRUN, SANITIZED, output_of, run, sorted_lines
 
 COUNTER = "static int calls;\nint count(void) { return ++calls; }\n"
 MAIN = """#include <mpi.h>
@@ -60,6 +60,40 @@ def test_openmp_threads_belong_to_their_rank():
     }"""
     build(source, "-fopenmp", "main.c")
     assert sorted_lines(3, "./app") == ["0: 0", "1: 3", "2: 6"]
+
+
+def test_a_critical_section_holds_up_only_its_own_rank():
+    source = """#include <mpi.h>
+    int count(void) {
+      #pragma omp critical
+      MPI_Barrier(MPI_COMM_WORLD);
+      return 1;
+    }"""
+    build(source, "-fopenmp", "main.c")
+    assert sorted_lines(2, "./app") == ["0: 1", "1: 1"]
+
+
+@pytest.mark.parametrize("setting", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_bound_ranks_are_on_different_cores(setting):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("it needs two cores")
+    source = """#include <sched.h>
+    int count(void) {
+      int core = -1;
+      #pragma omp parallel
+      #pragma omp master
+      core = sched_getcpu();
+      return core;
+    }"""
+    build(source, "-D_GNU_SOURCE", "-fopenmp", "main.c")
+    assert len({line.split()[1] for line in sorted_lines(2, "./app", env={**os.environ, **setting})}) == 2
+
+
+@pytest.mark.parametrize(("example", "ranks"), [("ocean_heat", 2), ("intercommunicator", 4)])
+def test_a_source_for_a_real_mpi_and_endpoints_runs_on_threads(example, ranks):
+    source = HERE.parents[2] / "examples" / "endpoints" / f"{example}.c"
+    output_of(MPICC, *FLAGS, "-fopenmp", source, "-lm", "-o", "app")
+    assert sorted_lines(ranks, "./app")  # each checks its own result
 
 
 def test_a_program_with_an_indirect_function():
@@ -138,6 +172,12 @@ def test_c89_with_the_names_of_mpi_1():
     }"""
     build(source, "-std=c89", "-pedantic", "-Wall", "-Wextra", "-Werror", "main.c")
     assert sorted_lines(2, "./app") == ["0: 1", "1: 1"]
+
+
+def test_a_call_that_is_left_out_warns():
+    result = run(MPICC, "-c", "-x", "c", "-", input="#include <mpi.h>\nint f(void) { return MPI_Win_fence(0, 0); }\n")
+    assert result.returncode == 0
+    assert "tierfold leaves this call out" in result.stderr
 
 
 def test_what_cannot_be_several_ranks_is_refused():
