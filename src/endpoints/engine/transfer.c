@@ -55,7 +55,7 @@ int ep_start_send(ep_transfer *send, ep_send_mode mode) {
 void ep_receive_message(ep_transfer *receive, ep_message *message) {
   switch (message->kind) {
   case EP_EAGER_COPY:
-    if (message->peer) ep_network_show_life();
+    if (message->peer) ep_network_show_life(message->peer);
     ep_consume_copy(message, receive);
     finish_own(receive);
     break;

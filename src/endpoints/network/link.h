@@ -50,11 +50,13 @@ struct ep_peer {
   struct ep_link *link;
   int rank;
   bool contacted;
-  bool is_away;         /* a send has given up waiting for its packets to leave */
-  int unreaped;         /* those that MPI may still have */
-  int64_t credit;       /* the cost of the copies that may yet be sent to it */
-  int64_t debt;         /* credit that it never gave, and that its next returns make good */
-  _Atomic int64_t owed; /* the cost of its copies that have been received since it was last told */
+  bool is_away;              /* a send has given up waiting for its packets to leave */
+  int unreaped;              /* those that MPI may still have */
+  int64_t credit;            /* the cost of the copies that may yet be sent to it */
+  int64_t debt;              /* credit that it never gave, and that its next returns make good */
+  _Atomic int64_t unpaid;    /* the cost of its copies that have arrived, and for which it has no credit back */
+  _Atomic int64_t last_paid; /* when a sign of life was last given */
+  _Atomic int64_t owed;      /* the cost of its copies that have been received since it was last told */
 };
 
 typedef struct ep_link {

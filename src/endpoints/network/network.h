@@ -26,9 +26,9 @@ int ep_network_offer(ep_transfer *send, ep_send_mode mode);
 int64_t ep_network_backlog(const ep_transfer *send);
 void ep_network_widen(const ep_transfer *send);
 
-/* For a receiver that lives off what has already arrived. Now and then it returns credit, so that its senders go on
- * waiting for it. */
-void ep_network_show_life(void);
+/* For a receiver that lives off what has already arrived. Now and then it returns credit to a peer that may be
+ * short of it, so that this goes on waiting. */
+void ep_network_show_life(ep_peer *peer);
 
 /* Fetches the data of an EP_REMOTE_OFFER, and frees that. */
 void ep_network_receive(ep_transfer *receive, ep_message *offer);

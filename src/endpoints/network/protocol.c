@@ -1,7 +1,6 @@
 /* What processes say to each other. Copies are paid for with credit, which comes back when they have been received. A
  * sender without credit waits, as flood.c says. */
 #include <stdlib.h>
-#include <time.h>
 
 #include "endpoints/engine/mailbox.h"
 #include "endpoints/engine/wait.h"
@@ -106,27 +105,31 @@ void ep_network_consumed(ep_peer *peer, int64_t size) {
   if (atomic_fetch_add(&peer->owed, cost) + cost >= worth_returning(peer->link)) peer->link->owes = true;
 }
 
-static void return_credit(ep_link *link, int64_t least) {
-  link->owes = false;
-  for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
-    if (peer->owed >= least)
-      ep_send_notice(peer, EP_PACKET_CREDIT, NULL, (ep_notice){.size = atomic_exchange(&peer->owed, 0)});
+static void pay(ep_peer *peer) {
+  int64_t owed = atomic_exchange(&peer->owed, 0);
+  peer->unpaid -= owed;
+  if (owed) ep_send_notice(peer, EP_PACKET_CREDIT, NULL, (ep_notice){.size = owed});
 }
 
-void ep_network_show_life(void) {
-  static _Atomic int64_t last;
-  struct timespec coarse;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
-  int64_t now = coarse.tv_sec * 1000000000 + coarse.tv_nsec;
-  if (now - last < SIGN_OF_LIFE_NS || !ep_network_try_lock()) return;
-  last = now;
-  for (ep_link *link = ep_links; link && ep_network_is_open(); link = link->next) return_credit(link, 1);
+static void return_credit(ep_link *link) {
+  link->owes = false;
+  for (ep_peer *peer = link->peers; peer < link->peers + link->size; peer++)
+    if (peer->owed >= worth_returning(link)) pay(peer);
+}
+
+void ep_network_show_life(ep_peer *peer) {
+  if (peer->unpaid < peer->link->window / 2) return;
+  int64_t now = ep_nanoseconds();
+  if ((!peer->link->owes && now - peer->last_paid < SIGN_OF_LIFE_NS) || !ep_network_try_lock()) return;
+  peer->last_paid = now;
+  if (ep_network_is_open()) pay(peer), return_credit(peer->link);
   ep_network_unlock();
 }
 
 static void must_succeed(int code) { ep_must(code == TIER_EP_SUCCESS ? NULL : "out of memory"); }
 
 static void take_copy(ep_peer *from, const ep_packet *packet, ep_buffer data) {
+  atomic_store_explicit(&from->unpaid, from->unpaid + ep_copy_cost(data.size), memory_order_relaxed);
   must_succeed(ep_deliver_remote_copy(ep_endpoints[packet->endpoint], packet->envelope, data, from));
 }
 
@@ -180,7 +183,7 @@ static bool poll(ep_poll_manner manner) {
   atomic_store_explicit(&ep_network_was_polled, true, memory_order_relaxed);
   ep_reap_packets();
   for (ep_link *link = ep_links; link; link = link->next)
-    if (atomic_load_explicit(&link->owes, memory_order_relaxed)) return_credit(link, worth_returning(link));
+    if (atomic_load_explicit(&link->owes, memory_order_relaxed)) return_credit(link);
   bool streaming = ep_network_is_streaming(), moved = streaming && ep_flights_poll(manner == EP_SURVEY);
   for (int tries = manner == EP_LISTEN && !streaming ? LISTENING_TRIES : 1; tries > 0; tries--) {
     if (ep_take_arrivals()) return true;
