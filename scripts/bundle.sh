@@ -12,5 +12,5 @@ mkdir -p "$destination/bin" "$destination/lib"
 cp "${programs[@]}" "$destination/bin"
 cp --no-dereference "$build"/lib/*.so* "$destination/lib"
 # Programs look in ../lib. ldd fails on a script, which needs nothing.
-{ ldd "${programs[@]}" 2>/dev/null || true; } | awk '$1 ~ /^lib(cmocka|csv|gmp|mpfr|gomp|omp|tbb)\./ { print $3 }' |
+{ ldd "${programs[@]}" 2>/dev/null || true; } | awk '$1 ~ /^lib(cmocka|gmp|mpfr|gomp|omp|tbb)\./ { print $3 }' |
   sort -u | xargs --no-run-if-empty cp --target-directory "$destination/lib"

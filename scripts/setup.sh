@@ -6,7 +6,7 @@ set -euo pipefail
 packages=()
 for job in "$@"; do
   case $job in
-    build) packages+=(gcc g++ libc6-dev make cmake ninja-build pkg-config libcsv-dev libcmocka-dev libmpfr-dev) ;;
+    build) packages+=(gcc g++ libc6-dev make cmake ninja-build pkg-config libcmocka-dev libmpfr-dev) ;;
     test) packages+=(python3-dev python3-numpy python3-pytest python3-venv gfortran libfftw3-dev libnetcdf-dev) ;;
     bench) packages+=(libtbb-dev python3-dev python3-matplotlib python3-venv) ;;
     mpi) packages+=(libmpich-dev mpich) ;; # for mpi.sh, which prefers other sources

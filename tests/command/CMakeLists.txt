@@ -16,14 +16,11 @@ if(NOT TIERFOLD_TEST_PYTHON)
   tierfold_test_run(command COMMAND sh -c "echo 'skipped: no python3 has numpy and pytest' && exit 77")
   return()
 endif()
-add_executable(test_command_without_libcsv ${PROJECT_SOURCE_DIR}/tools/tierfold/cells_unquoted.c)
-target_link_libraries(test_command_without_libcsv PRIVATE tierfold_command_objects)
-foreach(part arrays large matrix_market numbers output tables usage without_libcsv)
+foreach(part arrays large layouts matrix_market numbers ordinary_tables output tables usage)
   tierfold_test_run(command_${part}
                     COMMAND ${TIERFOLD_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                             ${CMAKE_CURRENT_SOURCE_DIR}/test_${part}.py
                     ENVIRONMENT TIERFOLD=$<TARGET_FILE:tierfold_command>
-                                TIERFOLD_WITHOUT_LIBCSV=$<TARGET_FILE:test_command_without_libcsv>
                                 TIERFOLD_SANITIZED=$<BOOL:${TIERFOLD_SANITIZE}>)
 endforeach()
 tierfold_test_run(command_demo COMMAND ${PROJECT_SOURCE_DIR}/scripts/demo.sh $<TARGET_FILE:tierfold_command>)

@@ -52,12 +52,13 @@ def written(content, name="in.csv"):
 
 def ordered_scan(x):
     """The inclusive sum scan of a vector in the order of docs/order.md."""
-    if len(x) <= 1:
-        return x.copy()
-    result = x.copy()
-    result[1::2] = ordered_scan(x[: len(x) - 1 : 2] + x[1::2])
-    result[2::2] = result[1:-1:2] + x[2::2]
-    return result
+    levels = (len(x) - 1).bit_length()
+    result = np.zeros(1 << levels, x.dtype)
+    result[: len(x)] = x
+    for level in range(levels):  # the right half of each aligned block takes the total of its left half
+        halves = result.reshape(-1, 2, 1 << level)
+        halves[:, 1] += halves[:, 0, -1:]
+    return result[: len(x)]
 
 
 def noise(shape, dtype=np.float32):

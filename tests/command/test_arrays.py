@@ -31,6 +31,20 @@ def test_types_and_byte_orders_follow_numpy(code, order):
     assert_same_bits(array_from("reduce", "-", stdin=as_bytes(x)), np.sum(x))
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_any_byte_but_zero_is_true(order):
+    x = np.array([[255, 0], [2, 128]], np.uint8, order=order).view(bool)
+    assert lines("reduce", saved(x)) == lines("reduce", "-", stdin=as_bytes(x)) == ["3"]
+    assert lines("scan", "in.npy", "--axis", 0, "--reverse") == ["2,1", "1,1"]
+    assert lines("reduce", "in.npy", "--axis", 1, "--op", "and") == ["0", "1"]
+
+
+def test_a_second_array_in_the_file_gets_a_warning():
+    content = as_bytes(np.ones(2)) * 2
+    for source in written(content, "in.npy"), "-":
+        assert lines("reduce", source, stdin=content, warning="more follows its array") == ["2"]
+
+
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
 def test_versions(version):
     assert lines("reduce", written(as_bytes(np.arange(5.0), version=version), "in.npy")) == ["10"]
@@ -149,5 +163,6 @@ def test_requests_that_the_array_cannot_meet():
     assert "--axis -3 is out of range" in refusal("reduce", "in.npy", "--axis", -3)
     assert "last axis of 2" in refusal("reduce", "in.npy", "--op", "affine")
     assert "--column needs a table" in refusal("reduce", "in.npy", "--column", "a", status=2)
+    assert "--missing needs a table" in refusal("reduce", "in.npy", "--missing", 1, status=2)
     assert "holds f64" in refusal("reduce", "in.npy", "--type", "f32", status=2)
     assert "--op xor from f64" in refusal("reduce", "in.npy", "--op", "xor", status=2)

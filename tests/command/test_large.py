@@ -12,8 +12,8 @@ MEMORY_LIMIT = 128 << 20
 limited = pytest.mark.skipif(SANITIZED, reason="AddressSanitizer cannot start under a limit on address space")
 
 
-def limit_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT, MEMORY_LIMIT))
+def limit_memory(limit=MEMORY_LIMIT):
+    resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
 @pytest.mark.parametrize("source", ["in.npy", "-"])
@@ -67,3 +67,41 @@ def test_an_array_larger_than_memory(arguments):
 def test_a_column_larger_than_memory():
     count = MEMORY_LIMIT // 8
     assert lines("reduce", "-", "--threads", 2, stdin=b"1\n" * count, preexec_fn=limit_memory) == [str(count)]
+
+
+CELL, ROW, COLUMNS = 4 << 20, 8 << 20, 1 << 20
+LARGEST = {
+    "cell in row 1": lambda more: "x" * (CELL + more) + ",1\nb,2\n",
+    "quoted cell of many lines": lambda more: '"' + "x,y\n" * (CELL // 4) + "z" * more + '",1\nb,2\n',
+    "name": lambda more: "k," + "x" * (CELL + more) + "\na,1\nb,2\n",
+    "rows": lambda more: "a,b,v\n" + ("x" * CELL + "," + "y" * (ROW - CELL - 3 + more) + ",1\n") * 3,
+    "late row": lambda more: "a,b,v\n" + "x,y,0\n" * 200_000 + "x" * CELL + "," + "y" * (ROW - CELL - 3 + more) + ",3",
+    "columns": lambda more: ("1," * (COLUMNS - 1 + more) + "1\n") * 3,
+    "names": lambda more: "v," * (COLUMNS - 1 + more) + "v\n" + "3," * (COLUMNS - 1 + more) + "3\n",
+}
+
+
+@limited
+@pytest.mark.parametrize("kind", LARGEST)
+def test_the_largest_rows_and_cells_are_read_and_larger_ones_refused(kind):
+    options = {"preexec_fn": lambda: limit_memory(256 << 20)}
+    sums = lines("reduce", written(LARGEST[kind](0)), "--threads", 1, **options)
+    assert [line.split(",")[-1] for line in sums] == ["3"] * (COLUMNS if kind in ("columns", "names") else 1)
+    assert " MiB" in (message := refusal("reduce", written(LARGEST[kind](1)), **options)) and "memory" not in message
+
+
+def test_a_few_wide_rows():
+    x = noise((3, 45_000), np.float64)
+    np.savetxt("in.csv", x, delimiter=",")
+    assert_same_bits(array_from("reduce", "in.csv"), x[0] + x[1] + x[2])
+
+
+def test_what_lies_beyond_the_sample():
+    rows = "k;v\n" + "a;1\n" * 300_000
+    assert lines("reduce", written(rows + "b;0,5\n")) == ["300000.5"]
+    assert "could mark decimals or thousands" in refusal("reduce", written(rows + "b;1,500\n"))
+    assert lines("reduce", written(rows + "Sum;300000\n\nSource: none\n"), warning="totals") == ["300000"]
+    assert lines("reduce", written(rows.replace("\n", "\nAll;300000\n", 1)), warning="totals") == ["300000"]
+    assert "turns out not to hold" in refusal("reduce", written(rows.replace("\n", "\nAll;70000\n", 1)))
+    assert "turns out to hold" in refusal("reduce", written(rows.replace("\n", "\n;300000\n", 1)))
+    assert lines("reduce", written(rows + "7;1\n"), warning="'k' has its first number this late") == ["300001"]

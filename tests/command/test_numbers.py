@@ -65,6 +65,7 @@ def test_spelling():
     ]
     assert lines("reduce", as_rows(texts), *UNCHANGED) == texts
     others = {"+1.50": "1.5", ".5": "0.5", "5.": "5", "1E3": "1000", "0x1.8p1": "3", "-Infinity": "-inf", "1e-999": "0"}
+    others |= {"1.0D+00": "1", "2.5d-1": "0.25", "1.25D300": "1.25e+300", "\u22121e\u22122": "-0.01", "0x1d": "29"}
     assert lines("reduce", as_rows(others), *UNCHANGED) == list(others.values())
 
 
@@ -105,9 +106,39 @@ def test_integer_limits(name):
         ("bf16", "3.4e38", "outside the range"),
         ("f32", "-1e39", "outside the range"),
         ("f64", "1e99999999999999999999", "outside the range"),
-        *[("f64", text, "not a number") for text in ["1e", "--1", ".", "1.2.3", "0x", "0x1g", "1_000", "\u22121"]],
+        *[("f64", text, "not a number") for text in ["1e", "--1", ".", "1.2.3", "0x", "0x1g", "1_000", "1d", "12d4"]],
     ],
 )
 def test_values_that_do_not_fit(name, text, cause):
     message = refusal("reduce", written(f"1\n2\n{text}\n", "in.txt"), "--type", name)
     assert f"in.txt: line 3: '{text}'" in message and cause in message
+
+
+@pytest.mark.parametrize(
+    "text, op, expected",
+    [
+        ("v\n9007199254740993\n1\n", "max", "9007199254740993"),
+        ("k;v\na;-9 007 199 254 740 993\nb;1\n", "nanmin", "-9007199254740993"),
+        ("18446744073709551615 1", "max", "18446744073709551615"),
+        ("9007199254740992\n9007199254740993\n", "argmax", "1"),
+        ("9007199254740993\n-9007199254740992\n", "sum", "1"),
+        ("9223372036854774784\n9223372036854774784\n", "sum", "1.844674407370955e+19"),
+    ],
+)
+def test_whole_numbers_too_long_for_f64(text, op, expected):
+    assert lines("reduce", "-", "--op", op, stdin=text) == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5\n9007199254740993\n",
+        "1\n" * 20000 + "9007199254740993\n",
+        "%%MatrixMarket matrix array integer general\n1 1\n9007199254740993\n",
+    ],
+    ids=range(3),
+)
+def test_a_whole_number_is_never_rounded_unseen(text):
+    assert "f64 rounds '9007199254740993'" in refusal("reduce", written(text), "--op", "max")
+    assert lines("reduce", "in.csv", "--op", "max", "--type", "f64") == ["9007199254740992"]
+    assert float(*lines("reduce", "in.csv", warning="f64 rounds")) >= 2**53

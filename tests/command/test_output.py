@@ -4,6 +4,7 @@ import os
 import pty
 import resource
 import select
+import shutil
 import signal
 import subprocess
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import TIERFOLD, lines, refusal, run, saved, written
+from harness import SANITIZED, TIERFOLD, lines, refusal, run, saved, written
 
 MANY_ONES = b"1\n" * 600_000  # more than a chunk, and more than the input buffer
 
@@ -32,6 +33,42 @@ def test_a_late_bad_cell_leaves_the_old_file():
 def test_the_output_may_be_the_input():
     lines("scan", saved(np.ones(3)), "-o", "in.npy")
     assert np.load("in.npy").tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("arguments", [["in.csv"], ["in.csv", "-o", "/dev/stdout"], ["/dev/stdin"]])
+def test_a_scan_does_not_read_its_own_results(arguments):
+    with open(written("1\n2\n"), "ab") as end, open("in.csv", "rb") as start:
+        done = subprocess.run([TIERFOLD, "scan", *arguments], stdin=start, stdout=end, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and b"read its own results" in done.stderr
+    assert Path("in.csv").read_text() == "1\n2\n"
+
+
+@pytest.mark.parametrize("closed", [[2], [1, 2], [0, 1, 2]])
+def test_warnings_stay_out_of_the_file_when_standard_streams_are_closed(closed):
+    written("k,v\na,1\nb,NA\n")
+    assert run("scan", "in.csv", "-o", "out.csv", preexec_fn=lambda: [os.close(n) for n in closed]).returncode == 0
+    assert Path("out.csv").read_text() == "1\nnan\n"
+
+
+def test_closed_standard_streams_are_reported():
+    assert "standard output: cannot write" in refusal("reduce", written("1"), preexec_fn=lambda: os.close(1))
+    assert "standard input: cannot read" in refusal("reduce", "-", "-o", "out.csv", preexec_fn=lambda: os.close(0))
+
+
+@pytest.mark.skipif(SANITIZED or not shutil.which("cc"), reason="it preloads a library, which needs cc and no sanitizer")
+def test_the_new_file_is_on_the_disk_before_it_replaces_the_old():
+    spy = """#include <stdio.h>
+    #include <fcntl.h>
+    #include <sys/stat.h>
+    int fsync(int descriptor) {
+      struct stat file;
+      fstat(descriptor, &file);
+      return puts(S_ISDIR(file.st_mode) ? "folder" : file.st_size ? "file" : "unflushed") < 0;
+    }
+    int rename(const char *from, const char *to) { puts("rename"); return renameat(AT_FDCWD, from, AT_FDCWD, to); }"""
+    subprocess.run(["cc", "-shared", "-fPIC", written(spy, "spy.c"), "-o", "spy.so"], check=True)
+    calls = lines("scan", written("1\n2\n"), "-o", "in.csv", env={**os.environ, "LD_PRELOAD": "./spy.so"})
+    assert calls == ["file", "rename", "folder"] and Path("in.csv").read_text() == "1\n3\n"
 
 
 def test_links_and_modes_are_kept():

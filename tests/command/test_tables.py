@@ -1,5 +1,7 @@
 """Text as people save it: each form gives the clean file's result, or a message that names the cause."""
 
+from pathlib import Path
+
 import pytest
 from harness import array_from, lines, refusal, written
 
@@ -108,24 +110,23 @@ def test_missing_cells_in_one_column():
         (CLEAN.replace("1.5", "oops"), "line 2: 'oops' in column 'rain' is not a number"),
         (CLEAN.replace("-5", "(5)").replace("\n", "\r\n"), "line 4: '(5)' in column 'wind speed'"),
         (CLEAN.replace("sun", '"a\nb"').replace("2.25", "#DIV/0!"), "line 4: '#DIV/0!'"),
-        ("v\noops\n1\n2\n", "line 2: 'oops'"),
+        ("v\nabout 1.5\n1\n2\n", "line 2: 'about 1.5'"),
         ("#DIV/0!\n2\n3\n", "line 1: '#DIV/0!'"),
-        ("\u22121\n2\n3\n", "line 1: '\u22121'"),
         ("\uff11\n2\n3\n", "line 1: '\uff11'"),
-        ("Group,Values\nday,rain\nmon,1\n", "add --skip"),
+        ("k,v\na,1,5\nb,2,5\n", "add --skip 1 if it is a title"),
         ("1O\n2\n3\n", "line 1: '1O'"),
         ("1\n2\n#DIV/0!\n", "line 3: '#DIV/0!'"),
         ("1\n2\n---\n3\n", "line 3: '---'"),
         ("1 2\n3 oops\n", "line 2: 'oops'"),
         ("a,b\n1,$5\n2,$6\n", "line 2: '$5'"),
         ("a,b\n1,5.0 kg\n2,6.5 kg\n", "line 2: '5.0 kg'"),
-        ('a,b\n1,"1,234.5"\n2,"2,000.0"\n', "line 2: '1,234.5'"),
+        ('a,b\n1,"1,23.5"\n2,"2,000.0"\n', "line 2: '1,23.5'"),
+        ("id,mass\n1,5kg\n2,7kg\n", "line 2: '5kg' in column 'mass'"),
         ("a;b\n1,5;1\n2,5;2\n3.5;3\n", "line 4: '3.5' in column 'a' is not a number where the decimal mark is a comma"),
         ("a;b\n1,234;1\n", "line 2: the comma in '1,234' could mark decimals or thousands"),
-        ("value\n1,5\n2,5\n", "--decimal ,"),
         ("land,2019,2020\nx,1,2\ny,3,4\n", "--header or --no-header"),
         ("id,5\n1,2\n3,4\n", "add --header"),
-        (CLEAN.replace(",fog", ""), "line 3: the row that starts with '2020-01-02' has 3 cells, but the table has 4"),
+        ("k x y\na 1 2\nb 3\nc 4 5\n", "line 3: the row that starts with 'b' has 2 cells, but the table has 3"),
         (CLEAN.replace("2.25", "2,25"), "line 3: the row that starts with '2020-01-02' has 5 cells"),
         (CLEAN.replace("fog", '"fog'), "line 3: a quote is not closed"),
         ('a,b\n1,x\n2,"y\n3,"z"\n', "line 3: a quote is not closed"),
@@ -146,7 +147,6 @@ def test_options_settle_doubt():
     assert lines("reduce", written("land,2019,2020\nx,1,2\n"), "--header") == ["2019,1", "2020,2"]
     assert lines("reduce", "in.csv", "--no-header") == ["2,2020", "3,2022"]
     assert lines("reduce", written("9:9\na:b\n1:2\n"), "--skip", 1, "--delimiter", ":") == ["a,1", "b,2"]
-    assert lines("reduce", written("1,5\n2,5\n"), warning="--decimal ,") == ["1,3", "2,10"]
 
 
 def test_choosing_columns():
@@ -199,3 +199,19 @@ def test_keys_stay_text():
 
 def test_messages_spell_out_control_characters():
     assert "'\\x1b[2J\\xc2\\x9b\u00e9'" in refusal("reduce", "-", stdin="1\n2\n\x1b[2J\u009b\u00e9\n")
+
+
+def test_sentinels_are_missing_values():
+    written("k;v\na;-9999\nb;2,5\nc;-9999,0\nd;?\n")
+    options = ["--missing", -9999, "--missing", "?"]
+    assert lines("scan", "in.csv", *options, "--op", "nansum", warning="(3 in all)") == ["0", "2.5", "2.5", "2.5"]
+    assert "integers have no NaN" in refusal("reduce", written("1\n-1\n"), "--missing", -1, "--type", "i32")
+
+
+def test_the_running_rainfall_never_goes_down_and_stays_put_on_dry_days():
+    sample = Path(__file__).parents[2] / "examples/data/weather.csv"
+    rain = [float(line.split(",")[2]) for line in sample.read_text().splitlines()[2:]]
+    for name in "f32", "f64":
+        running = array_from("scan", sample, "--column", "rain_mm", "--type", name)
+        assert (running[1:] >= running[:-1]).all()
+        assert (running[1:] == running[:-1]).tolist() == [day == 0 for day in rain[1:]]

@@ -52,7 +52,7 @@ echo "FetchContent"
 consume fetched -DFETCH_FROM="$here/../.." -DTIERFOLD_CUDA=OFF -DTIERFOLD_HIP=OFF
 
 echo "configuring with a C compiler alone"
-CXX=false cmake -S "$here/../.." -B "$scratch/bare" -G Ninja -DTIERFOLD_{CUDA,HIP,LIBCSV,MPI}=OFF \
+CXX=false cmake -S "$here/../.." -B "$scratch/bare" -G Ninja -DTIERFOLD_{CUDA,HIP,MPI}=OFF \
   -DCMAKE_DISABLE_FIND_PACKAGE_{OpenMP,cmocka,Python}=ON >/dev/null
 
 echo "tierfold-mpicc and tierfold-mpirun"

@@ -26,7 +26,7 @@ export SKBUILD_BUILD_DIR=build CMAKE_ARGS=-DTIERFOLD_WERROR=ON SKBUILD_CMAKE_DEF
 # use PATTERN...: the package and the command work, and `tierfold info` has a line for each pattern.
 use() {
   python "$here/consumer.py"
-  test "$(echo 1 2 3 | tierfold reduce -)" = 6
+  test "$(printf 'name,v\n"Diaz, Ana",1\nBen,"5"\n' | tierfold reduce -)" = 6
   for pattern in "$@"; do
     grep -qE "$pattern" <<<"$(tierfold info)" || { tierfold info && echo "no line matches: $pattern" && false; }
   done
@@ -37,7 +37,7 @@ echo "pip, from the checkout"
 cuda='^cuda +unavailable: tierfold was built without'
 if command -v nvcc >/dev/null; then cuda='^cuda +(NVIDIA|unavailable: no NVIDIA driver)'; fi
 SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=ON pip install --quiet ./checkout
-use "$cuda" '^threads +OpenMP' '^csv +read by libcsv'
+use "$cuda" '^threads +OpenMP'
 
 echo "pip, from a git URL"
 pip install --quiet "git+file://$scratch/checkout"
@@ -45,9 +45,9 @@ use
 
 echo "pip, from an sdist, on a machine with a C compiler alone"
 python -m build --sdist --no-isolation --outdir dist checkout >/dev/null
-bare='TIERFOLD_LIBCSV=OFF;CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
+bare='CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
 CXX=false SKBUILD_CMAKE_DEFINE=$bare pip install --quiet --no-build-isolation dist/*.tar.gz
-use '^cuda +unavailable' '^threads +left out' '^csv .*without libcsv' '^mpi +left out'
+use '^cuda +unavailable' '^threads +left out' '^mpi +left out'
 
 echo "pip, from a wheel, with the source gone"
 python -m build --wheel --no-isolation --outdir dist checkout >/dev/null

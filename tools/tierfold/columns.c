@@ -1,18 +1,13 @@
 /* Chooses the columns of a table. */
-#include "columns.h"
-
-#include <regex.h>
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"
-#include "number.h"
+#include "table.h"
 
-enum { NAME_LIST_SIZE = 2000 };
-
-/* A number with a currency sign, brackets, marks of thousands or a unit: $5, (3.20), 1,234.5, 12%, 5.0 kg. */
-static const char DRESSED_NUMBER[] = "^[-+(]?([$]|[^ -~]{2,3})? ?-?[0-9]+([,.' ][0-9]{3})*([.,][0-9]+)?"
-                                     "([%)-]| [^0-9 ]{1,8}|[^ -~]{2,3}[CF]?)?$|^-?[0-9]+[.,][0-9]+[A-Za-z]{1,4}$";
+enum { NAME_LIST_SIZE = 2000, NUMERAL_SIZE = 8 };
 
 static _Noreturn void fail_listing_names(const columns *picked, const input *in, const char *name) {
   char list[NAME_LIST_SIZE] = "";
@@ -58,6 +53,7 @@ static int64_t require(const columns *picked, const input *in, const char *name)
 static void choose(columns *picked, int64_t *capacity, int64_t column) {
   picked->chosen = grow(picked->chosen, capacity, picked->count + 1, sizeof *picked->chosen);
   picked->chosen[picked->count++] = column;
+  picked->uses[column] = COLUMN_CHOSEN;
 }
 
 /* A name may itself hold a comma, so the whole of each --column is tried first. */
@@ -76,71 +72,88 @@ static void choose_named(columns *picked, const input *in, const request *asked)
   }
 }
 
-typedef struct census {
-  int64_t numbers, words, dressed;
-  const sample_row *first_word;
-} census;
-
-static census take_census(const layout *found, int64_t column, const regex_t *dressed) {
-  census seen = {0};
-  for (const sample_row *row = found->data; row < found->data + found->data_count; row++) {
-    const char *cell = sample_cell(row, column);
-    cell_kind kind = kind_of_cell(cell);
-    seen.numbers += kind == CELL_NUMBER;
-    if (kind != CELL_WORD) continue;
-    if (seen.words++ == 0) seen.first_word = row;
-    /* Ten plain words in a row settle it, and matching is slow. */
-    if (seen.words - seen.dressed <= 10) seen.dressed += regexec(dressed, cell, 0, NULL, 0) == 0;
-  }
-  return seen;
+/* $5, 12%, (3.20), 5.0 kg and 7cm are measures. 12 Main St, 3rd and 5A may be names. */
+static bool is_measure(const char *amount) {
+  const char *unit = amount + strspn(amount, DIGITS ".,' ");
+  if (unit == amount) return !strchr("#+", *amount) && !isalpha((unsigned char)*amount);
+  bool ordinal = strlen(unit) == 2 && strstr("st nd rd th", unit);
+  return *unit &&
+         (strpbrk(amount, ".%") || *unit & 0x80 || (islower(*unit) && unit[1] && strlen(unit) <= 4 && !ordinal));
 }
 
-/* A column that is at least half numbers is chosen, so that its words are reported and not lost with it. */
-static void choose_numeric(columns *picked, const layout *found, const input *in) {
-  regex_t dressed;
-  if (regcomp(&dressed, DRESSED_NUMBER, REG_EXTENDED | REG_NOSUB) != 0) fail("out of memory");
+/* A column that is at least half numbers or measures is chosen, so that its words are reported and not lost with it. */
+static column_use judge_column(const layout *found, const input *in, const request *asked, int64_t column,
+                               const char *name) {
+  int64_t seen[CELL_WORD + 1] = {0}, measures = 0;
+  const record *example = NULL;
+  for (const record *row = found->data; row < found->end; row++) {
+    cell_kind kind = kind_of_cell(cell_at(row, column), asked);
+    if (seen[kind]++ == 0 && kind > CELL_NUMBER && !example) example = row;
+    measures += kind == CELL_AMOUNT && is_measure(cell_at(row, column));
+  }
+  int64_t numbers = seen[CELL_NUMBER], amounts = seen[CELL_AMOUNT], words = seen[CELL_WORD];
+  if (numbers + amounts + words == 0) {
+    if (found->header && *cell_at(found->header, column) && found->data < found->end && found->width > 1)
+      warning("%s: column '%.60s' has no values, and is left out", in->name, name);
+    return COLUMN_EMPTY;
+  }
+  if (!example || 2 * (numbers + measures) >= numbers + amounts + words) return COLUMN_CHOSEN;
+  if (found->width == 1 || (!numbers && amounts < words)) return COLUMN_TEXT;
+  warning_at(in, example->line, "column '%.60s' is mostly text such as '%.60s', and is left out", name,
+             cell_at(example, column));
+  return COLUMN_IGNORED;
+}
+
+/* Along the rows, a last column of totals would double each sum. */
+static bool ends_with_totals(const columns *picked, const layout *found, const request *asked) {
+  int64_t last = picked->count - 1;
+  if (last < 2 || asked->keep_totals || !asked->axis || asked->axis == -2 ||
+      !is_total_label(picked->names[picked->chosen[last]]))
+    return false;
+  for (const record *row = found->data; row < found->end; row++) {
+    double sum = 0, total = cell_value(cell_at(row, picked->chosen[last]), asked->decimal_mark);
+    for (int64_t i = 0; i < last; i++) sum += cell_value(cell_at(row, picked->chosen[i]), asked->decimal_mark);
+    if (fabs(sum - total) > 2e-3 * fabs(total) + 1e-12) return false;
+  }
+  return true;
+}
+
+static void choose_numeric(columns *picked, const layout *found, const input *in, const request *asked) {
   int64_t capacity = 0, first_text = NO_COLUMN;
   for (int64_t column = 0; column < picked->width; column++) {
     if (column == picked->key) continue;
-    census seen = take_census(found, column, &dressed);
-    bool named = found->header && found->header->cells[column][0];
-    if (seen.numbers + seen.words == 0) {
-      picked->empty[picked->empty_count++] = column;
-      if (named && found->data_count && picked->width > 1)
-        warning("%s: column '%.60s' has no values, and is left out", in->name, picked->names[column]);
-    } else if (seen.numbers + seen.dressed >= seen.words - seen.dressed) {
-      choose(picked, &capacity, column);
-    } else {
-      if (first_text == NO_COLUMN) first_text = column;
-      if (seen.numbers && seen.first_word && picked->width > 1)
-        warning_at(in, seen.first_word->line, "column '%.60s' is mostly text such as '%.60s', and is left out",
-                   picked->names[column], sample_cell(seen.first_word, column));
-    }
+    column_use use = judge_column(found, in, asked, column, picked->names[column]);
+    picked->uses[column] = (char)use;
+    if (use == COLUMN_CHOSEN) choose(picked, &capacity, column);
+    if (use == COLUMN_IGNORED || (use == COLUMN_TEXT && first_text == NO_COLUMN)) first_text = column;
   }
-  regfree(&dressed);
+  if (ends_with_totals(picked, found, asked))
+    warning("%s: column '%.60s' holds the totals of the others, and is left out; --keep-totals reads it", in->name,
+            picked->names[picked->chosen[--picked->count]]);
   if (picked->count) return;
   /* Reading a column of text names its first word. A lone column of NA is read as NaN. */
-  if (first_text == NO_COLUMN && (picked->width > 1 || found->data_count == 0 || picked->empty_count == 0))
-    fail_at(in, found->head.rows[found->head.count - 1].line, "no numbers in the table that starts with '%.60s'",
+  if (found->data == found->end || (first_text == NO_COLUMN && picked->width > 1))
+    fail_at(in, found->rows[found->count - 1].line, "no numbers in the table that starts with '%.60s'",
             picked->names[0]);
   choose(picked, &capacity, first_text == NO_COLUMN ? 0 : first_text);
-  picked->empty_count = 0;
 }
 
 columns columns_choose(const layout *found, const input *in, const request *asked) {
   columns picked = {.width = found->width, .key = NO_COLUMN};
   picked.names = allocate(picked.width, sizeof *picked.names);
-  picked.empty = allocate(picked.width, sizeof *picked.empty);
+  picked.numerals = allocate(picked.width, NUMERAL_SIZE);
+  picked.uses = allocate(picked.width, 1);
   for (int64_t i = 0; i < picked.width; i++) {
-    char number[NUMBER_TEXT_SIZE];
-    number_format(number, TIER_I64, &(int64_t){i + 1});
-    picked.names[i] = copy_text(found->header && found->header->cells[i][0] ? found->header->cells[i] : number);
+    picked.names[i] = found->header ? cell_at(found->header, i) : "";
+    if (*picked.names[i]) continue;
+    picked.names[i] = picked.numerals + i * NUMERAL_SIZE;
+    snprintf(picked.numerals + i * NUMERAL_SIZE, NUMERAL_SIZE, "%u", (unsigned)(i + 1) % 10000000);
   }
   if (asked->by) picked.key = require(&picked, in, asked->by);
   if (asked->column_count)
     choose_named(&picked, in, asked);
   else if (picked.width)
-    choose_numeric(&picked, found, in);
+    choose_numeric(&picked, found, in, asked);
   else
     fail("%s: the file is empty", in->name);
   picked.chosen_names = allocate(picked.count, sizeof *picked.chosen_names);
@@ -149,9 +162,9 @@ columns columns_choose(const layout *found, const input *in, const request *aske
 }
 
 void columns_free(columns *picked) {
-  for (int64_t i = 0; i < picked->width; i++) free(picked->names[i]);
   free(picked->names);
-  free(picked->chosen);
   free(picked->chosen_names);
-  free(picked->empty);
+  free(picked->numerals);
+  free(picked->uses);
+  free(picked->chosen);
 }

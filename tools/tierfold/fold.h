@@ -17,13 +17,13 @@ void fold_across(job *run, rows *source, result_shape shape);
 
 /* An array in memory, with a shape and strides, along `axis` or else in row-major order.
  * `labels` may name the columns of a matrix that is folded along axis 0. */
-void fold_array(job *run, tier_array array, int axis, char *const *labels);
+void fold_array(job *run, tier_array array, int axis, const char *const *labels);
 
 /* Rows in memory that each belong to a group. */
 typedef struct grouping {
-  int64_t count;         /* of groups */
-  const int64_t *of_row; /* each row's group */
-  char *const *keys;     /* each group's label, or NULL */
+  int64_t count;           /* of groups */
+  const int64_t *of_row;   /* each row's group */
+  const char *const *keys; /* each group's label, or NULL */
   const char *key_label;
 } grouping;
 

@@ -10,6 +10,7 @@
 static void refuse_table_options(const request *asked, const input *in, const char *format) {
   if (asked->by || asked->column_count)
     fail_usage("%s: %s needs a table, and this is %s; try --axis", in->name, asked->by ? "--by" : "--column", format);
+  if (asked->missing_count) fail_usage("%s: --missing needs a table, and this is %s", in->name, format);
 }
 
 static void fold_input(job *run, input *in) {
@@ -37,10 +38,13 @@ int fold_command(int argc, char **argv) {
   if (request_parse(&asked, argc, argv)) {
     job run = job_start(&asked);
     input in = input_open(asked.path);
+    if (asked.scan && is_same_file(in.descriptor, fileno(run.output.stream)))
+      fail_usage("%s: is also standard output, so the scan would read its own results; -o may name the input", in.name);
     fold_input(&run, &in);
     input_close(&in);
     job_finish(&run);
   }
   free(asked.columns);
+  free(asked.missing);
   return 0;
 }

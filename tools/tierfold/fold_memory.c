@@ -21,7 +21,7 @@ void fold_column(const job *run, const rows *source, const void *values, int64_t
            outputs ? column_view(run->out_type, outputs, &output_rows, &width, column) : (tier_array){0}, &options);
 }
 
-static result_shape shape_of_results(bool scan, tier_array array, int axis, char *const *labels) {
+static result_shape shape_of_results(bool scan, tier_array array, int axis, const char *const *labels) {
   result_shape shape = {.line_labels = scan ? NULL : labels, .column_labels = scan ? labels : NULL};
   for (int i = 0; i < array.rank; i++)
     if (scan || (axis != NO_AXIS && i != axis)) shape.sizes[shape.rank++] = array.shape[i];
@@ -29,7 +29,7 @@ static result_shape shape_of_results(bool scan, tier_array array, int axis, char
   return shape;
 }
 
-void fold_array(job *run, tier_array array, int axis, char *const *labels) {
+void fold_array(job *run, tier_array array, int axis, const char *const *labels) {
   tier_options options = job_options(run);
   if (axis != NO_AXIS) options.axes = TIER_AXIS(axis);
   if (run->asked->op == TIER_AFFINE) {

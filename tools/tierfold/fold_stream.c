@@ -4,6 +4,8 @@
 #include "allocate.h"
 #include "fold.h"
 
+enum { MOST_STREAMS = 1 << 15 }; /* a stream has the size of a few hundred rows, which wider tables seldom have */
+
 /* One library stream per column of results. */
 typedef struct streams {
   job *run;
@@ -106,8 +108,9 @@ static void scan_up_unseekable(const streams *set, rows *source) {
 
 void fold_down(job *run, rows *source) {
   const request *asked = run->asked;
-  if (asked->reverse && (asked->op == TIER_ARGMIN || asked->op == TIER_ARGMAX)) {
-    /* Indices count from the front, which a stream fed from the back cannot know. */
+  /* Indices count from the front, which a stream fed from the back cannot know. */
+  bool indices_backwards = asked->reverse && (asked->op == TIER_ARGMIN || asked->op == TIER_ARGMAX);
+  if (indices_backwards || source->columns > MOST_STREAMS) {
     void *owned;
     const void *values = rows_load(source, &owned);
     fold_down_in_memory(run, source, values, source->count);

@@ -3,7 +3,6 @@
 
 #include <tierfold/tierfold.h>
 
-#include "cells.h"
 #include "commands.h"
 #include "message.h"
 #include "parts.h"
@@ -36,7 +35,6 @@ int info_command(int argc, char **argv) {
     tier_device_close(device);
   }
   printf("%-10s%s\n", "threads", THREADS_PART);
-  printf("%-10s%s\n", "csv", cells_description);
   printf("%-10s%s\n", "mpi", MPI_PART);
   return 0;
 }

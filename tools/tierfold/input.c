@@ -13,7 +13,7 @@
 
 input input_open(const char *path) {
   bool standard = strcmp(path, "-") == 0;
-  input in = {.name = standard ? "standard input" : path, .size = -1};
+  input in = {.name = standard ? "standard input" : path, .size = -1, .capacity = INPUT_BUFFER_SIZE};
   in.descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY);
   struct stat file;
   if (in.descriptor < 0 || fstat(in.descriptor, &file) != 0) fail("%s: cannot open: %s", in.name, strerror(errno));
@@ -35,8 +35,8 @@ void input_fill(input *in) {
   if (in->ended) return;
   size_t held = (size_t)(in->end - in->next);
   memmove(in->buffer, in->next, held);
-  while (held < INPUT_BUFFER_SIZE && !in->ended) {
-    ssize_t got = read(in->descriptor, in->buffer + held, INPUT_BUFFER_SIZE - held);
+  while (held < in->capacity && !in->ended) {
+    ssize_t got = read(in->descriptor, in->buffer + held, in->capacity - held);
     if (got < 0) fail("%s: cannot read: %s", in->name, strerror(errno));
     in->ended = got == 0;
     held += (size_t)got;
@@ -46,14 +46,31 @@ void input_fill(input *in) {
   if (!in->ended) progress_show("read", in->offset + (int64_t)held, in->size);
 }
 
+void input_hold_rows(input *in) {
+  size_t length = 0;
+  bool quoted = false;
+  input_fill(in);
+  for (size_t i = 0; !in->ended && in->next + i < in->end && in->capacity < 32 * (size_t)INPUT_BUFFER_SIZE; i++) {
+    quoted ^= in->next[i] == '"';
+    length = !quoted && (in->next[i] == '\n' || in->next[i] == '\r') ? 0 : length + 1;
+    if (length <= in->capacity / 4) continue;
+    char *old = in->buffer;
+    in->buffer = allocate(2, in->capacity);
+    in->capacity *= 2;
+    input_fill(in);
+    free(old);
+  }
+}
+
+bool input_nears_end(input *in) {
+  enum { NEAR = 16 << 10 };
+  if (in->end - in->next <= NEAR) input_fill(in);
+  return in->end - in->next <= NEAR;
+}
+
 bool input_starts_with(const input *in, const char *prefix) {
   size_t length = strlen(prefix);
   return (size_t)(in->end - in->next) >= length && strncasecmp(in->next, prefix, length) == 0;
-}
-
-void input_skip(input *in, size_t size) {
-  in->next += size;
-  in->offset += (int64_t)size;
 }
 
 size_t input_read(input *in, void *data, size_t size) {
@@ -84,8 +101,7 @@ const char *input_line(input *in, size_t *length) {
   }
   if (in->next == in->end && !in->inside_line) return NULL;
   if (!in->inside_line) in->line++;
-  if (stop < in->end && *stop == '\0')
-    fail_at(in, in->line, "a NUL byte: this is neither .npy nor UTF-8 text (UTF-16, compressed or a spreadsheet?)");
+  if (stop < in->end && *stop == '\0') fail_at(in, in->line, NOT_TEXT);
 
   const char *text = in->next;
   *length = (size_t)(stop - text);

@@ -1,11 +1,12 @@
 /* Settles the device, types and destination of a run, and calls the library. */
 #include "job.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "message.h"
-#include "number.h"
 #include "progress.h"
+#include "table.h"
 
 job job_start(const request *asked) {
   job run = {.asked = asked};
@@ -55,6 +56,22 @@ void job_set_input_type(job *run, tier_type type) {
   if (status != NUMBER_OK) fail_usage("--init '%s' %s", asked->init, number_problem(status, run->out_type));
   if (run->out_type == TIER_BF16 && has_extension(asked->output, ".npy"))
     fail_usage("%s: .npy has no bf16 type; add --out-type f32, or write CSV", asked->output);
+}
+
+bool job_selects(const job *run) {
+  return strstr(tier_op_name(run->asked->op), "min") || strstr(tier_op_name(run->asked->op), "max");
+}
+
+void job_check_rounding(job *run, const input *in, int64_t line, const char *text, char decimal_mark, double value) {
+  uint64_t whole;
+  if (!(fabs(value) >= 0x1p53) || run->asked->type || run->in_type != TIER_F64 || run->warned_of_rounding) return;
+  const char *digits = text + strcspn(text, DIGITS);
+  if (strpbrk(digits, "eEdD") || cell_parse(digits, decimal_mark, TIER_U64, &whole) != NUMBER_OK) return;
+  if (fabs(value) < 0x1p64 && (uint64_t)fabs(value) == whole) return;
+  run->warned_of_rounding = true;
+  (job_selects(run) ? fail : warning)(
+      "%s: line %lld: f64 rounds '%.60s'; --type i64 reads whole numbers exactly, and --type f64 accepts the rounding",
+      in->name, (long long)line, text);
 }
 
 tier_options job_options(const job *run) {

@@ -2,6 +2,7 @@
 #ifndef TIERFOLD_COMMAND_JOB_H
 #define TIERFOLD_COMMAND_JOB_H
 
+#include "input.h"
 #include "output_file.h"
 #include "request.h"
 
@@ -10,6 +11,7 @@ typedef struct job {
   tier_device *device;
   output_file output;
   tier_type in_type, out_type;
+  bool warned_of_rounding;
   uint64_t init; /* a value of out_type */
 } job;
 
@@ -18,6 +20,12 @@ job job_start(const request *asked);
 
 /* Chooses the output type, and ends the run if the operator or --init does not suit it. */
 void job_set_input_type(job *run, tier_type type);
+
+/* Whether the operator picks one of its items, so that a rounded item would be a wrong answer. */
+bool job_selects(const job *run);
+
+/* For text read as f64 by default: warns of a whole number that it has rounded, or ends the run if job_selects(). */
+void job_check_rounding(job *run, const input *in, int64_t line, const char *text, char decimal_mark, double value);
 
 /* The initial value and the direction, for a call or a stream. */
 tier_options job_options(const job *run);

@@ -1,4 +1,5 @@
 /* The tierfold command: picks the verb. */
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 
@@ -55,6 +56,9 @@ static int version_command(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  /* A file must not get the number of a closed standard stream. What stands in for one fails as it would. */
+  for (int standard = 0; standard <= 2; standard++)
+    if (fcntl(standard, F_GETFD) < 0) open("/dev/null", standard ? O_RDONLY : O_WRONLY);
   setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
   signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a failed write, like a full disk */
   if (argc < 2) fail_usage("no command given; try 'tierfold --help'");

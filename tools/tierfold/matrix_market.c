@@ -19,6 +19,7 @@ typedef struct entry {
 } entry;
 
 typedef struct matrix {
+  job *run;
   input *in;
   tier_type type;
   bool dense, pattern;
@@ -114,6 +115,7 @@ static void add_entry(matrix *m, int64_t row, int64_t column, const char *text) 
   entry added = {{row, column}, m->in->line, 0};
   number_status status = number_parse(text, '.', m->type, &added.value);
   if (status != NUMBER_OK) fail_at(m->in, m->in->line, "'%.60s' %s", text, number_problem(status, m->type));
+  job_check_rounding(m->run, m->in, m->in->line, text, '.', number_to_double(m->type, &added.value));
   m->entries = grow(m->entries, &m->capacity, m->count + 1, sizeof added);
   m->entries[m->count++] = added;
 }
@@ -193,7 +195,7 @@ static void fold_entries(job *run, matrix *m, int axis) {
 void fold_matrix_market(job *run, input *in) {
   if (run->asked->op == TIER_AFFINE) fail_usage("%s: --op affine needs a table or a .npy array", in->name);
   int axis = run->asked->has_axis ? job_axis(run, in->name, 2) : NO_AXIS;
-  matrix m = {.in = in, .type = run->in_type};
+  matrix m = {.run = run, .in = in, .type = run->in_type};
   read_banner(&m);
   read_sizes(&m);
   read_entries(&m);

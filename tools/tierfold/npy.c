@@ -16,7 +16,9 @@ static int long_axes(const npy_header *header) {
 }
 
 static binary_rows open_rows(input *in, const npy_header *header, int64_t columns) {
-  return binary_rows_open(in, header->type, header->big_endian, header->items / columns, columns);
+  binary_rows reader = binary_rows_open(in, header->type, header->big_endian, header->items / columns, columns);
+  reader.booleans = header->booleans;
+  return reader;
 }
 
 static void fold_whole(job *run, rows *source, const npy_header *header, int axis) {
@@ -66,5 +68,8 @@ void fold_npy(job *run, input *in) {
     reader = open_rows(in, &header, 1);
     fold_whole(run, &reader.source, &header, axis);
   }
+  input_fill(in);
+  if (in->size < 0 ? in->next < in->end : in->size - reader.start > header.items * (int64_t)tier_type_size(header.type))
+    warning("%s: more follows its array, such as a second one, and is left out", in->name);
   binary_rows_close(&reader);
 }

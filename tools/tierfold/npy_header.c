@@ -63,7 +63,8 @@ static void parse_type(parser *p, npy_header *header) {
   parse_string(p, descr);
   const char *code = descr + (strspn(descr, "<>|=") > 0);
   header->big_endian = descr[0] == '>';
-  header->type = strcmp(code, "b1") == 0 ? TIER_I8 : TIER_NO_TYPE;
+  header->booleans = strcmp(code, "b1") == 0;
+  header->type = header->booleans ? TIER_I8 : TIER_NO_TYPE;
   for (tier_type type = TIER_I8; *code && type <= TIER_F64; type++)
     if (strcmp(code, type_codes[type]) == 0) header->type = type;
   if (!header->type)

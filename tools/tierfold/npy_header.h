@@ -10,7 +10,7 @@
 
 typedef struct npy_header {
   tier_type type; /* bool is read as i8 */
-  bool big_endian, fortran_order;
+  bool booleans, big_endian, fortran_order;
   int rank;
   int64_t shape[TIER_MAX_RANK];
   int64_t items; /* their bytes fit an int64_t */

@@ -37,6 +37,7 @@ static binary take_apart(tier_type type, const void *value) {
 }
 
 double number_to_double(tier_type type, const void *value) {
+  if (type == TIER_F64) return *(double *)memcpy(&(double){0}, value, sizeof(double));
   binary x = take_apart(type, value);
   if (x.nan) return NAN;
   double magnitude = x.infinite ? INFINITY : ldexp((double)x.magnitude, x.exponent);

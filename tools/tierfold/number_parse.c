@@ -47,7 +47,9 @@ static bool scan_decimal(const char *text, char mark, decimal *result) {
     x.exponent += full - after_mark;
     any_digit = true;
   }
-  bool complete = *text == 'e' || *text == 'E' ? scan_exponent(text + 1, &x.exponent) : *text == '\0';
+  /* Fortran's D needs a mark or a sign beside it, since 12d4 is more likely a name. */
+  bool fortran = (*text == 'd' || *text == 'D') && (after_mark || text[1] == '+' || text[1] == '-');
+  bool complete = *text == 'e' || *text == 'E' || fortran ? scan_exponent(text + 1, &x.exponent) : *text == '\0';
   *result = x;
   return any_digit && complete;
 }
@@ -94,12 +96,10 @@ static double read_rounded(const char *text, int direction) {
 /* The double nearest to `text`, or NaN if it is malformed. With `to_odd`, an inexact result is the odd
  * neighbour instead, which is never a tie in a narrower type and so rounds to it as the text would. */
 static double read_double(const char *text, char mark, bool to_odd) {
-  char *dotted = mark == '.' ? NULL : copy_text(text), *end;
-  if (dotted) {
-    char *comma = strchr(dotted, mark);
-    if (comma) *comma = '.';
-    text = dotted;
-  }
+  bool hexadecimal = is_hexadecimal(text);
+  char *dotted = strpbrk(text, ",dD") ? copy_text(text) : NULL, *end;
+  for (char *c = dotted; c && *c; c++) *c = (char)(*c == mark ? '.' : tolower(*c) == 'd' && !hexadecimal ? 'e' : *c);
+  if (dotted) text = dotted;
   double x = strtod(text, &end);
   if (*end) x = NAN;
   if (!*end && to_odd) {

@@ -2,6 +2,7 @@
 #include "output_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -68,6 +69,12 @@ static bool is_standard_output(const struct stat *file) {
   return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file->st_dev && out.st_ino == file->st_ino;
 }
 
+bool is_same_file(int descriptor, int other) {
+  struct stat a, b;
+  return !fstat(descriptor, &a) && !fstat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
 static mode_t new_file_mode(void) {
   mode_t mask = umask(0);
   umask(mask);
@@ -102,12 +109,25 @@ void output_file_check(const output_file *file) {
   if (ferror(file->stream)) fail_to_write(file->name);
 }
 
+/* Makes the new name last. If this cannot be done, a crash still leaves one whole file or the other. */
+static void sync_folder_of(const char *path) {
+  char folder[PATH_MAX];
+  sibling_path(folder, path, ".");
+  int descriptor = open(folder, O_RDONLY);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
 void output_file_commit(output_file *file) {
   fflush(file->stream);
   output_file_check(file);
+  /* EINVAL: the file system has no such call. */
+  if (file->target && fsync(fileno(file->stream)) != 0 && errno != EINVAL) fail_to_write(file->name);
   if (file->stream != stdout && fclose(file->stream) != 0) fail_to_write(file->name);
   if (file->target && rename(draft_path, file->target) != 0) fail_to_write(file->name);
   draft_exists = 0;
+  if (file->target) sync_folder_of(file->target);
   free(file->target);
   *file = (output_file){0};
 }

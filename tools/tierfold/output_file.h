@@ -18,11 +18,14 @@ output_file output_file_open(const char *path);
 /* Ends the run if a write to the stream has failed. */
 void output_file_check(const output_file *file);
 
-/* Flushes and closes the stream, and puts the file in its place. */
+/* Flushes and closes the stream, and puts the file in its place once it is on the disk. */
 void output_file_commit(output_file *file);
 
 /* Removes the unfinished file, if there is one. Safe in a signal handler. */
 void output_file_discard(void);
+
+/* Whether two descriptors are open on one regular file. */
+bool is_same_file(int descriptor, int other);
 
 /* Whether `path` ends in `extension`, in any letter case. NULL does not. */
 bool has_extension(const char *path, const char *extension);

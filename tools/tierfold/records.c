@@ -1,129 +1,155 @@
-/* Feeds the cutter a line at a time, which gives each row its line number and lets comments be passed over. */
-#include "records.h"
-
-#include <ctype.h>
+/* Cuts text into rows of cells, with the quoting of RFC 4180. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"
+#include "table.h"
 
 /* Without limits, one unclosed quote would draw the rest of a file into memory. */
-enum { LONGEST_CELL = 4 << 20, LONGEST_ROW = 8 << 20 };
+enum { LONGEST_CELL = 4 << 20, LONGEST_ROW = 8 << 20, MOST_COLUMNS = 1 << 20 };
 
-bool cell_is_missing(const char *cell) {
-  static const char *const words[] = {"", "NA", "N/A", "#N/A", "<NA>", "null", "none"};
-  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-    if (strcasecmp(cell, words[i]) == 0) return true;
-  return false;
+static int peek(input *in) {
+  if (in->next == in->end) input_fill(in);
+  return in->next < in->end ? (unsigned char)*in->next : EOF;
 }
 
-static bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-/* Spreadsheets write their errors as #N/A, #DIV/0!, #NAME? and so on. */
-static bool is_spreadsheet_error(const char *text, const char *end) {
-  const char *next = text + 1;
-  while (next < end && (isupper((unsigned char)*next) || *next == '/' || *next == '0')) next++;
-  if (next - text == 4 && strncmp(text, "#N/A", 4) == 0) return true;
-  return next - text > 3 && next < end && (*next == '!' || *next == '?');
+static bool take(input *in, char c) {
+  bool found = peek(in) == (unsigned char)c;
+  input_skip(in, found);
+  return found;
 }
 
-/* A first cell may be data such as #ff0000, so a line with a delimiter needs a space after its mark. */
-static bool is_comment(const char *text, const char *end, char delimiter) {
-  if (end - text >= 3 && strncmp(text, "```", 3) == 0) return true;
-  if ((*text != '#' && *text != '%') || is_spreadsheet_error(text, end)) return false;
-  if (delimiter == ' ' || !memchr(text, delimiter, (size_t)(end - text))) return true;
-  return text[1] == ' ' || text[1] == text[0];
+static bool at_line_end(input *in) { return peek(in) == '\n' || peek(in) == '\r' || peek(in) == EOF; }
+
+static void take_line_end(input *in) {
+  take(in, '\r');
+  take(in, '\n');
+  in->line++;
 }
 
-static void take_cell(void *data, size_t length, void *context) {
-  records *reader = context;
-  const char *cell = data ? data : "";
-  if (reader->delimiter == ' ') {
-    reader->in_comment |= length && *cell == '#' && !is_spreadsheet_error(cell, cell + length);
-    if (!data || reader->in_comment) return;
-  }
-  for (; length && is_blank(*cell); length--) cell++;
-  while (length && is_blank(cell[length - 1])) length--;
-
-  reader->starts = grow(reader->starts, &reader->starts_capacity, reader->count + 1, sizeof *reader->starts);
-  reader->text = grow(reader->text, &reader->text_capacity, reader->text_size + (int64_t)length + 1, 1);
-  reader->starts[reader->count++] = reader->text_size;
-  *(char *)mempcpy(reader->text + reader->text_size, cell, length) = '\0';
-  reader->text_size += (int64_t)length + 1;
-}
-
-static void take_row_end(int terminator, void *context) {
-  (void)terminator;
-  ((records *)context)->row_open = false;
-}
-
-void records_open(records *reader, input *in, char delimiter) {
-  *reader = (records){.in = in, .delimiter = delimiter};
-  reader->cutter = cells_open(in, delimiter, (cell_handlers){take_cell, take_row_end, reader});
-}
-
-static void parse(records *reader, const char *text, size_t length) {
-  if (!reader->problem) reader->problem = cells_feed(reader->cutter, text, length);
-}
-
-static void parse_piece(records *reader, const char *text, const char *end) {
-  for (const char *tab; reader->delimiter == ' ' && (tab = memchr(text, '\t', (size_t)(end - text))); text = tab + 1) {
-    parse(reader, text, (size_t)(tab - text));
-    parse(reader, " ", 1);
-  }
-  parse(reader, text, (size_t)(end - text));
-  if (!reader->in->inside_line) parse(reader, "\n", 1);
-  if (cells_room(reader->cutter) > LONGEST_CELL)
+static void append(records *reader, const char *text, int64_t length) {
+  if (reader->size + length >= reader->text_capacity)
+    reader->row.text = grow(reader->row.text, &reader->text_capacity, reader->size + length + 1, 1);
+  *(char *)mempcpy(reader->row.text + reader->size, text, (size_t)length) = '\0';
+  reader->size += length;
+  if (reader->size - reader->row.starts[reader->row.count] > LONGEST_CELL)
     reader->problem = "a cell is longer than 4 MiB; is a quote not closed?";
-  if (reader->text_size > LONGEST_ROW) reader->problem = "a row is longer than 8 MiB";
 }
 
-/* Parses the next line, or piece of one. Returns false at the end of the file. */
-static bool parse_line(records *reader) {
-  bool starts_line = !reader->in->inside_line;
-  size_t length;
-  const char *text = input_line(reader->in, &length);
-  if (!text) {
-    if (reader->row_open) reader->problem = "a quote is not closed";
+/* Appends the text up to `stop`, `other_stop` or the end of the line. */
+static void append_until(records *reader, char stop, char other_stop) {
+  input *in = reader->in;
+  do {
+    const char *end = in->next;
+    while (end < in->end && *end != stop && *end != other_stop && *end != '\n' && *end != '\r' && *end) end++;
+    if (end < in->end && !*end) fail_at(in, in->line + 1, NOT_TEXT);
+    append(reader, in->next, end - in->next);
+    input_skip(in, (size_t)(end - in->next));
+  } while (in->next == in->end && !reader->problem && peek(in) != EOF);
+}
+
+static bool skip_blanks(records *reader) {
+  bool any = false;
+  while (take(reader->in, ' ') || (reader->delimiter != '\t' && take(reader->in, '\t'))) any = true;
+  return any;
+}
+
+/* A stray quote within a line, as in "a 5" pipe", is text. Across lines it would swallow rows unseen. */
+static void append_quoted(records *reader) {
+  input *in = reader->in;
+  for (int64_t line = in->line; !reader->problem;) {
+    append_until(reader, '"', '"');
+    if (peek(in) == EOF) reader->problem = "a quote is not closed";
+    if (at_line_end(in)) {
+      take_line_end(in);
+      append(reader, "\n", 1);
+    } else if (take(in, '"') && take(in, '"')) {
+      append(reader, "\"", 1);
+    } else if (!reader->problem) {
+      bool blank = skip_blanks(reader);
+      if (at_line_end(in) || peek(in) == (unsigned char)reader->delimiter || (blank && reader->delimiter == ' ')) break;
+      if (in->line != line) reader->problem = "a quote is not closed";
+      append(reader, "\" ", 1 + blank);
+    }
+  }
+}
+
+/* Among blanks, # starts a remark, unless it starts a number, a colour or a spreadsheet's error. */
+static bool starts_remark(const char *cell) {
+  return *cell == '#' && !is_spreadsheet_error(cell) && (!cell[1] || cell[1 + strspn(cell + 1, DIGITS "abcdefABCDEF")]);
+}
+
+/* Returns whether the row has another cell. */
+static bool read_cell(records *reader) {
+  record *row = &reader->row;
+  bool blanks = reader->delimiter == ' ', comments = reader->asked->comments != HINT_NO;
+  if (row->count == reader->starts_capacity)
+    row->starts = grow(row->starts, &reader->starts_capacity, row->count + 1, sizeof *row->starts);
+  int64_t start = row->starts[row->count] = (int32_t)reader->size;
+  skip_blanks(reader);
+  bool quoted = !row->marked && take(reader->in, '"');
+  if (quoted)
+    append_quoted(reader);
+  else
+    append_until(reader, reader->delimiter, (char)(blanks ? '\t' : '\n'));
+  if (reader->problem) return false;
+  while (reader->size > start && (row->text[reader->size - 1] == ' ' || row->text[reader->size - 1] == '\t'))
+    row->text[--reader->size] = '\0';
+  if (quoted) row->starts[row->count] += (int32_t)strspn(row->text + start, " \t");
+
+  const char *cell = row->text + row->starts[row->count];
+  bool first = !row->count && !reader->inside_row;
+  if (blanks && comments && !quoted && !first && !row->marked && starts_remark(cell)) {
+    append_until(reader, '\n', '\n');
     return false;
   }
-  const char *end = text + length;
-  if (starts_line) {
-    reader->in_comment = false;
-    /* A stray quote within a line, as in 5" pipe, is text. Across lines it would swallow rows unseen. */
-    cells_set_strict(reader->cutter, reader->row_open);
+  reader->size++;
+  row->count++;
+  if (*cell || (quoted && first && at_line_end(reader->in))) row->used = row->count; /* a lone "" is an empty cell */
+  if (blanks) skip_blanks(reader);
+  bool more = !at_line_end(reader->in) && (blanks || take(reader->in, reader->delimiter));
+  /* A first cell may be data such as #ff0000, so in a line with a delimiter the mark must stand apart. */
+  if (first && comments && !quoted && (*cell == '#' || *cell == '%') && !is_spreadsheet_error(cell))
+    row->marked = blanks || !more || cell[1] == ' ' || cell[1] == cell[0];
+  return more;
+}
+
+/* A code fence, or a line such as |---|--:| or ======. */
+static bool is_ruled(const record *row) {
+  int64_t dashes = 0;
+  for (int64_t i = 0; i < row->count; i++) {
+    const char *cell = cell_at(row, i);
+    if (*cell == '`' || cell[strspn(cell, "-=+|: ")]) return i == 0 && strncmp(cell, "```", 3) == 0;
+    if (strstr(cell, "--") || strstr(cell, "==")) dashes += (int64_t)strlen(cell);
   }
-  if (!reader->row_open) {
-    const char *first = text;
-    while (first < end && is_blank(*first)) first++;
-    if (first == end || reader->in_comment) return true;
-    reader->in_comment = is_comment(first, end, reader->delimiter);
-    if (reader->in_comment) return true;
-    reader->row_open = true;
-    reader->line = reader->in->line;
-  }
-  parse_piece(reader, text, end);
-  return true;
+  return dashes > 3;
 }
 
 bool records_next(records *reader) {
-  reader->count = reader->text_size = 0;
-  while (parse_line(reader) && !reader->problem) {
-    reader->complete = !reader->row_open;
-    if (!reader->complete && !(reader->in_parts && reader->in->inside_line)) continue;
-    /* A lone "" is how a table of one column writes an empty cell. A row of bare delimiters is no row. */
-    if (reader->count == 1 || reader->text_size > reader->count) return true;
-    reader->count = reader->text_size = 0;
+  record *row = &reader->row;
+  for (bool gap = false; !reader->problem && peek(reader->in) != EOF; gap |= !row->used) {
+    *row = (record){.line = reader->in->line + 1, .after_gap = gap, .text = row->text, .starts = row->starts};
+    reader->size = 0;
+    bool more = true;
+    while (more && row->count < MOST_COLUMNS && reader->size <= LONGEST_ROW) more = read_cell(reader);
+    row->too_long = more || reader->size > LONGEST_ROW + 1;
+    reader->inside_row = more;
+    if (!more) take_line_end(reader->in);
+    if (!reader->problem && (more || (row->used && !is_ruled(row)))) return true;
   }
   return false;
 }
 
-void records_check(const records *reader) {
-  if (reader->problem) fail_at(reader->in, reader->line, "%s", reader->problem);
+void record_count_kinds(record *row, const request *asked) {
+  row->numbers = row->words = 0;
+  for (int64_t i = 0; i < row->used; i++) {
+    cell_kind kind = kind_of_cell(cell_at(row, i), asked);
+    row->numbers += kind == CELL_NUMBER;
+    row->words += kind > CELL_NUMBER;
+  }
 }
 
-void records_close(records *reader) {
-  cells_close(reader->cutter);
-  free(reader->text);
-  free(reader->starts);
+void record_free(record *row) {
+  free(row->text);
+  free(row->starts);
 }

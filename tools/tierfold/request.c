@@ -34,12 +34,16 @@ static void print_help(bool scan) {
        "\n"
        "--op affine solves h[i] = a[i]*h[i-1] + b[i]. It takes two columns, a then b.\n"
        "\n"
-       "Where a text file's layout is not found correctly:\n"
-       "  --delimiter C    one character, 'tab' or 'space'\n"
+       "For text files:\n"
+       "  --missing VALUE  read this word or number, such as -9999, as NaN\n"
+       "  --delimiter C    one character, tab, space, or none for one column\n"
        "  --decimal C      the decimal mark, . or ,\n"
        "  --skip N         ignore the first N lines\n"
        "  --header         the first row names the columns\n"
-       "  --no-header      the first row is data");
+       "  --no-header      the first row is data\n"
+       "  --comments       each line that starts with '# ' or '% ' is a comment\n"
+       "  --no-comments    no line is\n"
+       "  --keep-totals    read rows and columns of totals as data");
 }
 
 static int parse_int(const char *option, const char *text, int least, int most) {
@@ -52,8 +56,9 @@ static int parse_int(const char *option, const char *text, int least, int most) 
 static char parse_delimiter(const char *text) {
   if (strcmp(text, "tab") == 0 || strcmp(text, "\\t") == 0) return '\t';
   if (strcmp(text, "space") == 0) return ' ';
+  if (strcmp(text, "none") == 0) return NO_DELIMITER;
   if (strlen(text) != 1 || strchr("\"\r\n", text[0]))
-    fail_usage("--delimiter takes one character other than a quote or a line end, 'tab' or 'space', not '%s'", text);
+    fail_usage("--delimiter takes one character other than a quote or a line end, tab, space or none, not '%s'", text);
   return text[0];
 }
 
@@ -73,47 +78,32 @@ static void check_combination(const request *asked, const char *verb) {
   if (asked->output && !asked->output[0]) fail_usage("-o needs a file name");
 }
 
-enum option_code {
-  OPERAND = 1, /* what getopt returns for an argument that is no option */
-  OP = 256,
-  COLUMN,
-  BY,
-  AXIS,
-  TYPE,
-  OUT_TYPE,
-  INIT,
-  EXCLUSIVE,
-  REVERSE,
-  DEVICE,
-  THREADS,
-  DELIMITER,
-  DECIMAL,
-  SKIP,
-  HEADER,
-  NO_HEADER
-};
+enum { OPERAND = 1 }; /* what getopt returns for an argument that is no option */
 
-static const struct option options[] = {
-    {"op", required_argument, NULL, OP},
-    {"column", required_argument, NULL, COLUMN},
-    {"by", required_argument, NULL, BY},
-    {"axis", required_argument, NULL, AXIS},
-    {"type", required_argument, NULL, TYPE},
-    {"out-type", required_argument, NULL, OUT_TYPE},
-    {"init", required_argument, NULL, INIT},
-    {"exclusive", no_argument, NULL, EXCLUSIVE},
-    {"reverse", no_argument, NULL, REVERSE},
-    {"output", required_argument, NULL, 'o'},
-    {"device", required_argument, NULL, DEVICE},
-    {"threads", required_argument, NULL, THREADS},
-    {"delimiter", required_argument, NULL, DELIMITER},
-    {"decimal", required_argument, NULL, DECIMAL},
-    {"skip", required_argument, NULL, SKIP},
-    {"header", no_argument, NULL, HEADER},
-    {"no-header", no_argument, NULL, NO_HEADER},
-    {"help", no_argument, NULL, 'h'},
-    {NULL, 0, NULL, 0},
-};
+/* A name, whether it takes a value, and its code. Only -o and -h have a short form. */
+static const struct option options[] = {{"op", 1, NULL, 'p'},
+                                        {"column", 1, NULL, 'c'},
+                                        {"by", 1, NULL, 'b'},
+                                        {"axis", 1, NULL, 'a'},
+                                        {"type", 1, NULL, 't'},
+                                        {"out-type", 1, NULL, 'T'},
+                                        {"init", 1, NULL, 'i'},
+                                        {"exclusive", 0, NULL, 'e'},
+                                        {"reverse", 0, NULL, 'r'},
+                                        {"output", 1, NULL, 'o'},
+                                        {"device", 1, NULL, 'D'},
+                                        {"threads", 1, NULL, 'j'},
+                                        {"delimiter", 1, NULL, 'd'},
+                                        {"decimal", 1, NULL, '.'},
+                                        {"skip", 1, NULL, 's'},
+                                        {"missing", 1, NULL, 'm'},
+                                        {"header", 0, NULL, 'H'},
+                                        {"no-header", 0, NULL, 'N'},
+                                        {"comments", 0, NULL, '#'},
+                                        {"no-comments", 0, NULL, 'n'},
+                                        {"keep-totals", 0, NULL, 'k'},
+                                        {"help", 0, NULL, 'h'},
+                                        {NULL, 0, NULL, 0}};
 
 static void take_path(request *asked, const char *path) {
   if (asked->path) fail_usage("one FILE is read at a time, but got '%s' and '%s'", asked->path, path);
@@ -123,32 +113,37 @@ static void take_path(request *asked, const char *path) {
 bool request_parse(request *result, int argc, char **argv) {
   *result = (request){
       .scan = strcmp(argv[0], "scan") == 0, .op = TIER_SUM, .device = "cpu", .columns = allocate(argc, sizeof(char *))};
+  result->missing = allocate(argc, sizeof(char *));
   for (;;) {
     const char *word = argv[optind];
     int code = getopt_long(argc, argv, "-:o:h", options, NULL);
     if (code == -1) break;
     switch (code) {
     case OPERAND: take_path(result, optarg); break;
-    case OP: result->op = op_named(optarg); break;
-    case COLUMN: result->columns[result->column_count++] = optarg; break;
-    case BY: result->by = optarg; break;
-    case AXIS:
+    case 'p': result->op = op_named(optarg); break;
+    case 'c': result->columns[result->column_count++] = optarg; break;
+    case 'b': result->by = optarg; break;
+    case 'a':
       result->axis = parse_int("--axis", optarg, INT32_MIN, INT32_MAX);
       result->has_axis = true;
       break;
-    case TYPE: result->type = type_named("--type", optarg); break;
-    case OUT_TYPE: result->out_type = type_named("--out-type", optarg); break;
-    case INIT: result->init = optarg; break;
-    case EXCLUSIVE: result->exclusive = true; break;
-    case REVERSE: result->reverse = true; break;
+    case 't': result->type = type_named("--type", optarg); break;
+    case 'T': result->out_type = type_named("--out-type", optarg); break;
+    case 'i': result->init = optarg; break;
+    case 'e': result->exclusive = true; break;
+    case 'r': result->reverse = true; break;
     case 'o': result->output = optarg; break;
-    case DEVICE: result->device = optarg; break;
-    case THREADS: result->threads = parse_int("--threads", optarg, 1, 1024); break;
-    case DELIMITER: result->delimiter = parse_delimiter(optarg); break;
-    case DECIMAL: result->decimal_mark = parse_decimal_mark(optarg); break;
-    case SKIP: result->skip = parse_int("--skip", optarg, 0, INT32_MAX); break;
-    case HEADER: result->header = HEADER_PRESENT; break;
-    case NO_HEADER: result->header = HEADER_ABSENT; break;
+    case 'D': result->device = optarg; break;
+    case 'j': result->threads = parse_int("--threads", optarg, 1, 1024); break;
+    case 'd': result->delimiter = parse_delimiter(optarg); break;
+    case '.': result->decimal_mark = parse_decimal_mark(optarg); break;
+    case 's': result->skip = parse_int("--skip", optarg, 0, INT32_MAX); break;
+    case 'H': result->header = HINT_YES; break;
+    case 'N': result->header = HINT_NO; break;
+    case '#': result->comments = HINT_YES; break;
+    case 'n': result->comments = HINT_NO; break;
+    case 'k': result->keep_totals = true; break;
+    case 'm': result->missing[result->missing_count++] = optarg; break;
     case 'h': print_help(result->scan); return false;
     case ':': fail_usage("%s needs a value", word);
     default: fail_usage("unknown option '%s'; try 'tierfold %s --help'", word, argv[0]);

@@ -8,10 +8,10 @@
 /* A row-major array. As text, the last of two or more axes runs along each line. */
 typedef struct result_shape {
   int rank;
-  int64_t sizes[TIER_MAX_RANK]; /* sizes[0] may be -1: as many as get written */
-  char *const *line_labels;     /* text only: a first cell for each line */
-  char *const *column_labels;   /* text only: a header line */
-  const char *corner_label;     /* the header's cell above line_labels */
+  int64_t sizes[TIER_MAX_RANK];     /* sizes[0] may be -1: as many as get written */
+  const char *const *line_labels;   /* text only: a first cell for each line */
+  const char *const *column_labels; /* text only: a header line */
+  const char *corner_label;         /* the header's cell above line_labels */
 } result_shape;
 
 typedef struct results {

@@ -42,13 +42,18 @@ static _Noreturn void fail_as_truncated(const binary_rows *reader, int64_t bytes
        (long long)reader->source.count * (long long)row_size(&reader->source), (long long)bytes_present);
 }
 
-static void swap_bytes(char *data, size_t bytes, size_t item_size) {
-  for (char *item = data; item < data + bytes; item += item_size)
+/* Turns the copied bytes into values of this machine. */
+static const void *decode(const binary_rows *reader, size_t bytes) {
+  char *data = reader->copy;
+  size_t item_size = tier_type_size(reader->source.type);
+  for (size_t i = 0; reader->booleans && i < bytes; i++) data[i] = (char)(data[i] != 0);
+  for (char *item = data; reader->swapped && item < data + bytes; item += item_size)
     for (size_t low = 0, high = item_size - 1; low < high; low++, high--) {
       char byte = item[low];
       item[low] = item[high];
       item[high] = byte;
     }
+  return data;
 }
 
 static void unmap(binary_rows *reader) {
@@ -71,11 +76,10 @@ static const void *map_rows(rows *source, int64_t first, int64_t count) {
   reader->handed_out += count;
 
   const char *data = (char *)reader->mapping + lead;
-  if (!reader->swapped && offset % (int64_t)item_size == 0) return data;
+  if (!reader->swapped && !reader->booleans && offset % (int64_t)item_size == 0) return data;
   reader->copy = grow(reader->copy, &reader->copy_capacity, count, row_size(source));
   memcpy(reader->copy, data, bytes);
-  if (reader->swapped) swap_bytes(reader->copy, bytes, item_size);
-  return reader->copy;
+  return decode(reader, bytes);
 }
 
 static const void *read_rows(binary_rows *reader, int64_t count) {
@@ -83,9 +87,8 @@ static const void *read_rows(binary_rows *reader, int64_t count) {
   reader->copy = grow(reader->copy, &reader->copy_capacity, count, row_size(&reader->source));
   if (input_read(reader->in, reader->copy, bytes) < bytes)
     fail_as_truncated(reader, reader->in->offset - reader->start);
-  if (reader->swapped) swap_bytes(reader->copy, bytes, tier_type_size(reader->source.type));
   reader->handed_out += count;
-  return reader->copy;
+  return decode(reader, bytes);
 }
 
 static int64_t next_rows(rows *source, int64_t most, const void **chunk) {

@@ -10,10 +10,10 @@
 typedef struct rows rows;
 struct rows {
   tier_type type;
-  int64_t columns; /* at least 1 */
-  int64_t count;   /* of rows; -1 if only reading them all will tell */
-  bool matrix;     /* results keep an axis for the columns */
-  char **labels;   /* one per column, or NULL */
+  int64_t columns;     /* at least 1 */
+  int64_t count;       /* of rows; -1 if only reading them all will tell */
+  bool matrix;         /* results keep an axis for the columns */
+  const char **labels; /* one per column, or NULL */
 
   /* Sets *chunk to the next rows and returns their number: `most`, or fewer at the end. */
   int64_t (*next)(rows *source, int64_t most, const void **chunk);
@@ -33,6 +33,7 @@ const void *rows_load(rows *source, void **owned);
 typedef struct binary_rows {
   rows source;
   input *in;
+  bool booleans;      /* any byte but 0 counts as 1 */
   bool swapped;       /* the bytes are in the other order */
   int64_t start;      /* the offset of the first row */
   int64_t handed_out; /* rows */

@@ -1,150 +1,187 @@
 /* Folds a text file: the columns of a table, or plain numbers as one vector. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "allocate.h"
-#include "columns.h"
 #include "fold.h"
 #include "keys.h"
-#include "number.h"
-#include "records.h"
+#include "table.h"
 
-/* A row of totals is as exact as the spreadsheet that displayed it. */
-static const double TOTAL_TOLERANCE = 1e-4;
+#define PAST_THE_LIMITS "a table's row may have 8 MiB and 1,048,576 cells, and this has more"
 
 typedef struct text_rows {
   rows source;
-  const request *asked;
+  job *run;
   layout found;
   records reader;
-  char decimal_mark;
+  char decimal_mark; /* 0 until a cell shows it */
+  bool unread;       /* a cell of the current row still needs settle_cell() */
   char *chunk;
-  int64_t chunk_capacity;
-  int64_t rows_read;
-  int64_t missing, first_missing_line;
 
+  int64_t chunk_capacity, rows_read, missing, first_missing_line;
   int64_t next_cell; /* plain numbers only: within the current row */
 
   columns picked; /* tables only, from here on */
-  double *sums;   /* rough, of each chosen column so far */
-  bool warned_of_total;
+  double *rough;  /* the current row's values */
+  totals sums;
+  bool warned_of_comment, warned_of_short_row;
   keys known;
   int64_t *group_of_row, group_capacity;
 } text_rows;
 
+static char mark_of(const text_rows *text) { return text->decimal_mark == ',' ? ',' : '.'; }
+
 static _Noreturn void fail_at_cell(const text_rows *text, const char *cell, const char *column, const char *problem) {
-  const layout *found = &text->found;
+  const request *asked = text->run->asked;
+  const record *row = &text->reader.row;
   const char *advice = "";
-  if (text->rows_read == 0 && !found->header && text->asked->header == HEADER_DETECT && kind_of_cell(cell) == CELL_WORD)
-    advice = "; add --header if this line names the columns";
-  else if (text->rows_read == 0 && found->data_count && found->data->numbers == 0 && kind_of_cell(cell) == CELL_WORD)
-    advice = "; if this line is the header, add --skip for the lines above it";
-  else if (kind_of_cell(cell) == CELL_NUMBER && strchr(cell, text->decimal_mark == ',' ? '.' : ','))
+  if (text->source.type != request_text_type(asked))
+    advice = "; the numbers above it need that type, but --type f64 rounds them";
+  else if (kind_of_cell(cell, asked) == CELL_NUMBER && isnan(cell_value(cell, text->decimal_mark)))
     advice = text->decimal_mark == ',' ? " where the decimal mark is a comma" : " where the decimal mark is a point";
-  else if (text->picked.count > 1 && !text->asked->column_count)
+  else if (row->after_gap && text->rows_read)
+    advice = "; if a table starts here, --skip leaves out the lines above it";
+  else if (kind_of_cell(cell, asked) == CELL_WORD)
+    advice = "; if it stands for no value, name it with --missing";
+  else if (text->picked.count > 1 && !asked->column_count)
     advice = "; --column chooses the columns to read";
   if (column && text->picked.width > 1)
-    fail_at(text->reader.in, text->reader.line, "'%.60s' in column '%.60s' %s%s", cell, column, problem, advice);
-  fail_at(text->reader.in, text->reader.line, "'%.60s' %s%s", cell, problem, advice);
+    fail_at(text->reader.in, row->line, "'%.60s' in column '%.60s' %s%s", cell, column, problem, advice);
+  fail_at(text->reader.in, row->line, "'%.60s' %s%s", cell, problem, advice);
 }
 
-static void parse_cell(text_rows *text, const char *cell, const char *column, void *value) {
+/* Reads a cell of the current row, and returns it as a double. If it holds no number of the type, sets `unread`. */
+static double try_cell(text_rows *text, int64_t column, void *value) {
+  const request *asked = text->run->asked;
+  const record *row = &text->reader.row;
+  const char *cell = cell_at(row, column);
+  if (!text->decimal_mark && strpbrk(cell, ".,")) {
+    layout here = {.delimiter = text->found.delimiter, .data = row, .end = row + 1};
+    text->decimal_mark = choose_decimal_mark(&here, text->reader.in, asked, &column, 1);
+  }
+  bool sentinel = asked->missing_count && cell_is_missing(cell, mark_of(text), asked);
+  if (sentinel || cell_parse(cell, mark_of(text), text->source.type, value) != NUMBER_OK) {
+    text->unread = true;
+    return sentinel ? NAN : cell_value(cell, mark_of(text));
+  }
+  double rough = number_to_double(text->source.type, value);
+  job_check_rounding(text->run, text->reader.in, row->line, cell, mark_of(text), rough);
+  return rough;
+}
+
+/* Sets `value` to NaN if the cell is missing, and ends the run if it is no number either. */
+static void settle_cell(text_rows *text, const char *cell, const char *column, void *value) {
   tier_type type = text->source.type;
-  number_status status = number_parse(cell, text->decimal_mark, type, value);
-  if (status == NUMBER_OK) return;
-  if (!cell_is_missing(cell)) fail_at_cell(text, cell, column, number_problem(status, type));
-  if (!type_is_float(type)) fail_at_cell(text, cell, column, "is a missing value, and integers have no NaN");
-  number_parse("nan", '.', type, value);
-  if (text->missing++ == 0) text->first_missing_line = text->reader.line;
+  text->unread = false;
+  if (cell_is_missing(cell, mark_of(text), text->run->asked)) {
+    if (!type_is_float(type)) fail_at_cell(text, cell, column, "is a missing value, and integers have no NaN");
+    if (text->missing++ == 0) text->first_missing_line = text->reader.row.line;
+    cell = "nan";
+  }
+  number_status status = cell_parse(cell, mark_of(text), type, value);
+  if (status != NUMBER_OK) fail_at_cell(text, cell, column, number_problem(status, type));
 }
 
+/* A marked line is a comment unless it has words and numbers where the table's first row has them. */
+static bool is_comment(text_rows *text, const record *row) {
+  const layout *found = &text->found;
+  const request *asked = text->run->asked;
+  const char *label = cell_at(row, 0);
+  if (asked->comments || found->plain || found->data == found->end || !label[strspn(label, "#%")]) return true;
+  if (row->count < 2 || row->count < found->least_width || row->used > found->width) return true;
+  for (int64_t i = 0; i < row->used; i++) {
+    cell_kind kind = kind_of_cell(cell_at(row, i), asked), model = kind_of_cell(cell_at(found->data, i), asked);
+    if (kind && model && (kind == CELL_NUMBER) != (model == CELL_NUMBER)) return true;
+  }
+  if (names_a_measure(row) && !isdigit((unsigned char)label[2])) return false;
+  if (text->found.delimiter == ' ' && isdigit((unsigned char)label[1])) return false;
+  if (!isdigit((unsigned char)label[strspn(label, "#% ")]))
+    fail_at(text->reader.in, row->line, "'%.60s' could start a comment or a row; add --comments or --no-comments",
+            label);
+  if (!text->warned_of_comment)
+    warning_at(text->reader.in, row->line, "left out as a comment; --no-comments reads such rows");
+  return text->warned_of_comment = true;
+}
+
+/* Moves to the next row of data. */
 static bool next_record(text_rows *text) {
-  if (records_next(&text->reader)) return true;
-  records_check(&text->reader);
+  const layout *found = &text->found;
+  records *reader = &text->reader;
+  record *row = &reader->row;
+  int64_t head_end = found->data > found->rows ? found->data[-1].line : found->header ? found->header->line : 0;
+  while (records_next(reader)) {
+    if (row->too_long && (text->picked.count || row->marked)) fail_at(reader->in, row->line, PAST_THE_LIMITS);
+    if (row->line <= head_end || (row->marked && is_comment(text, row))) continue;
+    if (!text->rows_read || !input_nears_end(reader->in)) return true;
+    record_count_kinds(row, reader->asked);
+    if (!is_note(row, found) || !only_notes_follow(reader, found)) return true;
+    warning_at(reader->in, row->line, "the table ends here; the text from '%.60s' on is left out", cell_at(row, 0));
+    input_skip(reader->in, (size_t)(reader->in->end - reader->in->next));
+  }
+  if (reader->problem) fail_at(reader->in, row->line, "%s", reader->problem);
+  row->count = row->used = 0;
   return false;
-}
-
-/* A delimiter may end the line, and leaves no empty cell. */
-static int64_t plain_cells(const records *reader) {
-  return reader->count - (reader->count && reader->complete && !*records_cell(reader, reader->count - 1));
 }
 
 static bool read_plain_number(text_rows *text, char *value) {
-  records *reader = &text->reader;
-  while (text->next_cell >= plain_cells(reader)) {
+  const record *row = &text->reader.row;
+  /* A delimiter may end the line, and leaves no empty cell. */
+  while (text->next_cell >= row->count - (row->used < row->count && !text->reader.inside_row)) {
     text->next_cell = 0;
     if (!next_record(text)) return false;
-    if (reader->delimiter != ' ' && text->found.data_count && reader->line != text->found.data->line)
-      fail_at(reader->in, reader->line, "a second row, after one of over 1 MiB; add --axis to read it as a table");
+    if (text->found.delimiter != ' ' && text->found.count && row->line != text->found.data->line)
+      fail_at(text->reader.in, text->found.data->line, PAST_THE_LIMITS);
   }
-  parse_cell(text, records_cell(reader, text->next_cell++), NULL, value);
+  try_cell(text, text->next_cell++, value);
+  if (text->unread) settle_cell(text, cell_at(row, text->next_cell - 1), NULL, value);
   return true;
 }
 
-static void check_width(const text_rows *text) {
-  const records *reader = &text->reader;
-  bool fits = reader->count >= text->found.least_width;
-  for (int64_t i = text->found.width; i < reader->count; i++) fits &= !*records_cell(reader, i);
-  if (!fits)
-    fail_at(reader->in, reader->line, "the row that starts with '%.60s' has %lld cell%s, but the table has %lld",
-            records_cell(reader, 0), (long long)reader->count, reader->count == 1 ? "" : "s",
-            (long long)text->found.width);
-  for (int64_t i = 0; i < text->picked.empty_count; i++) {
-    int64_t column = text->picked.empty[i];
-    if (kind_of_cell(records_cell(reader, column)) == CELL_NUMBER)
-      fail_at(reader->in, reader->line, "column '%.60s' has its first number this late; name the columns with --column",
-              text->picked.names[column]);
+static void check_shape(text_rows *text, const record *row) {
+  const layout *found = &text->found;
+  const input *in = text->reader.in;
+  bool is_short = row->count < found->least_width;
+  if (row->used > found->width || (is_short && found->delimiter == ' '))
+    fail_at(in, row->line, "the row that starts with '%.60s' has %lld cell%s, but the table has %lld", cell_at(row, 0),
+            (long long)row->count, row->count == 1 ? "" : "s", (long long)found->width);
+  if (is_short && !text->warned_of_short_row)
+    warning_at(in, row->line, "this row has %lld of %lld cells; the last are taken to be empty", (long long)row->count,
+               (long long)found->width);
+  text->warned_of_short_row |= is_short;
+  for (int64_t i = 0; !found->whole && i < row->used; i++) {
+    char *use = &text->picked.uses[i];
+    if (*use < COLUMN_TEXT || isalpha((unsigned char)*cell_at(row, i)) ||
+        number_parse(cell_at(row, i), mark_of(text), TIER_F64, &(double){0}) != NUMBER_OK ||
+        cell_is_missing(cell_at(row, i), mark_of(text), text->run->asked))
+      continue;
+    (*use == COLUMN_EMPTY ? fail : warning)(
+        "%s: line %lld: column '%.60s' has its first number this late; to read it, name the columns with --column",
+        in->name, (long long)row->line, text->picked.names[i]);
+    *use = COLUMN_IGNORED;
   }
-}
-
-static bool is_labelled_total(const records *reader) {
-  static const char *const labels[] = {"total", "totals", "total:", "grand total"};
-  for (int64_t i = 0; i < reader->count; i++) {
-    const char *cell = records_cell(reader, i);
-    if (!*cell || !strchr("TtGg", *cell)) continue;
-    for (size_t k = 0; k < sizeof labels / sizeof *labels; k++)
-      if (strcasecmp(cell, labels[k]) == 0) return true;
-  }
-  return false;
-}
-
-/* Counting a spreadsheet's row of totals would double the sum. The label alone could be a real key. */
-static bool is_row_of_totals(text_rows *text) {
-  const records *reader = &text->reader;
-  if (text->rows_read < 2 || !is_labelled_total(reader)) return false;
-  bool adds_up = true;
-  for (int64_t i = 0; i < text->picked.count; i++) {
-    const char *cell = records_cell(reader, text->picked.chosen[i]);
-    double total;
-    if (number_parse(cell, text->decimal_mark, TIER_F64, &total) == NUMBER_OK)
-      adds_up &= fabs(total - text->sums[i]) <= TOTAL_TOLERANCE * fabs(total);
-    else
-      adds_up &= !*cell;
-  }
-  if (adds_up) warning_at(reader->in, reader->line, "this row holds the totals of those above it, and is left out");
-  if (!adds_up && !text->warned_of_total)
-    warning_at(reader->in, reader->line, "this row is labelled as a total, but is not their sum; it is read as data");
-  text->warned_of_total |= !adds_up;
-  return adds_up;
 }
 
 static bool read_table_row(text_rows *text, char *values) {
-  do {
-    if (!next_record(text)) return false;
-    check_width(text);
-  } while (is_row_of_totals(text));
-
   const columns *picked = &text->picked;
-  for (int64_t i = 0; i < picked->count; i++, values += tier_type_size(text->source.type)) {
-    parse_cell(text, records_cell(&text->reader, picked->chosen[i]), picked->chosen_names[i], values);
-    double value = number_to_double(text->source.type, values);
-    if (!isnan(value)) text->sums[i] += value;
+  const record *row = &text->reader.row;
+  size_t size = tier_type_size(text->source.type);
+  for (bool left_out = true; left_out;) {
+    if (!next_record(text)) return false;
+    /* Among blanks, a label such as Grand Total takes any number of cells. */
+    int64_t shift = text->found.delimiter == ' ' ? row->count - picked->width : 0;
+    for (int64_t i = 0; i < picked->count; i++)
+      text->rough[i] = try_cell(text, picked->chosen[i] + shift, values + (size_t)i * size);
+    left_out = !text->run->asked->keep_totals && totals_take(&text->sums, &text->reader, text->rough);
   }
+  check_shape(text, row);
+  for (int64_t i = 0, count = text->unread ? picked->count : 0; i < count; i++)
+    settle_cell(text, cell_at(row, picked->chosen[i]), picked->chosen_names[i], values + (size_t)i * size);
   if (picked->key != NO_COLUMN) {
     text->group_of_row = grow(text->group_of_row, &text->group_capacity, text->rows_read + 1, sizeof(int64_t));
     text->group_of_row[text->rows_read] =
-        keys_number(&text->known, records_cell(&text->reader, picked->key), text->reader.in, text->reader.line);
+        keys_number(&text->known, cell_at(row, picked->key), text->reader.in, row->line);
   }
   return true;
 }
@@ -156,65 +193,74 @@ static int64_t next_rows(rows *source, int64_t most, const void **chunk) {
   int64_t count = 0;
   for (; count < most; count++, text->rows_read++)
     if (!(text->picked.count ? read_table_row : read_plain_number)(text, text->chunk + (size_t)count * size)) break;
+  if (count < most && text->sums.found) {
+    totals_end(&text->sums);
+    text->sums.found = NULL;
+  }
   return count;
 }
 
-static bool is_grid(const layout *found) {
-  for (int64_t i = 0; i < found->data_count; i++)
-    if (found->data[i].count != found->width || found->data[i].words) return false;
-  return found->data_count > 1 && found->width > 1;
-}
-
-/* With neither names nor delimiters, lines are only layout. So is a single line. */
-static bool is_plain_numbers(const layout *found, const request *asked) {
-  if (found->header || asked->column_count || asked->by || asked->op == TIER_AFFINE) return false;
-  if (found->data_count == 0) return true;
-  return !asked->has_axis && (found->head.delimiter == ' ' || (found->data_count == 1 && found->width > 1));
+/* Whole numbers too long for f64 are read as integers, where no result can overflow. */
+static void choose_type(text_rows *text) {
+  const request *asked = text->run->asked;
+  const layout *found = &text->found;
+  bool sum = (asked->op == TIER_SUM || asked->op == TIER_NANSUM) && found->whole, is_signed = true, is_unsigned = true;
+  if (asked->type || asked->out_type || asked->init || !(sum || job_selects(text->run))) return;
+  char mark = mark_of(text);
+  double largest = 0, magnitude = 0;
+  for (const record *row = found->data; row < found->end && (is_signed || is_unsigned); row++)
+    for (int64_t i = 0; i < (text->picked.count ? text->picked.count : row->used); i++) {
+      const char *cell = cell_at(row, text->picked.count ? text->picked.chosen[i] : i);
+      is_signed &= cell_parse(cell, mark, TIER_I64, &(int64_t){0}) == NUMBER_OK && !strpbrk(cell, "eEdD");
+      is_unsigned &= cell_parse(cell, mark, TIER_U64, &(int64_t){0}) == NUMBER_OK && !strpbrk(cell, "eEdD");
+      largest = fmax(largest, fabs(cell_value(cell, mark)));
+      magnitude += fabs(cell_value(cell, mark));
+    }
+  if (largest < 0x1p53 || !(is_signed || is_unsigned) || (sum && magnitude > 0x1.fp62)) return;
+  job_set_input_type(text->run, text->source.type = is_signed ? TIER_I64 : TIER_U64);
 }
 
 static void fold_plain_numbers(job *run, text_rows *text, const input *in) {
-  if (is_grid(&text->found))
+  const layout *found = &text->found;
+  bool grid = found->end - found->data > 1 && found->width > 1;
+  for (const record *row = found->data; row < found->end; row++) grid &= row->count == found->width && !row->words;
+  if (grid)
     warning("%s: all %lld columns are read as one vector; --axis 0 takes each column, and --axis 1 each row", in->name,
-            (long long)text->found.width);
-  text->decimal_mark = layout_decimal_mark(&text->found, in, run->asked, NULL, 0);
-  text->reader.in_parts = true;
+            (long long)found->width);
+  text->decimal_mark = choose_decimal_mark(found, in, run->asked, NULL, 0);
+  choose_type(text);
   text->source.columns = 1;
   fold_down(run, &text->source);
 }
 
-/* Two columns of digits with nothing else to go by. */
-static bool could_be_decimal_commas(const layout *found, const request *asked) {
-  if (found->header || found->width != 2 || found->head.delimiter != ',' || asked->delimiter) return false;
-  for (int64_t i = 0; i < found->data_count; i++) {
-    const char *whole = sample_cell(&found->data[i], 0), *fraction = sample_cell(&found->data[i], 1);
-    if (whole[strspn(whole, "-0123456789")] || fraction[strspn(fraction, "0123456789")]) return false;
-  }
-  return !asked->column_count && !asked->by && !asked->has_axis && asked->op != TIER_AFFINE;
-}
-
 static void fold_table(job *run, text_rows *text, const input *in) {
   const request *asked = run->asked;
+  const layout *found = &text->found;
   columns *picked = &text->picked;
   rows *source = &text->source;
-  *picked = columns_choose(&text->found, in, asked);
+  if (found->count && found->rows[found->count - 1].too_long)
+    fail_at(in, found->rows[found->count - 1].line, PAST_THE_LIMITS);
+  while (found->data == found->end && next_record(text)) continue; /* names the fault that left the sample empty */
+  *picked = columns_choose(found, in, asked);
   bool affine = asked->op == TIER_AFFINE;
   if (affine && picked->count != 2)
     fail_usage("%s: --op affine needs two columns, not %lld: --column FACTORS,VALUES", in->name,
                (long long)picked->count);
-  if (could_be_decimal_commas(&text->found, asked))
-    warning("%s: read as two columns; add --decimal , if the commas are decimal", in->name);
-  text->decimal_mark = layout_decimal_mark(&text->found, in, asked, picked->chosen, picked->count);
-  text->sums = allocate(picked->count, sizeof *text->sums);
+  text->decimal_mark = choose_decimal_mark(found, in, asked, picked->chosen, picked->count);
+  choose_type(text);
+  text->rough = allocate(picked->count, sizeof *text->rough);
+  if (!asked->keep_totals) text->sums = totals_start(found, picked, in, text->decimal_mark);
   source->columns = picked->count;
   source->matrix = picked->count > 1 && !affine;
   /* With --axis, a table without a header is a matrix, and needs no numbers as labels. */
-  source->labels = text->found.header || !asked->has_axis ? picked->chosen_names : NULL;
+  source->labels = found->header || !asked->has_axis ? picked->chosen_names : NULL;
 
   if (asked->by) {
     void *values;
     rows_load(source, &values);
     fold_groups(run, source, values,
-                &(grouping){text->known.count, text->group_of_row, text->known.texts, picked->names[picked->key]});
+                &(grouping){text->known.count, text->group_of_row, (const char **)text->known.texts,
+                            picked->names[picked->key]});
     free(values);
   } else if (job_axis(run, in->name, source->matrix ? 2 : 1) == 1) {
     fold_across(run, source, result_table(run, source, -1));
@@ -224,21 +270,26 @@ static void fold_table(job *run, text_rows *text, const input *in) {
   columns_free(picked);
   keys_free(&text->known);
   free(text->group_of_row);
-  free(text->sums);
+  free(text->rough);
 }
 
 void fold_text(job *run, input *in) {
-  text_rows text = {.source = {.type = run->in_type, .count = -1, .next = next_rows},
-                    .asked = run->asked,
-                    .found = layout_find(in, run->asked)};
-  const layout *found = &text.found;
+  const request *asked = run->asked;
+  char delimiter = asked->delimiter;
   size_t length;
-  while (found->data_count && in->line + 1 < found->data->line) input_line(in, &length);
-  records_open(&text.reader, in, found->head.delimiter);
-  if (!found->data_count && found->header)
-    while (text.reader.line < found->header->line && next_record(&text)) continue;
+  if (input_starts_with(in, "sep=")) { /* Excel's hint */
+    const char *line = input_line(in, &length);
+    if (!delimiter && length > 4 && line[4] != '"') delimiter = line[4];
+  }
+  input_hold_rows(in);
+  if (!delimiter) delimiter = choose_delimiter(in, asked);
+  text_rows text = {.source = {.type = run->in_type, .count = -1, .next = next_rows},
+                    .run = run,
+                    .reader = {.in = in, .asked = asked, .delimiter = delimiter}};
 
-  if (is_plain_numbers(found, run->asked))
+  layout_find(&text.found, in, asked, delimiter);
+  header_report(&text.found, in, asked);
+  if (text.found.plain)
     fold_plain_numbers(run, &text, in);
   else
     fold_table(run, &text, in);
@@ -247,7 +298,8 @@ void fold_text(job *run, input *in) {
   if (text.missing)
     warning_at(in, text.first_missing_line, "an empty or NA cell is read as NaN (%lld in all)",
                (long long)text.missing);
-  records_close(&text.reader);
-  sample_free(&text.found.head);
+  record_free(&text.reader.row);
+  layout_free(&text.found);
+
   free(text.chunk);
 }
