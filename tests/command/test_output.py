@@ -55,7 +55,9 @@ def test_closed_standard_streams_are_reported():
     assert "standard input: cannot read" in refusal("reduce", "-", "-o", "out.csv", preexec_fn=lambda: os.close(0))
 
 
-@pytest.mark.skipif(SANITIZED or not shutil.which("cc"), reason="it preloads a library, which needs cc and no sanitizer")
+@pytest.mark.skipif(
+    SANITIZED or not shutil.which("cc"), reason="it preloads a library, which needs cc and no sanitizer"
+)
 def test_the_new_file_is_on_the_disk_before_it_replaces_the_old():
     spy = """#include <stdio.h>
     #include <fcntl.h>

@@ -85,7 +85,7 @@ static int64_t lines_beyond(const reading *a, const reading *b) {
 static const reading *decide(const reading *a, const reading *b, const request *asked) {
   bool agree = a->digest == b->digest, tabs = a->delimiter == TAB && b->delimiter == BLANKS;
   bool more = lines_beyond(a, b), less = lines_beyond(b, a);
-  if (tabs && a->even && a->numbers && !agree) return a;
+  if (tabs && a->numbers && (a->even ? !agree : !b->even && a->rows > 1)) return a;
   if (more != less) return more ? a : b;
   if (agree) return a->even || !b->even ? a : b;
   if (more) return NULL;

@@ -21,7 +21,7 @@ static const char *name_above(const record *row, const record *model, const requ
     cell_kind kind = kind_of_cell(cell, asked);
     if (kind <= CELL_NUMBER || (model->numbers && kind_of_cell(cell_at(model, i), asked) != CELL_NUMBER)) continue;
     if (is_spreadsheet_error(cell) || !cell[strspn(cell, "-.?*:")] || strcasecmp(cell, "n.a.") == 0) continue;
-    if (kind == CELL_WORD || ++amounts == 2 || (strlen(cell) > 8 && strchr(cell, ' '))) return cell;
+    if (kind == CELL_WORD || ++amounts == 2 || (strchr(cell, ' ') && strlen(strrchr(cell, ' ')) > 5)) return cell;
   }
   return NULL;
 }
@@ -30,11 +30,11 @@ static const char *name_above(const record *row, const record *model, const requ
 typedef struct series {
   int64_t count, ones; /* the second: steps of one */
   double first, step;
-  bool ordered, even, years;
+  bool ordered, even, years, round; /* the last: each is as 0.1, 5 or 200 is */
 } series;
 
 static series series_of(const record *row) {
-  series run = {.ordered = true, .even = true, .years = true};
+  series run = {.ordered = true, .even = true, .years = true, .round = true};
   double last = 0;
   for (int64_t i = 0; i < row->used; i++) {
     double value = cell_value(cell_at(row, i), 0), step = value - last;
@@ -45,6 +45,8 @@ static series series_of(const record *row) {
     run.ordered &= run.count == 1 || step * run.step > 0;
     run.even &= run.count == 1 || fabs(step - run.step) < 1e-9 * fabs(step);
     run.years &= value >= 1800 && value <= 2100 && strlen(cell_at(row, i)) == 4;
+    const char *digit = strpbrk(cell_at(row, i), "123456789");
+    run.round &= !digit || !strpbrk(digit + 1, "123456789");
     last = value;
   }
   return run;
@@ -81,6 +83,8 @@ static bool could_be_names(const record *row, const record *end) {
   if (!run.ordered || run.count < 2 || is_total_label(cell_at(row, 0))) return false;
   if (run.ones == run.count - 1 && (run.first == 0 || (run.first == 1 && !same_label && !next.ones))) return true;
   if (run.count >= (run.even ? 3 : 4) && !(next.ordered && next.even == run.even && same_label)) return true;
+  if (run.round && !same_label && (run.count >= 3 ? !next.ordered || next.step * run.step < 0 : !next.round))
+    return true;
   return (row + 2 < end || !same_label) && stands_out(row, end);
 }
 
@@ -150,18 +154,18 @@ static void judge_first_row(layout *found, const record *model, const request *a
   bool names = could_be_names(first, found->end), corner = !*cell_at(first, 0) && *cell_at(next, 0);
   bool word = next->numbers && first->count == next->count && name_above(first, next, asked);
   bool pandas_series = corner && first->count == 2 && strcmp(cell_at(first, 1), "0") == 0 && *cell_at(next, 0) == '0';
+  bool sure = pandas_series || (names && (word || (corner && first->numbers > 1)));
   bool set_off = first->words && next + 1 < found->end && next->after_gap && !next[1].after_gap;
   bool comment = found->data == found->rows && unmark_comment(&found->comment, model, found->delimiter);
 
   if (comment &&
       (has_asked_name(&found->comment, asked) || (demanded && !corner && !word && !are_years(first, found->end))))
     found->header = &found->comment;
-  else if (pandas_series || (names && (word || (corner && first->numbers > 1))))
+  else if (sure || (demanded && (names || corner || word || (first->after_gap && first == found->data))))
     found->header = first;
   else if (!demanded)
     found->doubtful = names || word || set_off || (corner && !first->words) ? first : NULL;
-  else if (names || corner || word || (first->after_gap && first == found->data))
-    found->header = first;
+
   else if (found->comment.count && !found->rows->words)
     found->doubtful = &found->comment;
   else

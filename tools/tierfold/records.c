@@ -54,7 +54,7 @@ static bool skip_blanks(records *reader) {
   return any;
 }
 
-/* A stray quote within a line, as in "a 5" pipe", is text. Across lines it would swallow rows unseen. */
+/* A stray quote within a line, as in "a 5" pipe", is text. After a delimiter or a line end, it would swallow cells. */
 static void append_quoted(records *reader) {
   input *in = reader->in;
   for (int64_t line = in->line; !reader->problem;) {
@@ -68,7 +68,9 @@ static void append_quoted(records *reader) {
     } else if (!reader->problem) {
       bool blank = skip_blanks(reader);
       if (at_line_end(in) || peek(in) == (unsigned char)reader->delimiter || (blank && reader->delimiter == ' ')) break;
-      if (in->line != line) reader->problem = "a quote is not closed";
+      if (in->line != line ||
+          (reader->size && reader->delimiter != ' ' && reader->row.text[reader->size - 1] == reader->delimiter))
+        reader->problem = "a quote is not closed";
       append(reader, "\" ", 1 + blank);
     }
   }

@@ -41,6 +41,9 @@ static _Noreturn void fail_at_cell(const text_rows *text, const char *cell, cons
     advice = "; the numbers above it need that type, but --type f64 rounds them";
   else if (kind_of_cell(cell, asked) == CELL_NUMBER && isnan(cell_value(cell, text->decimal_mark)))
     advice = text->decimal_mark == ',' ? " where the decimal mark is a comma" : " where the decimal mark is a point";
+  else if (!text->rows_read && !text->found.header && !asked->header && text->picked.width > 1 &&
+           kind_of_cell(cell, asked) == CELL_AMOUNT)
+    advice = "; add --header if this line names the columns";
   else if (row->after_gap && text->rows_read)
     advice = "; if a table starts here, --skip leaves out the lines above it";
   else if (kind_of_cell(cell, asked) == CELL_WORD)

@@ -8,7 +8,7 @@
 #include "table.h"
 
 /* A labelled total is as exact as the spreadsheet that rounded its terms. */
-static const double LABELLED_TOLERANCE = 2e-3, TOLERANCE = 1e-6;
+static const double LABELLED_TOLERANCE = 0.025, MEAN_TOLERANCE = 2e-3, TOLERANCE = 1e-6;
 
 typedef enum verdict { DATA, MAYBE_TOTALS, TOTALS } verdict;
 
@@ -20,6 +20,12 @@ bool is_total_label(const char *cell) {
             "\u5408\u8a08 \u603b\u8ba1 \ud569\uacc4");
 }
 
+static bool has_total(const char *cell) { return has_word(cell, "total totals subtotal"); }
+
+static bool starts_with_total(const char *cell) {
+  return strchr("TtGg", *cell) && (strncasecmp(cell, "total", 5) == 0 || strncasecmp(cell, "grand total", 11) == 0);
+}
+
 static bool is_mean_label(const char *cell) { return has_word(cell, "mean average avg"); }
 
 static bool has_label(const record *row, bool (*is_label)(const char *)) {
@@ -28,18 +34,24 @@ static bool has_label(const record *row, bool (*is_label)(const char *)) {
   return false;
 }
 
-/* Whether `values` are the tally's sums over `divisor`: all of them, or with `some` a third, since a row of totals may
- * have a mean or a rate in a column that makes no sense to add. */
-static bool adds_up(const totals *seen, const double *values, const tally *terms, double divisor, bool some) {
+/* Whether `values` are the tally's sums over `divisor`. With a loose tolerance a third of them will do, since a row of
+ * totals may have a mean or a rate in a column that makes no sense to add. */
+static bool adds_up(const totals *seen, const double *values, const tally *terms, double tolerance, double divisor) {
   int64_t same = 0, other = 0, zeros = 0;
   for (int64_t i = 0; i < seen->picked->count; i++) {
-    double error = fabs(values[i] - terms->sums[i] / divisor);
-    if (error > (some ? LABELLED_TOLERANCE : TOLERANCE) * fabs(values[i]) + 1e-12)
+    double total = values[i] * divisor;
+    if (fabs(total - terms->sums[i]) > tolerance * fabs(total) + 1e-12)
       other++;
-    else if (isfinite(values[i]))
-      ++*(values[i] == 0 ? &zeros : &same);
+    else if (isfinite(total))
+      ++*(total == 0 ? &zeros : &same);
   }
-  return terms->rows && (some ? (same && 2 * same >= other) || (zeros && !other) : same && !other);
+  return terms->rows && (tolerance > TOLERANCE ? (same && 2 * same >= other) || (zeros && !other) : same && !other);
+}
+
+/* A lone term equals the next row too easily for a label such as All to count. */
+static bool is_labelled_sum(const totals *seen, const record *row, const double *values, const tally *terms) {
+  if (!adds_up(seen, values, terms, LABELLED_TOLERANCE, 1)) return false;
+  return has_label(row, terms->rows > 1 ? is_total_label : has_total);
 }
 
 /* For a row without a telling label, at the top or the foot: each digit that agrees makes chance less likely. */
@@ -69,8 +81,8 @@ static void read_values(const totals *seen, const record *row, double *values) {
 
 static verdict judge_top(const totals *seen, const double *values, const tally *rest) {
   const record *top = seen->found->data;
-  if (adds_up(seen, values, rest, 1, true) && has_label(top, is_total_label)) return TOTALS;
-  return adds_up(seen, values, rest, 1, false) ? judge_by_sum(seen, top, top + 1, rest->rows) : DATA;
+  if (is_labelled_sum(seen, top, values, rest)) return TOTALS;
+  return adds_up(seen, values, rest, TOLERANCE, 1) ? judge_by_sum(seen, top, top + 1, rest->rows) : DATA;
 }
 
 static bool report(totals *seen, const record *row, verdict found) {
@@ -109,18 +121,11 @@ totals totals_start(const layout *found, const columns *picked, const input *in,
 bool totals_take(totals *seen, const records *reader, const double *values) {
   const record *row = &reader->row;
   if (seen->top_left_out && row->line == seen->found->data->line) return true;
-  const char *label = cell_at(row, 0);
-  verdict found = DATA;
-  bool exact = adds_up(seen, values, &seen->all, 1, false);
-  if (row->used > seen->picked->count || isnan(values[0])) {
-    bool sum = adds_up(seen, values, &seen->all, 1, true) ||
-               (seen->section.rows < seen->all.rows && adds_up(seen, values, &seen->section, 1, true));
-    bool mean = seen->all.rows > 2 && adds_up(seen, values, &seen->all, (double)seen->all.rows, true);
-    if ((sum && has_label(row, is_total_label)) || (mean && has_label(row, is_mean_label)))
-      found = TOTALS;
-    else if (strchr("TtGg", *label) && (!strncasecmp(label, "total", 5) || !strncasecmp(label, "grand total", 11)))
-      found = MAYBE_TOTALS;
-  }
+  bool exact = adds_up(seen, values, &seen->all, TOLERANCE, 1);
+  bool mean = seen->all.rows > 2 && adds_up(seen, values, &seen->all, MEAN_TOLERANCE, (double)seen->all.rows);
+  bool labelled = is_labelled_sum(seen, row, values, &seen->all) || (mean && has_label(row, is_mean_label)) ||
+                  (seen->section.rows < seen->all.rows && is_labelled_sum(seen, row, values, &seen->section));
+  verdict found = labelled ? TOTALS : !seen->warned && has_label(row, starts_with_total) ? MAYBE_TOTALS : DATA;
   /* In 1, 1, 2, 4, 8 each row adds up. */
   if (found != TOTALS && exact && !seen->last_added_up && only_notes_follow(reader, seen->found))
     found = judge_by_sum(seen, row, seen->found->data, seen->all.rows);
