@@ -103,6 +103,8 @@ def test_what_is_left_out_or_doubtful_gets_a_warning(table, expected, warning):
         ("id,412,443,490,555 / a,4,1,6,2", {"--header": "412,4 443,1 490,6 555,2"}),
         ("id,400,500 / s1,0.5,0.25 / s2,1.5,0.5", {"--header": "400,2 500,0.75"}),
         ("dose,0.1,1,10 / a,5,3,1 / b,7,4,2", {"--header": "0.1,12 1,7 10,3"}),
+        (",900,74,9,-45 / a,1,6,2,5", {"--no-header": "2,901 3,80 4,11 5,-40"}),
+        ("Report / Mass, kg / 8,5 / 4,5", {"--delimiter none": "13"}),
         ("k,2021,2019 / a,1,2 / b,3,4", {"--header": "2021,4 2019,6"}),
         ("Sales /  / k,2020,2021 / a,1,2 / b,3,4", {"--header": "2020,4 2021,6", "--no-header": "2,2024 3,2027"}),
         ("Sales,, / k,2020,2021 / a,1,2 / b,3,4", {"--header": "2020,4 2021,6"}),
@@ -137,6 +139,7 @@ def test_a_row_of_totals(table, label):
 @pytest.mark.parametrize(
     "table, options, expected",
     [
+        ("k,v / a,31 / b,0 / Sum,31", "", "31"),
         ("y,v / 2020,16 / 2021,8 / Total,24", "", "y,4041 v,24"),
         ("k,v,w / a,16,1 / b,8,2 / Total,24,", "", "v,24 w,3"),
         ("k v / a 16 / b 8 / Grand Total 24", "", "24"),
@@ -151,3 +154,13 @@ def test_a_row_of_totals(table, label):
 )
 def test_other_totals(table, options, expected):
     assert results(table, *options.split(), warning="holds the totals") == expected
+
+
+def test_asking_for_a_name_shows_the_header():
+    table = "region,2020,2021 / a,1,2 / a,3,4"
+    assert results(table, "--column", 2021) == "6"
+    assert results(table, "--by", "region") == "region,2020,2021 a,4,6"
+
+
+def test_a_scan_says_that_an_empty_row_has_no_result():
+    assert lines("scan", "-", stdin="a,b\n1,2\n,\n3,4\n", warning="line 4: an empty row") == ["a,b", "1,2", "4,6"]

@@ -135,6 +135,7 @@ def test_missing_cells_in_one_column():
         ('a,b,v\n"x,"y",1\n', "line 2: a quote is not closed"),
         ("1\t2\n3\t4\t5\n6\t7\n", "line 2: the row that starts with '3' has 3 cells"),
         ("k,v\na,629.39 kg\nb,2\nc,3\n", "line 2: '629.39 kg'"),
+        ("k v\na 1\n\nNew York 2\n", "cells, but the table has"),
         ("words\nonly\n", "line 2: 'only' is not a number"),
         (CLEAN.encode("utf-16"), "UTF-16"),
     ],

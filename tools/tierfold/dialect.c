@@ -52,6 +52,7 @@ static void try_delimiter(reading *seen, const input *in, const request *asked) 
   if (named && (found.data < found.end ? !found.data->after_gap : found.width > 1)) {
     seen->header = names->line;
     explain(seen, names, true, asked);
+    while (!in_comment && ++names < found.data) explain(seen, names, true, asked); /* units */
   }
   if (!found.header && found.data > found.rows) seen->title = free_of(found.data - 1, true, asked);
   seen->width = found.width;
@@ -93,7 +94,8 @@ static const reading *decide(const reading *a, const reading *b, const request *
   if (tabs || (a->delimiter == COMMA && asked->decimal_mark == ',')) return tabs ? a : b;
   /* A grid of numbers such as 100 200 has no marks of thousands, nor has the one line 100,200,300. */
   if (a->delimiter == NONE) return b->even && !b->padded ? b : NULL;
-  bool list = request_wants_table(asked) || (a->rows == 1 && a->width > 2 && !a->padded);
+  bool list = request_wants_table(asked) || !type_is_float(request_text_type(asked)) ||
+              (a->rows == 1 && a->width > 2 && !a->padded);
   return b->width == 1 && (a->header ? asked->header && !b->header : list) ? a : NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Tells titles, the header and rows of units from the first row of data. */
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "table.h"
@@ -90,7 +91,8 @@ static bool could_be_names(const record *row, const record *end) {
 
 static bool has_asked_name(const record *row, const request *asked) {
   const char *name = asked->column_count ? asked->columns[0] : asked->by;
-  for (int64_t i = 0; name && !isdigit((unsigned char)*name) && i < row->count; i++) {
+  if (!name || (isdigit((unsigned char)*name) && strtoll(name, NULL, 10) <= row->count)) return false; /* a position */
+  for (int64_t i = 0; i < row->count; i++) {
     const char *cell = cell_at(row, i);
     size_t length = strcspn(name, ",");
     if (names_match(cell, name) || (strlen(cell) == length && strncmp(cell, name, length) == 0)) return true;
@@ -134,8 +136,12 @@ static bool unmark_comment(record *comment, const record *model, char delimiter)
 }
 
 static void pass_titles(layout *found, const record *model) {
-  for (const record *row = found->rows + 1; row <= model; row++)
-    if (row->after_gap && row[-1].words) found->data = row;
+  /* An empty row sets titles off, unless there are as many rows of numbers above it as there are rows below. */
+  int64_t with_numbers = 0;
+  for (const record *row = found->rows + 1; row <= model; row++) {
+    with_numbers += row[-1].numbers > 0;
+    if (row->after_gap && row[-1].words && with_numbers < found->end - row) found->data = row;
+  }
   for (const record *row = found->data; row < model && !row->numbers && row->words && row->count != model->count;
        row++) {
     found->mistitled = row->count > 1 ? row : NULL;
@@ -154,7 +160,9 @@ static void judge_first_row(layout *found, const record *model, const request *a
   bool names = could_be_names(first, found->end), corner = !*cell_at(first, 0) && *cell_at(next, 0);
   bool word = next->numbers && first->count == next->count && name_above(first, next, asked);
   bool pandas_series = corner && first->count == 2 && strcmp(cell_at(first, 1), "0") == 0 && *cell_at(next, 0) == '0';
-  bool sure = pandas_series || (names && (word || (corner && first->numbers > 1)));
+  series run = series_of(first);
+  bool counts_up = run.count > 1 && (run.years || (run.even && run.step > 0));
+  bool sure = pandas_series || (names && (word || has_asked_name(first, asked) || (corner && counts_up)));
   bool set_off = first->words && next + 1 < found->end && next->after_gap && !next[1].after_gap;
   bool comment = found->data == found->rows && unmark_comment(&found->comment, model, found->delimiter);
 

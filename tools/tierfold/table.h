@@ -115,7 +115,7 @@ void columns_free(columns *picked);
 /* totals.c */
 typedef struct tally {
   double *sums; /* rough, for each chosen column */
-  int64_t rows;
+  int64_t rows, nonzero_rows;
 } tally;
 
 typedef struct totals {

@@ -26,7 +26,7 @@ typedef struct text_rows {
   columns picked; /* tables only, from here on */
   double *rough;  /* the current row's values */
   totals sums;
-  bool warned_of_comment, warned_of_short_row;
+  bool warned_of_comment, warned_of_short_row, warned_of_gap;
   keys known;
   int64_t *group_of_row, group_capacity;
 } text_rows;
@@ -153,6 +153,13 @@ static void check_shape(text_rows *text, const record *row) {
     warning_at(in, row->line, "this row has %lld of %lld cells; the last are taken to be empty", (long long)row->count,
                (long long)found->width);
   text->warned_of_short_row |= is_short;
+  /* Where results go by position, an empty row might have been a row of missing values. */
+  const request *asked = text->run->asked;
+  bool by_position = asked->scan || asked->axis || asked->op == TIER_ARGMIN || asked->op == TIER_ARGMAX;
+  if (by_position && row->after_gap && text->rows_read && !text->warned_of_gap) {
+    warning_at(in, row->line, "an empty row above this one is left out; NA in its cells would keep its place");
+    text->warned_of_gap = true;
+  }
   for (int64_t i = 0; !found->whole && i < row->used; i++) {
     char *use = &text->picked.uses[i];
     if (*use < COLUMN_TEXT || isalpha((unsigned char)*cell_at(row, i)) ||

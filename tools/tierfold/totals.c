@@ -65,13 +65,15 @@ static verdict judge_by_sum(const totals *seen, const record *row, const record 
 }
 
 static void add(const totals *seen, tally *terms, const double *values, double sign) {
-  bool any = false;
+  bool any = false, nonzero = false;
   for (int64_t i = 0; i < seen->picked->count; i++) {
     if (isnan(values[i])) continue;
     terms->sums[i] += sign * values[i];
-    any |= values[i] != 0;
+    any = true;
+    nonzero |= values[i] != 0;
   }
   terms->rows += any ? (int64_t)sign : 0;
+  terms->nonzero_rows += nonzero ? (int64_t)sign : 0;
 }
 
 static void read_values(const totals *seen, const record *row, double *values) {
@@ -82,7 +84,7 @@ static void read_values(const totals *seen, const record *row, double *values) {
 static verdict judge_top(const totals *seen, const double *values, const tally *rest) {
   const record *top = seen->found->data;
   if (is_labelled_sum(seen, top, values, rest)) return TOTALS;
-  return adds_up(seen, values, rest, TOLERANCE, 1) ? judge_by_sum(seen, top, top + 1, rest->rows) : DATA;
+  return adds_up(seen, values, rest, TOLERANCE, 1) ? judge_by_sum(seen, top, top + 1, rest->nonzero_rows) : DATA;
 }
 
 static bool report(totals *seen, const record *row, verdict found) {
@@ -99,7 +101,7 @@ totals totals_start(const layout *found, const columns *picked, const input *in,
   seen.all.sums = allocate(picked->count, sizeof(double));
   seen.section.sums = allocate(picked->count, sizeof(double));
   if (found->end - found->data < 3) return seen;
-  tally rest = {allocate(picked->count, sizeof(double)), 0};
+  tally rest = {.sums = allocate(picked->count, sizeof(double))};
   double *values = allocate(picked->count, sizeof *values);
   bool labelled = has_label(found->data, is_total_label);
   for (const record *row = found->data + 1; row < found->end; row++) {
@@ -128,8 +130,8 @@ bool totals_take(totals *seen, const records *reader, const double *values) {
   verdict found = labelled ? TOTALS : !seen->warned && has_label(row, starts_with_total) ? MAYBE_TOTALS : DATA;
   /* In 1, 1, 2, 4, 8 each row adds up. */
   if (found != TOTALS && exact && !seen->last_added_up && only_notes_follow(reader, seen->found))
-    found = judge_by_sum(seen, row, seen->found->data, seen->all.rows);
-  seen->last_added_up = exact && seen->all.rows > 1;
+    found = judge_by_sum(seen, row, seen->found->data, seen->all.nonzero_rows);
+  seen->last_added_up = exact && seen->all.nonzero_rows > 1;
   if (report(seen, row, found)) {
     memset(seen->section.sums, 0, (size_t)seen->picked->count * sizeof(double));
     seen->section.rows = 0;
