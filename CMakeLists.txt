@@ -70,7 +70,7 @@ endif()
 # All that gets installed, without the tests and examples.
 add_custom_target(tierfold_product)
 foreach(part tierfold tierfold_static tierfold_endpoints tierfold_cuda tierfold_hip tierfold_command
-             tierfold_mpi_product)
+             tierfold_mpi_product tierfold_cudacc)
   if(TARGET ${part})
     add_dependencies(tierfold_product ${part})
   endif()

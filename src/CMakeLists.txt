@@ -32,3 +32,7 @@ endforeach()
 
 add_subdirectory(endpoints)
 add_subdirectory(mpi)
+# Its programs cannot hold AddressSanitizer too.
+if(NOT TIERFOLD_SANITIZE)
+  add_subdirectory(cudacc)
+endif()

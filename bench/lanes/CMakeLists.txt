@@ -10,3 +10,11 @@ if(TIERFOLD_HAVE_CUDA)
     endif()
   endforeach()
 endif()
+
+if(TARGET tierfold_cudacc)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_lanes_checked)
+  add_custom_command(OUTPUT ${program} DEPENDS checked.cu tierfold_cudacc
+                     COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tierfold-cudacc ${CMAKE_CURRENT_SOURCE_DIR}/checked.cu -o ${program})
+  add_custom_target(bench_lanes_checked_program DEPENDS ${program})
+  add_dependencies(bench_programs bench_lanes_checked_program)
+endif()

@@ -11,14 +11,13 @@
 #ifndef TIERFOLD_LOCKSTEP_EXECUTOR_H
 #define TIERFOLD_LOCKSTEP_EXECUTOR_H
 
-#include <tierfold/detail/lockstep_calls.h>
-#include <tierfold/lockstep.h>
+#include <tierfold/detail/lockstep_watch.h>
 
 #include "lockstep/fiber.h"
 
-enum { MAX_BLOCK_THREADS = 1024 };
+enum { MAX_BLOCK_THREADS = TIER_LOCKSTEP_MAX_THREADS };
 
-typedef enum { CALL_SHUFFLE, CALL_BALLOT, CALL_WAVE_BARRIER, CALL_BLOCK_BARRIER } call_kind;
+typedef enum { CALL_SHUFFLE, CALL_BALLOT, CALL_WAVE_BARRIER, CALL_BLOCK_BARRIER, CALL_GATHER } call_kind;
 
 /* The call that a thread waits in, or last waited in. */
 typedef struct {
@@ -43,9 +42,10 @@ typedef struct lane_state {
   tier_lockstep_thread ids;
 } lane_state;
 
-/* Each lane that is `present` is `ready`, in a `meeting` of lanes, at the block's barrier, or has returned. */
+/* Each lane that is `present` is `ready`, in a `meeting` of lanes, `converging`, at the block's barrier, or has
+ * `returned`. */
 typedef struct wave_state {
-  uint64_t present, ready, meeting, at_barrier;
+  uint64_t present, ready, meeting, converging, at_barrier, returned;
   bool paused; /* since the last quiet round */
   lane_state *lanes;
   struct block_state *block;
@@ -60,7 +60,9 @@ typedef struct shared_memory {
 
 /* A place for one resident block, which later blocks take over. */
 typedef struct block_state {
-  int running, at_barrier; /* threads */
+  int slot;
+  int running, at_barrier, votes; /* threads */
+  int last_votes;                 /* at the barrier that opened last */
   lane_state *lanes;
   wave_state *waves;
   shared_memory *shared;
@@ -70,6 +72,8 @@ typedef struct {
   void (*kernel)(const void *args);
   const void *args;
   tier_lockstep_config config; /* with the defaults filled in */
+  bool as_cuda;
+  const tier_lockstep_watcher *watcher; /* or NULL */
   int block_threads, block_waves, resident;
   block_state *blocks;
   wave_state *waves;
@@ -79,9 +83,11 @@ typedef struct {
   int64_t next_block, block_stride; /* the stride is coprime to the count, so each block comes once */
   uint64_t random;
   lane_state *current;
-  uint64_t turn;   /* the lanes of the current wave that have yet to run in this turn */
-  bool descending; /* the order in which they do */
-  bool leave_wave; /* whether another wave should have the next turn */
+  wave_state *last_wave; /* where the search for another starts: as a rule, the current lane's */
+  uint64_t turn;         /* the lanes of the current wave that have yet to run in this turn */
+  bool descending;       /* the order in which they do */
+  bool leave_wave;       /* whether another wave should have the next turn */
+  bool leave_block;      /* and whether it may be of another block, under CUDA's rules */
   int quiet_rounds;
 
   tier_fiber host;
@@ -91,6 +97,9 @@ typedef struct {
 extern _Thread_local launch_state *tier_running_launch;
 
 static inline uint64_t lane_bit(int lane) { return (uint64_t)1 << lane; }
+
+/* The rank in its block of a wave's first lane. */
+static inline int first_rank(const wave_state *wave) { return (int)(wave->lanes - wave->block->lanes); }
 
 /* `lane` takes the index of each set bit, from the lowest. */
 #define FOR_EACH_LANE(lane, mask)                                                                                      \
@@ -108,6 +117,8 @@ void tier_poison_shared(const shared_memory *memory);
 
 /* meet.c */
 bool tier_same_call(const lane_call *a, const lane_call *b);
+void tier_stop_waiting_for_returned(launch_state *launch, wave_state *wave);
+void tier_converge(launch_state *launch, wave_state *wave);
 
 /* record.c */
 tier_status tier_record_start(const launch_state *launch);

@@ -10,31 +10,49 @@
 enum {
   MAX_GRID_YZ = 65535,  /* as on CUDA */
   DEFAULT_RESIDENT = 4, /* more blocks interleave in more ways, and their stacks fall out of the cache */
-  MAX_RESIDENT = 16     /* a stack takes two mappings, and Linux allows a process 65530 by default */
+  MAX_RESIDENT =
+      TIER_LOCKSTEP_MAX_RESIDENT /* a stack takes two mappings, and Linux allows a process 65530 by default */
 };
 
 _Thread_local launch_state *tier_running_launch;
 
+static const tier_lockstep_watcher *watcher_of_all;
+
+void tier_lockstep_watch(const tier_lockstep_watcher *watcher) { watcher_of_all = watcher; }
+
 const tier_lockstep_thread *tier_lockstep_self(void) { return &tier_running_launch->current->ids; }
 
-/* The pattern is a NaN as f32 and as f64, and far out of range as an index. */
 void tier_poison_shared(const shared_memory *memory) {
   uint32_t *words = memory->bytes;
   size_t count = memory->size / sizeof *words;
-  for (size_t i = 0; i < count; i++) words[i] = 0x7ffda5a5;
+  for (size_t i = 0; i < count; i++) words[i] = TIER_LOCKSTEP_POISON;
   memset(words + count, 0xa5, memory->size % sizeof *words);
 }
 
 /* Each declaration is an allocation of its own, so that AddressSanitizer sees an overrun. */
-void *tier_lockstep_shared(const void *key, size_t size, size_t alignment) {
+static void *allocate_shared(const launch_state *launch, const char *key, size_t size, size_t alignment) {
+  if (launch->watcher) return launch->watcher->allocate_shared(key, size, alignment);
+  void *bytes = NULL;
+  return posix_memalign(&bytes, alignment < sizeof bytes ? sizeof bytes : alignment, size) == 0 ? bytes : NULL;
+}
+
+void *tier_lockstep_shared(const char *key, size_t size, size_t alignment) {
   launch_state *launch = tier_running_launch;
   block_state *block = launch->current->wave->block;
-  for (shared_memory *memory = block->shared; memory; memory = memory->next)
+  size_t total = size;
+  for (shared_memory *memory = block->shared; memory; memory = memory->next) {
     if (memory->key == key) return memory->bytes;
+    total += memory->size;
+  }
+  if (total > TIER_LOCKSTEP_MAX_SHARED)
+    tier_stop_launch(launch,
+                     TIER_FAIL(TIER_ERROR_DEVICE,
+                               "lockstep: %s brings a block's shared memory to %zu bytes, and no card has more than %d",
+                               key, total, TIER_LOCKSTEP_MAX_SHARED));
 
   shared_memory *memory = malloc(sizeof *memory);
-  void *bytes = NULL;
-  if (!memory || posix_memalign(&bytes, alignment < sizeof bytes ? sizeof bytes : alignment, size) != 0) {
+  void *bytes = memory ? allocate_shared(launch, key, size, alignment) : NULL;
+  if (!bytes) {
     free(memory);
     tier_stop_launch(launch, TIER_FAIL(TIER_ERROR_MEMORY, "lockstep: no room for %zu bytes of shared memory", size));
   }
@@ -80,6 +98,7 @@ static tier_status take_config(launch_state *launch) {
 static tier_status build_block(launch_state *launch, ptrdiff_t slot) {
   const tier_lockstep_config *config = &launch->config;
   block_state *block = &launch->blocks[slot];
+  block->slot = (int)slot;
   block->lanes = launch->lanes + slot * launch->block_threads;
   block->waves = launch->waves + slot * launch->block_waves;
   tier_lockstep_thread ids = {.wave_size = config->wave_size};
@@ -121,7 +140,7 @@ static void release(launch_state *launch) {
   for (int slot = 0; launch->blocks && slot < launch->resident; slot++) {
     for (shared_memory *memory = launch->blocks[slot].shared, *next; memory; memory = next) {
       next = memory->next;
-      free(memory->bytes);
+      (launch->watcher ? launch->watcher->free_shared : free)(memory->bytes);
       free(memory);
     }
   }
@@ -130,11 +149,17 @@ static void release(launch_state *launch) {
   free(launch->lanes);
 }
 
-tier_status tier_lockstep_launch(const void *kernel, const void *args, const tier_lockstep_config *config) {
+static tier_status launch_kernel(const void *kernel, const void *args, const tier_lockstep_config *config,
+                                 bool as_cuda) {
   if (!kernel || !config) return TIER_REFUSE("%s is NULL", kernel ? "config" : "kernel");
   if (tier_running_launch) return TIER_REFUSE("a kernel cannot launch another");
-  launch_state launch = {.kernel = (void (*)(const void *))kernel, .args = args, .config = *config};
+  launch_state launch = {.kernel = (void (*)(const void *))kernel,
+                         .args = args,
+                         .config = *config,
+                         .as_cuda = as_cuda,
+                         .watcher = watcher_of_all};
   TIER_TRY(take_config(&launch));
+  if (launch.watcher) launch.watcher->start_launch(&launch.config);
   launch.status = build(&launch);
   if (launch.status == TIER_OK) {
     tier_float_mode float_mode = tier_enter_float_mode();
@@ -144,5 +169,14 @@ tier_status tier_lockstep_launch(const void *kernel, const void *args, const tie
     tier_leave_float_mode(float_mode);
   }
   release(&launch);
+  if (launch.watcher) launch.watcher->end_launch();
   return launch.status;
+}
+
+tier_status tier_lockstep_launch(const void *kernel, const void *args, const tier_lockstep_config *config) {
+  return launch_kernel(kernel, args, config, false);
+}
+
+tier_status tier_lockstep_launch_as_cuda(const void *kernel, const void *args, const tier_lockstep_config *config) {
+  return launch_kernel(kernel, args, config, true);
 }

@@ -64,7 +64,7 @@ static void say_wave(message *out, const lane_state *lane) {
 }
 
 static void say_call(message *out, const lane_call *call) {
-  static const char *const names[] = {"shuffle", "ballot", "wave barrier", "block barrier"};
+  static const char *const names[] = {"shuffle", "ballot", "wave barrier", "block barrier", "match or reduce"};
   say(out, "the %s at %s", names[call->kind], call->site);
 }
 
@@ -150,7 +150,8 @@ void tier_report_absent(launch_state *launch, const lane_state *lane) {
   int count = whole_block ? launch->block_threads : __builtin_popcountll(lane->wave->present);
   const char *noun = whole_block ? "thread" : "lane";
   bool untold[MAX_BLOCK_THREADS];
-  for (int i = 0; i < count; i++) untold[i] = whole_block || (lane->call.members >> i & 1);
+  for (int i = 0; i < count; i++)
+    untold[i] = (whole_block || (lane->call.members >> i & 1)) && (lanes[i].in_kernel || !launch->as_cuda);
 
   message out = {0};
   if (whole_block) {

@@ -51,10 +51,12 @@ static void start_block(launch_state *launch, block_state *block) {
   }
   for (wave_state *wave = block->waves; wave < block->waves + launch->block_waves; wave++) {
     wave->ready = wave->present;
+    wave->returned = 0;
     wave->paused = false;
   }
   for (const shared_memory *memory = block->shared; memory; memory = memory->next) tier_poison_shared(memory);
   block->running = launch->block_threads;
+  if (launch->watcher) launch->watcher->start_block(block->slot, index);
 }
 
 static void count_quiet_round(launch_state *launch) {
@@ -73,8 +75,19 @@ static void check_block(launch_state *launch, const block_state *block) {
   tier_report_stall(launch, block);
 }
 
+/* The next wave of the block that can run. */
+static wave_state *wave_of_block(const launch_state *launch, const block_state *block, int after) {
+  for (int i = 1; i <= launch->block_waves; i++)
+    if (block->waves[(after + i) % launch->block_waves].ready) return &block->waves[(after + i) % launch->block_waves];
+  return NULL;
+}
+
 /* NULL when the grid is done. */
 static wave_state *another_wave(launch_state *launch, const wave_state *last) {
+  if (launch->as_cuda && !launch->config.seed && last && !launch->leave_block) {
+    wave_state *wave = wave_of_block(launch, last->block, (int)(last - last->block->waves));
+    if (wave) return wave;
+  }
   int count = launch->resident * launch->block_waves;
   int at = launch->config.seed ? (int)random_below(launch, count) : last ? (int)(last - launch->waves) + 1 : 0;
   for (int tried = 0; tried < count; tried++, at++) {
@@ -85,13 +98,14 @@ static wave_state *another_wave(launch_state *launch, const wave_state *last) {
 }
 
 static wave_state *begin_turn(launch_state *launch, wave_state *wave) {
+  if (wave && !wave->ready && wave->converging) tier_converge(launch, wave);
   if (wave && !wave->ready) check_block(launch, wave->block);
   if (!wave || !wave->ready || launch->leave_wave || by_chance(launch, PREEMPT_ONE_IN)) {
     wave = another_wave(launch, wave);
     if (!wave) return NULL;
     count_quiet_round(launch);
   }
-  launch->leave_wave = false;
+  launch->leave_wave = launch->leave_block = false;
   launch->descending = by_chance(launch, 2);
   launch->turn = wave->ready;
   return wave;
@@ -102,12 +116,17 @@ static tier_fiber *next_fiber(launch_state *launch, wave_state *wave) {
   if (!wave) return &launch->host;
   int lane = launch->descending ? 63 - __builtin_clzll(launch->turn) : __builtin_ctzll(launch->turn);
   launch->turn &= ~lane_bit(lane);
+  launch->last_wave = wave;
   launch->current = &wave->lanes[lane];
-  return launch->current->fiber;
+  tier_fiber *fiber = launch->current->fiber;
+  if (launch->watcher)
+    launch->watcher->resume(wave->block->slot, first_rank(wave) + lane, &launch->current->ids, fiber->stack,
+                            fiber->stack_size);
+  return fiber;
 }
 
 void tier_yield(launch_state *launch) {
-  tier_fiber *from = launch->current->fiber, *to = next_fiber(launch, launch->current->wave);
+  tier_fiber *from = launch->current->fiber, *to = next_fiber(launch, launch->last_wave);
   if (to != from) tier_fiber_switch(from, to);
 }
 
@@ -118,6 +137,16 @@ void tier_stop_launch(launch_state *launch, tier_status status) {
   __builtin_unreachable();
 }
 
+static void end_block(launch_state *launch, block_state *block) {
+  if (launch->watcher) launch->watcher->end_block(block->slot);
+  /* Going on from its last wave, the blocks take their turns in order. */
+  if (launch->as_cuda) launch->last_wave = &block->waves[launch->block_waves - 1];
+  launch->leave_block = true;
+  if (launch->started == launch->grid_blocks) return;
+  start_block(launch, block);
+  launch->leave_wave = true;
+}
+
 /* Not inlined: a fiber may wake in a later launch on another host thread, and must look its launch up anew. */
 __attribute__((noinline)) static void run_thread(void) {
   launch_state *launch = tier_running_launch;
@@ -126,12 +155,13 @@ __attribute__((noinline)) static void run_thread(void) {
   launch->kernel(launch->args);
   lane->in_kernel = false;
   lane->wave->ready &= ~lane_bit(lane->ids.lane);
+  lane->wave->returned |= lane_bit(lane->ids.lane);
   launch->quiet_rounds = 0;
   block_state *block = lane->wave->block;
-  if (--block->running == 0 && launch->started < launch->grid_blocks) {
-    start_block(launch, block);
-    launch->leave_wave = true;
-  }
+  if (--block->running == 0)
+    end_block(launch, block);
+  else if (launch->as_cuda)
+    tier_stop_waiting_for_returned(launch, lane->wave);
   tier_yield(launch);
 }
 
@@ -151,7 +181,7 @@ void tier_lockstep_pause(const char *site) {
   lane_state *lane = launch->current;
   if (launch->quiet_rounds > DEADLOCK_ROUNDS / 2) lane->pause_site = site;
   lane->wave->paused = true;
-  launch->leave_wave = true;
+  launch->leave_wave = launch->leave_block = true;
   tier_yield(launch);
 }
 

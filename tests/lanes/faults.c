@@ -103,7 +103,14 @@ TIER_KERNEL(broken_promise, fault_args, args, 128) { MARKED(tier_block_reduce_su
 
 TIER_KERNEL(too_wide, fault_args, args, 64) { MARKED(tier_warp_reduce_sum_i32(tier_warp_group(2 * wave_size), 1)); }
 
-TEST(a_group_wider_than_the_wave) {
+TIER_KERNEL(a_mebibyte, fault_args, args, 1) {
+  marked_line = __LINE__ + 1;
+  TIER_SHARED(char, bytes, 1 << 20);
+  bytes[0] = 0;
+}
+
+TEST(more_than_a_card_has) {
+  assert_fault(TIER_KERNEL_ADDRESS(a_mebibyte), 1, 1, "bytes at @ brings a block's shared memory to 1048576 bytes*");
   assert_fault(TIER_KERNEL_ADDRESS(too_wide), 1, 64, "*at @: the width of a group must be from 1 to the wave size");
 }
 
@@ -163,6 +170,6 @@ int main(int argc, char **argv) {
   wave_size = launch_start(argc, argv);
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_call_that_some_skip), cmocka_unit_test(a_wrong_mask),
                                      cmocka_unit_test(members_that_disagree), cmocka_unit_test(a_deadlock),
-                                     cmocka_unit_test(a_group_wider_than_the_wave)};
+                                     cmocka_unit_test(more_than_a_card_has)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

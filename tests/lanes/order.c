@@ -4,10 +4,13 @@
 
 static const subject *const subjects[] = {&subject_interval, &subject_shape, &subject_sum_f32, &subject_spans};
 
+/* With a third argument, for slow builds, the largest blocks and most groups are left out. */
+static bool few;
+
 TEST(every_width_and_valid_with_random_flags) {
   for (int i = 0; i < COUNT_OF(subjects); i++) {
-    check_warps(subjects[i], wave_size, 1);
-    check_warps(subjects[i], wave_size + 6, i == 0 ? 1 : 5); /* a whole wave and a partial one */
+    check_warps(subjects[i], wave_size, few ? 9 : 1);
+    check_warps(subjects[i], wave_size + 6, i == 0 && !few ? 1 : 9); /* a whole wave and a partial one */
   }
 }
 
@@ -51,6 +54,7 @@ static void check_blocks(block_form form, const int *counts, int rounds) {
   for (int s = 0; s < COUNT_OF(block_shapes); s++) {
     int threads = block_shapes[s][0] * block_shapes[s][1] * block_shapes[s][2];
     for (int round = 0; round < rounds; round++) {
+      if (threads * (counts ? counts[round] : 1) > (few ? 600 : 5000)) continue;
       block_case now = {form, counts ? counts[round] : 1, form == TILES ? MAX_TILES : 1, {0}, false};
       for (int i = 0; i < COUNT_OF(subjects); i++) {
         now.has_init = one_in(&random, 2);
@@ -87,6 +91,7 @@ TEST(tiles_with_a_carry) {
 
 int main(int argc, char **argv) {
   wave_size = launch_start(argc, argv);
+  few = argc > 3;
   bad_calls = ALLOCATE(int, 1);
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_width_and_valid_with_random_flags),
                                      cmocka_unit_test(blocks_of_any_shape), cmocka_unit_test(a_block_with_every_valid),

@@ -22,8 +22,8 @@ TIER_API __attribute__((const)) const tier_lockstep_thread *tier_lockstep_self(v
 /* The site for a line. It lasts as long as the program, and is the same pointer every time. */
 TIER_API __attribute__((const)) const char *tier_lockstep_site(const char *file, int line);
 
-/* The block's memory for the declaration that `key` stands for. */
-TIER_API __attribute__((returns_nonnull)) void *tier_lockstep_shared(const void *key, size_t size, size_t alignment);
+/* The block's memory for a declaration. `key` names it, and is at an address of its own. */
+TIER_API __attribute__((returns_nonnull)) void *tier_lockstep_shared(const char *key, size_t size, size_t alignment);
 
 TIER_API void tier_lockstep_block_barrier(const char *site, int count);
 TIER_API void tier_lockstep_wave_barrier(const char *site, uint64_t members);
@@ -34,6 +34,9 @@ TIER_API void tier_lockstep_shuffle(const char *site, int count, uint64_t member
                                     size_t size, tier_type type);
 
 TIER_API void tier_lockstep_pause(const char *site);
+
+/* Memory is sequentially consistent here, so only a watcher has a use for fences. */
+TIER_API void tier_lockstep_fence(bool device_wide);
 
 /* Follows every atomic access. One that changed memory is progress; a long run of others is a wait. */
 TIER_API void tier_lockstep_access(bool changed);

@@ -40,8 +40,8 @@ typedef const char *tier_site;
 #define TIER_KERNEL_RESIDENT(name, type, args, max_threads, blocks) TIER_KERNEL(name, type, args, max_threads)
 
 #define TIER_SHARED(type, name, count)                                                                                 \
-  static char TIER_JOIN(name, _key);                                                                                   \
-  type *const name = (type *)tier_lockstep_shared(&TIER_JOIN(name, _key), sizeof(type) * (count), alignof(type))
+  static char TIER_JOIN(name, _key)[] = #name " at " TIER_HERE;                                                        \
+  type *const name = (type *)tier_lockstep_shared(TIER_JOIN(name, _key), sizeof(type) * (count), alignof(type))
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Checks a promise that a GPU takes on trust. */
@@ -102,7 +102,6 @@ TIER_DEVICE void tier_store_relaxed(uint64_t *address, uint64_t value) {
   tier_lockstep_access(__atomic_exchange_n(address, value, __ATOMIC_RELAXED) != value);
 }
 
-/* A launch runs on one host thread, so only the compiler could reorder its accesses. */
-TIER_DEVICE void tier_device_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+TIER_DEVICE void tier_device_fence(void) { tier_lockstep_fence(true); }
 
 #endif
