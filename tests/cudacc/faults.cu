@@ -141,6 +141,8 @@ KERNEL(past_device) {
 
 KERNEL(before_device) { atomicAdd(&data[(int)threadIdx.x - !fixed], 1); } // at: before_device
 
+KERNEL(misaligned) { *(long *)(data + 1 + fixed) = 1; } // at: misaligned
+
 KERNEL(a_mebibyte) {
   __shared__ int slots[1 << 18]; // at: a_mebibyte
   if (!fixed) slots[threadIdx.x] = 1;
@@ -189,6 +191,6 @@ int main(int argc, char **argv) {
       TRY(read_before_write) || TRY(write_after_read) || TRY(warp_synchronous) || TRY(half_a_warp) ||
       TRY(zeroed_too_late) || TRY(missing_fence) || TRY(leaky_lock) || TRY(plain_flag) || TRY(unset) ||
       TRY(never_zeroed) || TRY(past_shared) || TRY(past_dynamic) || TRY(past_device) || TRY(before_device) ||
-      TRY(a_mebibyte) || TRY(divergent_barrier) || TRY(wrong_mask) || TRY(division) ||
+      TRY(misaligned) || TRY(a_mebibyte) || TRY(divergent_barrier) || TRY(wrong_mask) || TRY(division) ||
       on_the_host(argv[1], data, argc > 2);
 }

@@ -115,8 +115,10 @@ __global__ void barriers() {
 
 __global__ void heap() {
   int *own = (int *)malloc(2 * sizeof(int));
-  own[1] = threadIdx.x;
-  NOTE(own[1]);
+  int *other = new int[threadIdx.x + 1];
+  own[1] = other[threadIdx.x] = threadIdx.x;
+  NOTE(max(own[1], other[own[1]]));
+  delete[] other;
   free(own);
 }
 

@@ -33,9 +33,10 @@ def build(tmp_path, source, *flags):
     return tmp_path / "program"
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("name", ["language", "warps", "numbers", "classes", "same_bits"])
-def test_a_program_prints_what_it_does_on_a_gpu(tmp_path, name):
-    program = build(tmp_path, f"{name}.cu", "-arch=sm_90")
+def test_a_program_prints_what_it_does_on_a_gpu(tmp_path, name, compiler):
+    program = build(tmp_path, f"{name}.cu", "-arch=sm_90", "-ccbin", compiler)
     for seed in (0, 1):
         assert output([program], seed=seed) == (HERE / f"{name}.txt").read_text()
 
@@ -56,6 +57,7 @@ FAULTS = {
     "a read of unset shared memory": "unset never_zeroed",
     "an access outside shared memory": "past_shared past_dynamic",
     "an access outside device memory": "past_device before_device",
+    "a misaligned access": "misaligned",
     "too much shared memory": "a_mebibyte",
     "skipped it for the block barrier": "divergent_barrier wrong_mask",
     "an integer division by zero": "division",

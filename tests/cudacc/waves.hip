@@ -3,7 +3,9 @@
 #include <hipcub/hipcub.hpp>
 
 __device__ int wave_sum(int x) {
-  for (int span = warpSize / 2; span > 0; span /= 2) x += __shfl_xor(x, span);
+  // clang-format off
+  for(int span=warpSize/2;span>0;span/=2)x+= __shfl_xor(x, span);
+  // clang-format on
   return x;
 }
 

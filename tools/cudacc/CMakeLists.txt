@@ -11,6 +11,7 @@ endfunction()
 forward(cuda_runtime.h cuda.h device_launch_parameters.h device_functions.h device_atomic_functions.h builtin_types.h
         math_functions.h cuda_profiler_api.h)
 forward(vector_types.h vector_functions.h)
+forward(nvToolsExt.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h nvtx3/nvToolsExtCudaRt.h)
 forward(cublas_v2.h cublasLt.h)
 forward(cooperative_groups/reduce.h cooperative_groups/scan.h hip/hip_cooperative_groups.h)
 forward(tier_cuda/functional.hpp cuda/functional cuda/std/functional cuda/std/limits)

@@ -22,6 +22,15 @@ static void touch_volatile(const void *pointer, size_t size, access_kind kind, c
   touch(pointer, size, kind, code);
 }
 
+/* Compilers use the hooks of 16 bytes for types that are aligned to 8. */
+static inline void touch_aligned(const void *pointer, size_t size, access_kind kind, const void *code) {
+  if ((uintptr_t)pointer % (size < 8 ? size : 8) && tier_thread && tier_launch.cuda) {
+    access_record access = record_of(tier_thread, kind, code);
+    tier_report("a misaligned access", tier_find_region((uintptr_t)pointer), (uintptr_t)pointer, &access, NULL);
+  }
+  touch(pointer, size, kind, code);
+}
+
 static void touch_atomic(const volatile void *pointer, size_t size, access_kind kind, int order, const void *code) {
   if (tier_thread && is_write(kind) && order >= __ATOMIC_RELEASE) tier_release(true);
   touch(pointer, size, kind, code);
@@ -32,8 +41,8 @@ static void touch_atomic(const volatile void *pointer, size_t size, access_kind 
   TIER_API void __tsan_##name##size(void *address) { check(address, size, kind, CALLER); }
 
 #define HOOKS(size)                                                                                                    \
-  HOOK(read, size, touch, READ)                                                                                        \
-  HOOK(write, size, touch, WRITE)                                                                                      \
+  HOOK(read, size, touch_aligned, READ)                                                                                        \
+  HOOK(write, size, touch_aligned, WRITE)                                                                                      \
   HOOK(unaligned_read, size, touch, READ)                                                                              \
   HOOK(unaligned_write, size, touch, WRITE)                                                                            \
   HOOK(volatile_read, size, touch_volatile, VOLATILE_READ)                                                             \

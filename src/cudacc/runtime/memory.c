@@ -166,23 +166,4 @@ cudaError_t tier_cuda_fill(void *to, int byte, size_t size, const char *site) {
   memset(to, byte, size);
   return cudaSuccess;
 }
-
-/* The linker sends the program's malloc() and free() here, since a kernel's heap is device memory. */
-TIER_API void *__wrap_malloc(size_t size) {
-  void *memory = NULL;
-  if (!tier_thread) return malloc(size);
-  tier_cuda_allocate(&memory, size, false, "a kernel's malloc()");
-  return memory;
-}
-
-TIER_API void __wrap_free(void *memory) {
-  if (!tier_is_device_address((uintptr_t)memory)) {
-    free(memory);
-  } else if (!tier_thread) {
-    tier_fatal("a device pointer on the host: free() of %p", memory);
-  } else {
-    tier_settle_write();
-    cudaFree(memory);
-  }
-}
 // NOLINTEND(performance-no-int-to-ptr)

@@ -1,7 +1,7 @@
 /* CUDA's runtime on the lockstep executor. There is one device, and every call is done when it returns.
  *
  *   device.c      its properties, errors, streams and events
- *   memory.c      allocations and copies
+ *   memory.c      allocations and copies; heap.c has those of kernels
  *   launch.c      launches, and a card's limits on them
  *   shared.c      shared memory
  *   converge.c    which lanes are active together

@@ -7,6 +7,7 @@
 #define __host__
 #define __device__
 #define __global__
+#define __constant__
 #define __forceinline__ inline
 #endif
 #define __align__(bytes) __attribute__((aligned(bytes)))

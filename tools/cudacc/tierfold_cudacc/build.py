@@ -32,10 +32,11 @@ A program that it builds reads these variables:
 
 LANGUAGES = {".cu": "cu", ".hip": "hip", ".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++"}
 WRAPPED = ("memcpy", "memmove", "memset")
+HEAP = ("malloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm")  # the last are new and delete
 
 # Kernels pun types and let integers wrap, since their compilers allow it. A loop must keep its loads, so that one
 # which waits for another thread lets it run.
-COMMON_FLAGS = ["-g", "-fPIC", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fsanitize=thread"]
+COMMON_FLAGS = ["-g", "-fPIC", "-fno-plt", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fsanitize=thread"]
 GCC_FLAGS = [
     "--param=tsan-distinguish-volatile=1",
     "--param=tsan-instrument-func-entry-exit=0",
@@ -123,9 +124,9 @@ class Build:
 
     def link(self, target: str) -> None:
         lib = self.installation.lib
-        flags = [f"-Wl,--wrap={name}" for name in (*WRAPPED, "malloc", "free")]
+        flags = [f"-Wl,--wrap={name}" for name in (*WRAPPED, *HEAP)]
         flags += [f"-L{lib}", "-Xlinker", "-rpath", "-Xlinker", str(lib), "-ltierfold_cudacc", "-ltierfold", "-pthread"]
-        flags += ["-lstdc++", "-lm"]  # -ccbin may name a C compiler
+        flags += ["-Wl,--no-as-needed", "-lstdc++", "-lm"]  # -ccbin may name a C compiler
         self.run([*self.compiler, *self.request.host, *self.objects(), *self.request.linker, *flags, "-o", target])
 
     def each_source(self) -> None:

@@ -53,6 +53,8 @@ ACTIONS = {
     "--device-c": "object",
     "-dlink": "device link",
     "--device-link": "device link",
+    "-link": "link",
+    "--link": "link",
     "-lib": "archive",
     "--lib": "archive",
     "-run": "run",

@@ -146,7 +146,7 @@ def mark_statement(tokens: list[Token], at: int) -> None:
         return  # if constexpr; a loop that a pragma belongs to; the end of a do
     keyword.output = f"if ({scope_marker(keyword, at)}) {{}} else {keyword.output}"
     if keyword.text in ("for", "while", "do"):
-        tokens[before_body].output += f" if ({scope_marker(keyword, -at)}) {{}} else"
+        tokens[before_body].output += f" if ({scope_marker(keyword, -at)}) {{}} else "
 
 
 def open_scope(head: list[Token], outer: Scope) -> Scope:

@@ -8,6 +8,11 @@
 #define TIER_NAMED_WITH(before, after) TIER_JOIN(TIER_JOIN(before, TIER_WORD), after)
 #define TIER_RAW TIER_JOIN(TIER_ONE, _raw)
 
+struct TIER_ONE;
+struct TIER_PAIR;
+template <> inline constexpr bool tier_cuda::is_narrow<TIER_ONE> = true;
+template <> inline constexpr bool tier_cuda::is_narrow_pair<TIER_PAIR> = true;
+
 struct TIER_RAW {
   unsigned short x;
 };
@@ -38,9 +43,6 @@ struct alignas(4) TIER_PAIR {
 
   TIER_ONE x, y;
 };
-
-template <> inline constexpr bool tier_cuda::is_narrow<TIER_ONE> = true;
-template <> inline constexpr bool tier_cuda::is_narrow_pair<TIER_PAIR> = true;
 
 TIER_CUDA_INLINE TIER_ONE TIER_NAMED_WITH(__float2, )(float x) { return x; }
 TIER_CUDA_INLINE TIER_ONE TIER_NAMED_WITH(__float2, _rn)(float x) { return x; }
