@@ -10,7 +10,7 @@
  *   TIER_ABSENT        the result where there is no operand at all; by default, zero bytes
  *   TIER_OUTPUT(x)     applied to every result
  *   TIER_COMMUTATIVE   defined if swapping the operands changes no bit; saves a few instructions
- *   TIER_ANY_GROUPING  defined if grouping changes no bit, as with integers; several items a thread then cost less
+ *   TIER_REGROUPS      defined if grouping changes no bit, as with integers; several items a thread then cost less
  *   TIER_IDENTITY      a value that changes no bit of the other operand; saves more, but the operator may then
  *                      be called on it, and on whatever lanes without an operand pass in
  *

@@ -22,7 +22,8 @@
  *   tier_pause()                         belongs in every loop that waits for another thread
  *
  *   tier_note(label, value)              shows a value in the executor's recording; on a GPU it is not evaluated
- *   tier_note_if(active, label, value)   the same, but shows the thread as idle unless `active` */
+ *   tier_note_if(active, label, value)   the same, but shows the thread as idle unless `active`
+ *   tier_note_from(rank, label, value)   the same, with an arrow from the thread whose value went into it */
 #ifndef TIERFOLD_SIMT_H
 #define TIERFOLD_SIMT_H
 
@@ -51,6 +52,7 @@ typedef enum tier_axis { TIER_X, TIER_Y, TIER_Z } tier_axis;
 #define tier_ballot(members, vote) tier_ballot_at(TIER_HERE, TIER_NO_COUNT, members, (vote) != 0)
 #define tier_note(label, value) tier_note_at(TIER_HERE, label, value, true)
 #define tier_note_if(active, label, value) tier_note_at(TIER_HERE, label, value, active)
+#define tier_note_from(rank, label, value) tier_note_from_at(TIER_HERE, rank, label, value, true)
 
 /* The forms ending in _at also tell the executor the caller's line, and a count that all must agree on. */
 enum { TIER_NO_COUNT = -1 };

@@ -62,8 +62,10 @@ void tier_record_call(launch_state *launch, const lane_state *lane, const void *
   record(launch, lane, made, labels[made.kind], value);
 }
 
-void tier_lockstep_note(const char *site, const char *label, const void *value, size_t size, tier_type type) {
+void tier_lockstep_note(const char *site, const char *label, const void *value, size_t size, tier_type type,
+                        int source) {
   launch_state *launch = tier_running_launch;
-  event made = {.size = size, .type = type, .kind = EVENT_NOTE, .site = site, .source = NO_SOURCE};
+  if (source < 0 || source >= launch->block_threads) source = NO_SOURCE;
+  event made = {.size = size, .type = type, .kind = EVENT_NOTE, .site = site, .source = source};
   if (launch->current->ids.recorded) record(launch, launch->current, made, label ? label : "", value);
 }

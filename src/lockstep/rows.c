@@ -32,12 +32,20 @@ static bool can_go(const progress *state, int thread) {
   return true;
 }
 
-/* Whether some thread will reach `step` once it has made the notes before it. */
-static bool is_awaited(const progress *state, const event *step) {
+/* Whether a thread makes this event on its side of a branch, while `other` is on the other side. */
+static bool leaves_out(const progress *state, const event *made, int thread, int other) {
+  int wave_size = state->recording->wave_size;
+  bool same_wave = thread / wave_size == other / wave_size;
+  return made->kind == EVENT_NOTE ||
+         (made->kind != EVENT_BARRIER && same_wave && !(made->members >> other % wave_size & 1));
+}
+
+/* Whether some thread will reach the `step` of `owner`, once it has made the events that leave the owner out. */
+static bool is_awaited(const progress *state, const event *step, int owner) {
   for (int thread = 0; thread < state->recording->threads; thread++) {
     const event *next = upcoming(state, thread, 0);
     if (same_step(step, next)) continue;
-    for (int ahead = 1; next && next->kind == EVENT_NOTE; ahead++) {
+    for (int ahead = 1; next && leaves_out(state, next, thread, owner); ahead++) {
       next = upcoming(state, thread, ahead);
       if (same_step(step, next)) return true;
     }
@@ -54,7 +62,7 @@ static const event *choose_step(const progress *state) {
     tried = step;
     if (!any) any = step;
     if (!can_go(state, thread)) continue;
-    if (!is_awaited(state, step)) return step;
+    if (!is_awaited(state, step, thread)) return step;
     if (!possible) possible = step;
   }
   return possible ? possible : any;

@@ -60,6 +60,9 @@ echo "tierfold-mpicc and tierfold-mpirun"
 "$prefix/bin/tierfold-mpirun" -n 3 "$scratch/pi"
 [[ ! -e $prefix/include/mpi.h ]] || fail "mpi.h must not shadow a real MPI's"
 
+echo "tierfold-cudacc"
+"$prefix/bin/tierfold-cudacc" -run "$here/../cudacc/waves.hip" -o "$scratch/waves"
+
 echo "exported symbols, dependencies and size"
 endpoints_library=$libdir/libtierfold_endpoints.so
 # endpoints_mpi.h defines its names in the user's program.

@@ -22,6 +22,10 @@ tierfold_test(lanes_executor SOURCES executor.c LIBRARIES Threads::Threads)
 tierfold_test(lanes_recording SOURCES recording.c)
 
 tierfold_cuda_program(lanes_beside_cub beside_cub.cu tierfold_definition ${CMOCKA_LIBRARIES})
+if(TARGET CUDA::nvrtc)
+  tierfold_test(lanes_nvrtc SOURCES nvrtc.c LIBRARIES CUDA::nvrtc)
+  target_compile_definitions(lanes_nvrtc PRIVATE INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include")
+endif()
 
 # tests/command has found the interpreter, or has said why its tests are skipped.
 if(TARGET tierfold_command AND TIERFOLD_TEST_PYTHON)
@@ -29,4 +33,9 @@ if(TARGET tierfold_command AND TIERFOLD_TEST_PYTHON)
                     COMMAND ${TIERFOLD_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider
                             ${CMAKE_CURRENT_SOURCE_DIR}/test_trace.py
                     ENVIRONMENT TIERFOLD=$<TARGET_FILE:tierfold_command>)
+endif()
+if(TIERFOLD_TEST_PYTHON AND NOT TIERFOLD_SANITIZE)
+  tierfold_test_run(kernel_warnings
+                    COMMAND ${TIERFOLD_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                            ${CMAKE_CURRENT_SOURCE_DIR}/test_warnings.py)
 endif()

@@ -105,7 +105,7 @@ static void finish_span(void *result, const void *prefix) {
 #define TIER_NAME spans
 #define TIER_TYPE span
 #define TIER_COMBINE join_spans
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 #include <tierfold/collectives.h>
 
 #define SUBJECT spans

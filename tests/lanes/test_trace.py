@@ -40,6 +40,9 @@ def test_the_table_shows_each_step():
         ("reduce --type f32 0.1 0.2", "result 0.3 0.3"),
         ("reduce --width 2 1 2 3 4 5", "result 3 3 7 7 5"),
         ("--type u64 --op xor reduce 18446744073709551615 1", "result" + " 18446744073709551614" * 2),
+        ("halving 1 2 4 8 16", "shared 31<1 . . . ."),
+        ("halving 5", "input 5"),
+        ("branch --limit 2 1 3 2 5", "together 2 6 3 8"),
         ("reduce" + " 1" * 64, "result" + " 64" * 64),
     ],
 )
@@ -60,7 +63,13 @@ def test_the_picture_has_values_arrows_and_idle_lanes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments"), [("reduce", ["reduce", "--op", "max", *EIGHT]), ("scan", ["scan", *EIGHT[:7]])]
+    ("name", "arguments"),
+    [
+        ("reduce", ["reduce", "--op", "max", *EIGHT]),
+        ("scan", ["scan", *EIGHT[:7]]),
+        ("halving", ["halving", "--op", "max", *EIGHT]),
+        ("branch", ["branch", "--limit", "9", *EIGHT]),
+    ],
 )
 def test_the_pictures_in_the_docs_are_current(tmp_path, name, arguments):
     rows(*arguments, "-o", tmp_path / "new.svg")
@@ -70,8 +79,8 @@ def test_the_pictures_in_the_docs_are_current(tmp_path, name, arguments):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("", 2, "'reduce' or 'scan'"),
-        ("1 2", 2, "'reduce' or 'scan'"),
+        ("", 2, "'reduce', 'scan'"),
+        ("1 2", 2, "'reduce', 'scan'"),
         ("reduce", 2, "at least one number"),
         ("reduce" + " 1" * 65, 2, "at most 64"),
         ("reduce 1 two", 1, "lane 1: 'two'"),
@@ -82,6 +91,9 @@ def test_the_pictures_in_the_docs_are_current(tmp_path, name, arguments):
         ("reduce --init 1 1", 2, "--init is for"),
         ("scan --init x 1", 2, "--init 'x'"),
         ("scan --reverse 1", 2, "unknown option '--reverse'"),
+        ("scan --limit 1 1", 2, "--limit is for"),
+        ("branch --limit x 1", 2, "--limit 'x'"),
+        ("halving --width 2 1", 2, "--width is for"),
         ("scan 1 --op", 2, "--op needs a value"),
     ],
 )

@@ -1,4 +1,5 @@
-/* tierfold trace: runs a warp's reduce or scan on the lockstep executor, and draws the recording. */
+/* tierfold trace: runs a warp's reduce or scan, or a textbook pattern, on the lockstep executor, and draws the
+ * recording. */
 #include <string.h>
 
 #include <tierfold/lockstep.h>
@@ -11,23 +12,27 @@
 #include "trace_kernels.h"
 
 static const char usage[] =
-    "Usage: tierfold trace reduce|scan [OPTIONS] NUMBER...\n"
-    "Give each of up to 64 lanes a number, and show the steps of their reduce or scan.\n"
+    "Usage: tierfold trace reduce|scan|halving|branch [OPTIONS] NUMBER...\n"
+    "Give each of up to 64 lanes a number, and show their steps:\n"
+    "  reduce, scan  tierfold's warp calls\n"
+    "  halving       the textbook reduction through shared memory, with a barrier before each step\n"
+    "  branch        if (x > limit), where each lane combines its number with the first of its side\n"
     "\n"
-    "  --op NAME     sum (the default), prod, min, max, and for integers: and, or, xor\n"
+    "  --op NAME     sum (the default), prod, min, max; for integers and, or, xor; for floats nanmin, nanmax\n"
     "  --type NAME   i32, u32, i64, u64, f32 or f64 (the default)\n"
-    "  --width N     cut the lanes into groups of N\n"
+    "  --width N     reduce, scan: cut the lanes into groups of N\n"
     "  --exclusive   scan: leave each lane's own number out\n"
     "  --init V      scan: start from V\n"
+    "  --limit V     branch: what the numbers are compared with, by default 0\n"
     "  -o FILE       write a picture if FILE ends in .svg, and otherwise the table\n"
     "\n"
-    "In the table, 13<1 follows a shuffle from lane 1, (13)<1 was received but is not needed, and . is idle.\n"
+    "In the table, 13<1 took a value from lane 1, (13)<1 was received but is not needed, and . is idle.\n"
     "\n"
     "  tierfold trace reduce --op max 5 13 8 2 7 42 23 10 -o trace.svg";
 
 /* The arguments as text, since --type may follow the numbers. */
 typedef struct {
-  const char *verb, *op, *type, *width, *init, *output;
+  const char *verb, *op, *type, *width, *init, *limit, *output;
   const char *numbers[TRACE_MAX_LANES];
   int count;
   bool exclusive, help;
@@ -37,8 +42,9 @@ typedef struct {
 static int take_option(words *given, const char *word, const char *next) {
   const struct {
     const char *name, **value;
-  } options[] = {{"--op", &given->op},     {"--type", &given->type}, {"--width", &given->width},
-                 {"--init", &given->init}, {"-o", &given->output},   {"--output", &given->output}};
+  } options[] = {{"--op", &given->op},        {"--type", &given->type},   {"--width", &given->width},
+                 {"--init", &given->init},    {"--limit", &given->limit}, {"-o", &given->output},
+                 {"--output", &given->output}};
   for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
     size_t length = strlen(options[i].name);
     if (strncmp(word, options[i].name, length) != 0 || (word[length] && word[length] != '=')) continue;
@@ -71,18 +77,24 @@ static words sort_words(int argc, char **argv) {
 
 static trace_args read_args(const words *given, tier_type type) {
   trace_args args = {.exclusive = given->exclusive, .has_init = given->init != NULL, .width = given->count};
-  args.scan = given->verb && strcmp(given->verb, "scan") == 0;
-  if (!args.scan && (!given->verb || strcmp(given->verb, "reduce") != 0))
-    fail_usage("trace needs 'reduce' or 'scan' before the numbers; try 'tierfold trace --help'");
-  if (!args.scan && (args.exclusive || args.has_init))
+  static const char *const subjects[TRACE_SUBJECTS] = {"reduce", "scan", "halving", "branch"};
+  while (args.subject < TRACE_SUBJECTS && (!given->verb || strcmp(given->verb, subjects[args.subject]) != 0))
+    args.subject++;
+  if (args.subject == TRACE_SUBJECTS)
+    fail_usage("trace needs 'reduce', 'scan', 'halving' or 'branch' before the numbers; try 'tierfold trace --help'");
+  if (args.subject != TRACE_SCAN && (args.exclusive || args.has_init))
     fail_usage("%s is for 'trace scan' only", args.exclusive ? "--exclusive" : "--init");
+  if (args.subject != TRACE_BRANCH && given->limit) fail_usage("--limit is for 'trace branch' only");
+  if (args.subject >= TRACE_HALVING && given->width) fail_usage("--width is for 'trace reduce' and 'trace scan' only");
   if (given->count == 0) fail_usage("trace needs at least one number");
 
   if (given->width && (number_parse(given->width, '.', TIER_I32, &args.width) != NUMBER_OK || args.width < 1 ||
                        args.width > TRACE_MAX_LANES))
     fail_usage("--width '%s' is not a whole number from 1 to %d", given->width, TRACE_MAX_LANES);
-  number_status status = given->init ? number_parse(given->init, '.', type, &args.init) : NUMBER_OK;
-  if (status != NUMBER_OK) fail_usage("--init '%s' %s", given->init, number_problem(status, type));
+  const char *value = given->limit ? given->limit : given->init;
+  number_status status = value ? number_parse(value, '.', type, &args.init) : NUMBER_OK;
+  if (status != NUMBER_OK)
+    fail_usage("--%s '%s' %s", given->limit ? "limit" : "init", value, number_problem(status, type));
   for (int lane = 0; lane < given->count; lane++) {
     status = number_parse(given->numbers[lane], '.', type, &args.values[lane]);
     if (status != NUMBER_OK) fail("lane %d: '%s' %s", lane, given->numbers[lane], number_problem(status, type));

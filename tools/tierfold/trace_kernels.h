@@ -1,4 +1,4 @@
-/* The kernels that `tierfold trace` records: one warp call, for each built-in operator and type. */
+/* The kernels that `tierfold trace` records: a warp call or a textbook pattern, for each built-in operator and type. */
 #ifndef TIERFOLD_COMMAND_TRACE_KERNELS_H
 #define TIERFOLD_COMMAND_TRACE_KERNELS_H
 
@@ -6,10 +6,13 @@
 
 enum { TRACE_MAX_LANES = 64 };
 
+typedef enum { TRACE_REDUCE, TRACE_SCAN, TRACE_HALVING, TRACE_BRANCH, TRACE_SUBJECTS } trace_subject;
+
 /* Each number lies in the first bytes of its slot. */
 typedef struct trace_args {
-  uint64_t values[TRACE_MAX_LANES], init;
-  bool scan, exclusive, has_init;
+  trace_subject subject;
+  uint64_t values[TRACE_MAX_LANES], init; /* a branch's limit too */
+  bool exclusive, has_init;
   int width;
 } trace_args;
 

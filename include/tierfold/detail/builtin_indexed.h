@@ -4,7 +4,7 @@
 #define TIER_OUTPUT(x) TIER_JOIN(tier_with_index_, TIER_T)(TIER_JOIN(tier_canonical_, TIER_T)((x).value), (x).index)
 #define TIER_ABSENT TIER_JOIN(tier_with_index_, TIER_T)(0, -1)
 #define TIER_BUILT_IN
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 
 #include TIER_INDEXED_TEMPLATE
 #include "forget_operator.h"

@@ -19,27 +19,27 @@
 #define TIER_COMBINE(a, b) TIER_JOIN(tier_raw_min_, TIER_T)(a, b)
 #define TIER_REDUX TIER_JOIN(TIER_REDUX_MIN_, TIER_WORD)
 #define TIER_IDENTITY TIER_HIGHEST
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 #include "builtin_one.h"
 
 #define TIER_NAME TIER_JOIN(max_, TIER_T)
 #define TIER_COMBINE(a, b) TIER_JOIN(tier_raw_max_, TIER_T)(a, b)
 #define TIER_REDUX TIER_JOIN(TIER_REDUX_MAX_, TIER_WORD)
 #define TIER_IDENTITY TIER_LOWEST
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 #include "builtin_one.h"
 
 #ifdef TIER_MINUS_ZERO
 #define TIER_NAME TIER_JOIN(nanmin_, TIER_T)
 #define TIER_COMBINE(a, b) TIER_JOIN(tier_skipping_min_, TIER_T)(a, b)
 #define TIER_IDENTITY TIER_JOIN(tier_nan_, TIER_T)()
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 #include "builtin_one.h"
 
 #define TIER_NAME TIER_JOIN(nanmax_, TIER_T)
 #define TIER_COMBINE(a, b) TIER_JOIN(tier_skipping_max_, TIER_T)(a, b)
 #define TIER_IDENTITY TIER_JOIN(tier_nan_, TIER_T)()
-#define TIER_ANY_GROUPING
+#define TIER_REGROUPS
 #include "builtin_one.h"
 #else
 #define TIER_NAME TIER_JOIN(and_, TIER_T)

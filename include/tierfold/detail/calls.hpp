@@ -34,12 +34,7 @@ template <> struct Subtraction<Kind::integer> {
   template <class T> static TIER_MEMBER T of(T total, T item) { return (T)((uint64_t)total - (uint64_t)item); }
 };
 
-#pragma push_macro("TIER_CALL")
-#pragma push_macro("TIER_NAME")
-#pragma push_macro("TIER_TYPE")
 #undef TIER_CALL
-#undef TIER_NAME
-#undef TIER_TYPE
 #define TIER_CALL TIER_MEMBER
 #define TIER_NAME op
 #define TIER_TYPE Item
@@ -82,9 +77,10 @@ template <class T, class Op> struct Calls {
   }
 };
 
-#pragma pop_macro("TIER_CALL")
-#pragma pop_macro("TIER_NAME")
-#pragma pop_macro("TIER_TYPE")
+#undef TIER_CALL
+#undef TIER_NAME
+#undef TIER_TYPE
+#define TIER_CALL TIER_DEVICE
 
 template <class T, class Op> TIER_MEMBER Calls<T, Op> calls(const Op &op) { return {op}; }
 

@@ -41,8 +41,10 @@ TIER_API void tier_lockstep_fence(bool device_wide);
 /* Follows every atomic access. One that changed memory is progress; a long run of others is a wait. */
 TIER_API void tier_lockstep_access(bool changed);
 
-/* Adds a value to the recording. With a NULL `value` the thread shows as idle. */
-TIER_API void tier_lockstep_note(const char *site, const char *label, const void *value, size_t size, tier_type type);
+/* Adds a value to the recording. With a NULL `value` the thread shows as idle. An arrow comes from the
+ * thread `source`, if the block has it. */
+TIER_API void tier_lockstep_note(const char *site, const char *label, const void *value, size_t size, tier_type type,
+                                 int source);
 
 /* Ends the launch with an error. */
 TIER_API __attribute__((noreturn)) void tier_lockstep_fail(const char *site, const char *message);

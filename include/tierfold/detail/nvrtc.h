@@ -20,6 +20,7 @@ typedef unsigned long long uint64_t;
 #define UINT64_MAX 0xffffffffffffffffULL
 #endif
 
+#define __asm__ asm
 #define __builtin_memcpy memcpy
 #define __builtin_memset memset
 

@@ -45,7 +45,7 @@ TIER_DEVICE tier_traits TIER_NAMED(traits)(void) {
 #ifdef TIER_COMMUTATIVE
   traits.commutes = true;
 #endif
-#ifdef TIER_ANY_GROUPING
+#ifdef TIER_REGROUPS
   traits.regroups = true;
 #endif
 #ifdef TIER_IDENTITY

@@ -23,6 +23,7 @@ typedef const char *tier_site;
 #define TIER_CALLER nullptr
 #define tier_require(site, holds, message) ((void)0)
 #define tier_note_at(site, label, value, active) ((void)(active))
+#define tier_note_from_at(site, source, label, value, active) ((void)(source))
 
 TIER_DEVICE int tier_along(tier_axis axis, dim3 all) {
   return (int)(axis == TIER_X ? all.x : axis == TIER_Y ? all.y : all.z);

@@ -85,11 +85,13 @@ TIER_DEVICE int tier_lowest_lane(tier_mask lanes) { return __builtin_ctzll(lanes
   (*(inside) = tier_lane() + (span) <= (last),                                                                         \
    tier_shuffle_at(site, count, members, value, tier_lane() + (span), *(inside), 0))
 
-#define tier_note_at(site, label, value, active)                                                                       \
+#define tier_note_at(site, label, value, active) tier_note_from_at(site, -1, label, value, active)
+#define tier_note_from_at(site, source, label, value, active)                                                          \
   __extension__({                                                                                                      \
     TIER_AUTO tier_noted = (value);                                                                                    \
     if (tier_lockstep_self()->recorded)                                                                                \
-      tier_lockstep_note(site, label, (active) ? &tier_noted : NULL, sizeof tier_noted, TIER_TYPE_OF(&tier_noted));    \
+      tier_lockstep_note(site, label, (active) ? &tier_noted : NULL, sizeof tier_noted, TIER_TYPE_OF(&tier_noted),     \
+                         source);                                                                                      \
   })
 
 TIER_DEVICE uint64_t tier_load_relaxed(const uint64_t *address) {

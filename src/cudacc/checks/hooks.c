@@ -41,8 +41,8 @@ static void touch_atomic(const volatile void *pointer, size_t size, access_kind 
   TIER_API void __tsan_##name##size(void *address) { check(address, size, kind, CALLER); }
 
 #define HOOKS(size)                                                                                                    \
-  HOOK(read, size, touch_aligned, READ)                                                                                        \
-  HOOK(write, size, touch_aligned, WRITE)                                                                                      \
+  HOOK(read, size, touch_aligned, READ)                                                                                \
+  HOOK(write, size, touch_aligned, WRITE)                                                                              \
   HOOK(unaligned_read, size, touch, READ)                                                                              \
   HOOK(unaligned_write, size, touch, WRITE)                                                                            \
   HOOK(volatile_read, size, touch_volatile, VOLATILE_READ)                                                             \
@@ -116,6 +116,7 @@ TIER_API void __tsan_atomic_thread_fence(__attribute__((unused)) int order) {
 }
 
 /* The linker sends the program's calls here. Newer versions of clang call the second name themselves. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declared name
 #define ALSO(name, function) TIER_API __typeof__(function) name __attribute__((alias(#function)))
 
 TIER_API void *__wrap_memmove(void *to, const void *from, size_t size) {

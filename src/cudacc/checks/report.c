@@ -73,8 +73,8 @@ static void say_access(const access_record *access, const char *deed) {
                                       [ATOMIC_GUESS] = "makes an atomic access"};
   char line[1024];
   tier_source_line(access->code, line, sizeof line);
-  say_place("  block", access->block, tier_launch.config.grid);
-  say_place(", thread", access->rank, tier_launch.config.block);
+  say_place("  block", (int)access->block, tier_launch.config.grid);
+  say_place(", thread", (int)access->rank, tier_launch.config.block);
   fprintf(stderr, " %s at %s\n", deed ? deed : deeds[access->kind], line);
 }
 

@@ -109,7 +109,11 @@ class Build:
         translated.write_bytes(text.encode(errors="surrogateescape"))
         flags = ["-x", "cpp-output", "-std=gnu11"] if language == "c" else [f"-std=gnu++{self.request.standard}"]
         # clang merges accesses before it instruments them, and they lose their lines.
-        flags += ["-O1" if self.request.optimize and not is_clang else "-O0", *COMMON_FLAGS, *(CLANG_FLAGS if is_clang else GCC_FLAGS)]
+        flags += [
+            "-O1" if self.request.optimize and not is_clang else "-O0",
+            *COMMON_FLAGS,
+            *(CLANG_FLAGS if is_clang else GCC_FLAGS),
+        ]
         flags += [f"-fno-builtin-{name}" for name in WRAPPED]
         self.run([*self.compiler, *flags, *self.request.host, "-c", str(translated), "-o", target])
 

@@ -54,8 +54,9 @@ def translate_launch(tokens: list[Token], at: int) -> None:
     name = kernel.replace("\\", "\\\\").replace('"', '\\"').removeprefix("(")
     name = name.removesuffix(")") if kernel.startswith("(") else name
     erase([*named, *tokens[at : at + 3], *tokens[end : end + 3]])
+    taken = f"tier_take({kernel})"
     named[0].output = (
-        f" ::tier_cuda::launcher([&](auto tier_take) -> decltype(tier_take({kernel})) {{ return tier_take({kernel}); }},"
+        f" ::tier_cuda::launcher([&](auto tier_take) -> decltype({taken}) {{ return {taken}; }},"
         f' [&](const auto &...tier_arguments) {{ {kernel}(tier_arguments...); }}, "{name.strip()}", "{named[0].site}",'
     )
     tokens[end].output = ")"
@@ -189,7 +190,12 @@ def translate(source: str, is_hip: bool) -> str:
             refuse_assembly(tokens, at)
         elif text in ("cudaLaunchKernel", "cudaLaunchCooperativeKernel"):
             drop_cast_to_void(tokens, at + 2)
-        elif text in ("if", "for", "while", "do", "switch") and marks_scopes and scope.is_device and not scope.is_constexpr:
+        elif (
+            text in ("if", "for", "while", "do", "switch")
+            and marks_scopes
+            and scope.is_device
+            and not scope.is_constexpr
+        ):
             mark_statement(tokens, at)
         if text in ("{", "}", ";") or (text == ":" and scope.is_device):
             start = at + 1
