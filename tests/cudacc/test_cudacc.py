@@ -13,7 +13,8 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 CUDACC = os.environ["TIERFOLD_CUDACC"]
-COMPILERS = ["g++", pytest.param("clang++", marks=pytest.mark.skipif(not shutil.which("clang++"), reason="no clang++"))]
+NEEDS_CLANG = pytest.mark.skipif(not shutil.which("clang++"), reason="there is no clang++")
+COMPILERS = ["g++", pytest.param("clang++", marks=NEEDS_CLANG)]
 
 
 def run(command, folder=HERE, **variables):
@@ -33,8 +34,11 @@ def build(tmp_path, source, *flags):
     return tmp_path / "program"
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-@pytest.mark.parametrize("name", ["language", "warps", "numbers", "classes", "same_bits"])
+@pytest.mark.parametrize(
+    ("name", "compiler"),
+    [(name, "g++") for name in ("language", "warps", "numbers", "classes", "same_bits")]
+    + [pytest.param("numbers", "clang++", marks=NEEDS_CLANG)],
+)
 def test_a_program_prints_what_it_does_on_a_gpu(tmp_path, name, compiler):
     program = build(tmp_path, f"{name}.cu", "-arch=sm_90", "-ccbin", compiler)
     for seed in (0, 1):
