@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(tierfold VERSION 0.1.0 LANGUAGES C
+project(tierfold VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Reductions and scans with the same bits on every tier of a parallel machine")
 
 option(TIERFOLD_CUDA "Build the CUDA back end where nvcc is found" ON)
@@ -49,12 +49,7 @@ elseif(TIERFOLD_CUDA)
   message(STATUS "nvcc was not found: building without the CUDA back end")
 endif()
 
-find_package(OpenMP COMPONENTS C)
-if(OpenMP_C_FOUND)
-  set(TIERFOLD_OPENMP OpenMP::OpenMP_C)
-else()
-  message(STATUS "OpenMP was not found: CPU calls will use one thread")
-endif()
+find_package(OpenMP QUIET COMPONENTS C) # for tests, examples and benchmarks
 
 include(cmake/hip.cmake)
 include(cmake/mpi.cmake)

@@ -25,15 +25,6 @@ write_basic_package_version_file(tierfold-config-version.cmake COMPATIBILITY Any
 install(FILES cmake/tierfold-config.cmake ${PROJECT_BINARY_DIR}/tierfold-config-version.cmake
         DESTINATION ${package_dir})
 
-# The static library needs the OpenMP runtime of the compiler that built it, whichever links it.
-set(pc_openmp "")
-foreach(name ${OpenMP_C_LIB_NAMES})
-  cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)
-  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-    string(APPEND pc_openmp " -L${folder}")
-  endif()
-  string(APPEND pc_openmp " -l${name}")
-endforeach()
 file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

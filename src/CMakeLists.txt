@@ -8,11 +8,14 @@ target_include_directories(tierfold_flags INTERFACE ${PROJECT_SOURCE_DIR}/includ
 target_compile_options(tierfold_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${float_flags}>")
 target_compile_definitions(tierfold_flags INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE> TIER_STRICT_FLOAT_FLAGS
                            TIER_VERSION="${PROJECT_VERSION}")
+math(EXPR release "10000 * ${PROJECT_VERSION_MAJOR} + 100 * ${PROJECT_VERSION_MINOR} + ${PROJECT_VERSION_PATCH}")
+set_source_files_properties(core/names.c PROPERTIES COMPILE_DEFINITIONS TIER_PROJECT_RELEASE=${release})
 
 add_library(tierfold_objects OBJECT)
-target_link_libraries(tierfold_objects PUBLIC tierfold_flags PRIVATE ${TIERFOLD_OPENMP})
+target_link_libraries(tierfold_objects PUBLIC tierfold_flags)
 set(TIERFOLD_OBJECTS $<TARGET_OBJECTS:tierfold_objects>)
 
+add_subdirectory(ops)
 add_subdirectory(core)
 add_subdirectory(cpu)
 add_subdirectory(gpu)
@@ -26,7 +29,7 @@ set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
 foreach(library tierfold tierfold_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${TIERFOLD_OPENMP} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   add_library(tierfold::${library} ALIAS ${library})
 endforeach()
 

@@ -26,6 +26,12 @@ typedef enum tier_status {
   TIER_ERROR_MESSAGE = 6      /* a call of cluster.h could not reach another rank */
 } tier_status;
 
+/* More about a failure than its status, where a caller could recover from it. */
+typedef enum tier_reason {
+  TIER_REASON_OTHER = 0,
+  TIER_REASON_OVERLAP = 1 /* an output overlaps another array of the call */
+} tier_reason;
+
 typedef enum tier_type {
   TIER_NO_TYPE = 0, /* marks an array that is not given */
   TIER_I8 = 1,
@@ -40,7 +46,8 @@ typedef enum tier_type {
   TIER_BF16 = 10,
   TIER_F32 = 11,
   TIER_F64 = 12,
-  TIER_OPAQUE = 13 /* the items of a TIER_CUSTOM operator */
+  TIER_OPAQUE = 13, /* the inputs and outputs of a TIER_CUSTOM operator */
+  TIER_BOOL = 14    /* a byte that counts as 1 unless it is 0; an input wherever TIER_U8 is one */
 } tier_type;
 
 typedef enum tier_op {
@@ -68,8 +75,8 @@ enum {
   TIER_MAX_ITEM_SIZE = 256 /* bytes in an item of a custom operator */
 };
 
-/* The public structs keep their size for ever. They grow into their `reserved` members, which must
- * be zero: start from an initialiser or from the functions below. */
+/* The public structs keep their size. They grow into their `reserved` members, which must be zero: start from an
+ * initialiser or from the functions below. A new array among the options is passed by pointer, and so takes one word. */
 
 /* A view of memory that the caller owns. `data` must be aligned for one item. */
 typedef struct tier_array {
@@ -144,16 +151,20 @@ typedef struct tier_options {
   int64_t segment_length; /* the last segment may be shorter */
   tier_array offsets;     /* 32- or 64-bit integers; segment s is [offsets[s], offsets[s + 1]) */
   tier_array heads;       /* one integer per item; the first item and each non-zero start a segment */
-  tier_array keys;        /* one per item; a segment is a run of keys with equal bits */
+  tier_array keys;        /* one per item; a segment is a run of equal keys; all NaNs are equal */
 
   /* A reduce by `heads` or `keys` finds the number of segments. `out` must have room for them. */
   tier_array out_keys;  /* receives each segment's key; as long as `out` */
   tier_array out_count; /* one TIER_I64, which receives the number of segments */
 
-  tier_array factors;          /* TIER_AFFINE: the type and shape of `in`, with any strides */
+  /* TIER_AFFINE: the type and shape of `in`, with any strides. A constant, whose strides are all 0, may also have the
+   * type of the accumulator. */
+  tier_array factors;
   const tier_operator *custom; /* TIER_CUSTOM */
   tier_stream *stream;         /* `in` is the next chunk of this stream */
-  uint64_t reserved[8];
+  tier_type init_type;         /* of `init`, where that is a wider type of the output's kind, up to the accumulator */
+  uint32_t reserved_word;
+  uint64_t reserved[7];
 } tier_options;
 
 /* Reduces `in` to one result per segment, in `out`.
@@ -175,8 +186,18 @@ TIER_API tier_status tier_reduce(tier_device *device, tier_op op, tier_array in,
 TIER_API tier_status tier_scan(tier_device *device, tier_op op, tier_array in, tier_array out,
                                const tier_options *options);
 
-/* The message of this thread's last failed call, valid until its next one. */
+/* Copies `in` to `out`, which has its shape and any type of number, or TIER_BOOL. A value rounds once, to nearest even.
+ * Integers wrap; a float that becomes one is cut towards zero, stops at the ends of the range, and is 0 if NaN.
+ * Otherwise as tier_scan(). */
+TIER_API tier_status tier_convert(tier_device *device, const tier_array *in, const tier_array *out);
+
+/* The message of this thread's last failed call, valid until its next one, and the reason for it. */
 TIER_API const char *tier_last_error(void);
+TIER_API tier_reason tier_last_reason(void);
+
+/* The name of the route that this thread's last reduce or scan took, as docs/architecture.md lists them; "" before the
+ * first. It is for tests and profiles, and releases may change it. */
+TIER_API const char *tier_last_route(void);
 
 /* The library's version, as "major.minor.patch". */
 TIER_API const char *tier_version(void);
@@ -201,7 +222,7 @@ TIER_API void tier_device_close(tier_device *device);
 /* One line on the hardware and the code path in use, owned by the handle. NULL describes the CPU. */
 TIER_API const char *tier_device_description(const tier_device *device);
 
-/* The most threads that a call on a CPU handle uses: 1 to 1024, or 0 for OpenMP's default. */
+/* The most threads that a call on a CPU handle uses: 1 to 1024, or 0 for the default. */
 TIER_API tier_status tier_device_set_threads(tier_device *device, int threads);
 
 /* The cudaStream_t or hipStream_t for later calls on a GPU handle. It stays the caller's. */
@@ -221,7 +242,7 @@ TIER_API tier_status tier_device_wait(tier_device *device);
  *
  * `position` is the index of its first item in the whole vector, which has at most 2^61. A stream
  * that starts after 0 has no results until it is merged into one that starts at 0. Of `options`,
- * which may be NULL, `init`, `custom` and `reverse` are taken here and hold for every chunk; only a
+ * which may be NULL, `init`, its type, `custom` and `reverse` are taken here and hold for every chunk; only a
  * stream at 0 takes `init`. A reverse stream is fed from the last chunk to the first. One thread
  * uses a stream at a time. */
 TIER_API tier_status tier_stream_create(tier_op op, tier_type in_type, tier_type out_type, int64_t position,

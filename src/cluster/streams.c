@@ -16,7 +16,7 @@ typedef struct forward_call {
   /* What a mirrored call's arguments point to. */
   cluster_view views[3];
   tier_operator swapped;
-  tier_custom_kernels swapped_kernels;
+  tier_user_kernels swapped_kernels;
 } forward_call;
 
 static void combine_swapped(void *result, const void *left, const void *right, void *context) {
@@ -27,15 +27,12 @@ static void combine_swapped(void *result, const void *left, const void *right, v
 /* A custom operator keeps its operands in array order. The built-in ones commute, but for affine, which swaps. */
 static void swap_operands(forward_call *it) {
   const tier_operator *custom = it->options.custom;
-  const tier_custom_kernels *kernels = custom->kernels;
+  const tier_user_kernels *kernels = custom->kernels;
   it->swapped = (tier_operator){custom->item_size, combine_swapped, (void *)custom, custom->absent, NULL, {0}};
   it->options.custom = &it->swapped;
-  if (!kernels) return;
+  if (!kernels || kernels->release != TIER_RELEASE) return; /* the core refuses another release's */
   it->swapped_kernels = *kernels;
-  for (int way = 0; way < 2; way++) {
-    it->swapped_kernels.cpu[way] = kernels->cpu[!way];
-    it->swapped_kernels.gpu[way] = kernels->gpu[!way];
-  }
+  for (int way = 0; way < 2; way++) it->swapped_kernels.sides[way] = kernels->sides[!way];
   it->swapped.kernels = &it->swapped_kernels;
 }
 

@@ -1,2 +1,2 @@
 target_sources(tierfold_objects PRIVATE
-  device.c error.c layout.c names.c plan_arrays.c plan_operator.c stream.c stream_format.c verbs.c)
+  device.c items.c last_call.c layout.c names.c plan_arrays.c plan_operator.c stream.c stream_format.c verbs.c)

@@ -5,7 +5,7 @@
 #include "core/plan.h"
 
 typedef struct tier_backend {
-  int64_t fewest_columns; /* see tier_plan_arrays */
+  /* Chooses a route, names it with tier_name_route(), and takes it. */
   tier_status (*run)(tier_device *device, const tier_plan *plan);
   const char *(*describe)(const tier_device *device);
   void (*close)(tier_device *device);
@@ -25,18 +25,7 @@ extern tier_device *const tier_default_device;
 tier_status tier_cpu_open(tier_device **device);
 tier_status tier_gpu_open(tier_platform_id platform, int number, tier_device **device);
 
-/* Carries out a short call between plain vectors with no plan, and returns true; or does nothing. */
-struct tier_method;
-bool tier_cpu_reduce_at_once(const struct tier_method *method, const void *in, void *out, int64_t count);
-bool tier_cpu_scan_at_once(const struct tier_method *method, const void *in, void *out, int64_t count, bool exclusive);
-bool tier_cpu_scan_back_at_once(const struct tier_method *method, const void *in, void *out, int64_t count,
-                                bool exclusive);
-
-/* The same, from a carry that it brings up to date. In a reduce, `out` may be NULL. */
-bool tier_cpu_continue_at_once(const struct tier_method *method, tier_carry *carry, const void *in, void *out,
-                               int64_t count, bool scan, bool exclusive);
-
-/* Appends a block to a carry in host memory, with the plan's operator. */
-void tier_cpu_push(const tier_plan *plan, tier_carry *carry, int level, const void *total);
+/* For tier_last_route(). The name must outlive the thread. */
+void tier_name_route(const char *name);
 
 #endif

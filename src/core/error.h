@@ -2,11 +2,10 @@
 #ifndef TIERFOLD_CORE_ERROR_H
 #define TIERFOLD_CORE_ERROR_H
 
-#include <tierfold/detail/set_error.h>
-#include <tierfold/tierfold.h>
+#include "core/private.h"
 
 /* Records the message and yields the status. */
-#define TIER_FAIL(status, ...) (tier_set_error(__VA_ARGS__), (status))
+#define TIER_FAIL(status, ...) (tier_private_set_error(TIER_REASON_OTHER, __VA_ARGS__), (status))
 #define TIER_REFUSE(...) TIER_FAIL(TIER_ERROR_ARGUMENT, __VA_ARGS__)
 
 /* Returns from the calling function if `call` fails. */

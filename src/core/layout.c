@@ -7,6 +7,9 @@
 #include "core/error.h"
 #include "core/plan.h"
 
+const uint8_t tier_row_major[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+
 static tier_status refuse_size(const char *name) {
   return TIER_REFUSE("%s is too large: its length or its size in bytes overflows", name);
 }
@@ -31,7 +34,7 @@ static tier_status read_dimensions(tier_layout *layout, const tier_array *array)
       overflow |= __builtin_add_overflow(*end, reach, end);
       overflow |= __builtin_mul_overflow(layout->count, extent, &layout->count);
     }
-    layout->dimensions[d] = (struct tier_dimension){extent, stride};
+    layout->dimensions[d] = (tier_dimension){extent, stride};
   }
   if (overflow || layout->count > TIER_MAX_COUNT || layout->high > TIER_MAX_COUNT || layout->low < -TIER_MAX_COUNT)
     return refuse_size(layout->name);
@@ -63,14 +66,14 @@ tier_status tier_layout_of(tier_layout *layout, const char *name, const tier_arr
 }
 
 tier_status tier_layout_conform(tier_layout *layout, const tier_layout *model, uint64_t dropped) {
-  struct tier_dimension dimensions[TIER_MAX_RANK];
+  tier_dimension dimensions[TIER_MAX_RANK];
   bool keeps_ones = layout->rank == model->rank;
   bool same_shape = keeps_ones || layout->rank == model->rank - __builtin_popcountll(dropped);
   int64_t count = 1;
   for (int d = model->rank - 1, own = layout->rank - 1; d >= 0; d--) {
     bool is_dropped = dropped >> d & 1;
     int64_t extent = is_dropped ? 1 : model->dimensions[d].extent;
-    dimensions[d] = (struct tier_dimension){extent, 0};
+    dimensions[d] = (tier_dimension){extent, 0};
     if (layout->rank == 1) {
       if (extent > 1 && count < layout->count) dimensions[d].stride = count * layout->dimensions[0].stride;
     } else if (same_shape && (keeps_ones || !is_dropped)) {
@@ -108,7 +111,7 @@ static void span_within_period(const tier_layout *layout, int64_t period, int64_
   *low = 0;
   *high = layout->size;
   for (int d = 0; d < layout->rank; d++) {
-    struct tier_dimension dimension = layout->dimensions[d];
+    tier_dimension dimension = layout->dimensions[d];
     if (dimension.stride % period) *(dimension.stride < 0 ? low : high) += dimension.stride * (dimension.extent - 1);
   }
 }
@@ -129,11 +132,12 @@ static bool interleave(const tier_layout *a, const tier_layout *b) {
 }
 
 static bool coincide(const tier_layout *a, const tier_layout *b) {
-  tier_view first, second;
-  tier_layout_view(a, NULL, a->rank, 0, &first);
-  tier_layout_view(b, NULL, b->rank, 0, &second);
-  return a->data == b->data && a->size == b->size && first.rank == second.rank &&
-         !memcmp(first.dimensions, second.dimensions, (size_t)first.rank * sizeof *first.dimensions);
+  tier_dimension dimensions[2 * TIER_MAX_RANK];
+  int used = 0;
+  const tier_steps first = tier_layout_steps(a, tier_row_major, a->rank, dimensions, &used),
+                   second = tier_layout_steps(b, tier_row_major, b->rank, dimensions, &used);
+  return a->data == b->data && a->size == b->size && first.stride == second.stride && first.count == second.count &&
+         !memcmp(dimensions, dimensions + second.first, (size_t)first.count * sizeof *dimensions);
 }
 
 tier_status tier_layout_check_apart(const tier_layout *out, const tier_layout *other, bool may_coincide) {
@@ -143,28 +147,24 @@ tier_status tier_layout_check_apart(const tier_layout *out, const tier_layout *o
       b + (uintptr_t)other->high <= a + (uintptr_t)out->low)
     return TIER_OK;
   if ((may_coincide && coincide(out, other)) || interleave(out, other)) return TIER_OK;
-  return TIER_REFUSE("%s overlaps %s%s", out->name, other->name,
-                     may_coincide ? ", and is not exactly the same items" : "");
+  tier_private_set_error(TIER_REASON_OVERLAP, "%s overlaps %s%s", out->name, other->name,
+                         may_coincide ? ", and is not exactly the same items" : "");
+  return TIER_ERROR_ARGUMENT;
 }
 
-void tier_layout_view(const tier_layout *layout, const uint8_t *axes, int axis_count, uint64_t mirrored,
-                      tier_view *view) {
-  view->data = layout->data;
-  view->size = layout->size;
-  int rank = 0;
+tier_steps tier_layout_steps(const tier_layout *layout, const uint8_t *axes, int axis_count, tier_dimension *dimensions,
+                             int *used) {
+  const int first = *used;
+  tier_dimension slowest = {1, 0};
   for (int i = axis_count - 1; i >= 0 && layout->count; i--) {
-    int axis = axes ? axes[i] : i;
-    struct tier_dimension next = layout->dimensions[axis];
+    const tier_dimension next = layout->dimensions[axes[i]];
     if (next.extent == 1) continue;
-    if (mirrored >> axis & 1) {
-      view->data += next.stride * (next.extent - 1);
-      next.stride = -next.stride;
+    if (slowest.extent > 1 && next.stride == slowest.stride * slowest.extent) {
+      slowest.extent *= next.extent;
+      continue;
     }
-    if (rank && next.stride == view->dimensions[rank - 1].stride * view->dimensions[rank - 1].extent)
-      view->dimensions[rank - 1].extent *= next.extent;
-    else
-      view->dimensions[rank++] = next;
+    if (slowest.extent > 1) dimensions[(*used)++] = slowest;
+    slowest = next;
   }
-  if (!rank) view->dimensions[rank++] = (struct tier_dimension){layout->count, layout->size};
-  view->rank = rank;
+  return (tier_steps){slowest.stride, first, *used - first};
 }

@@ -11,7 +11,7 @@ typedef struct tier_layout {
   int rank;
   int64_t count;
   int64_t low, high;                               /* the items lie in the bytes [data + low, data + high) */
-  struct tier_dimension dimensions[TIER_MAX_RANK]; /* in the caller's order */
+  tier_dimension dimensions[TIER_MAX_RANK]; /* in the caller's order */
 } tier_layout;
 
 /* Checks an array of a known type, whose items have `size` bytes and need `alignment`. */
@@ -27,9 +27,12 @@ tier_status tier_layout_check_distinct(const tier_layout *out);
 /* Fails if `out` could share a byte with `other`, unless it may be, and is, the very same items. */
 tier_status tier_layout_check_apart(const tier_layout *out, const tier_layout *other, bool may_coincide);
 
-/* The view that runs through the given axes, slowest first (NULL: in row-major order), and
- * backwards along those in `mirrored`. */
-void tier_layout_view(const tier_layout *layout, const uint8_t *axes, int axis_count, uint64_t mirrored,
-                      tier_view *view);
+/* The steps that run through the given axes, slowest first. Dimensions that do not merge go to `dimensions`, from
+ * *used on. */
+tier_steps tier_layout_steps(const tier_layout *layout, const uint8_t *axes, int axis_count, tier_dimension *dimensions,
+                             int *used);
+
+/* 0, 1, 2 and so on: the axes in row-major order. */
+extern __attribute__((visibility("hidden"))) const uint8_t tier_row_major[TIER_MAX_RANK];
 
 #endif

@@ -1,17 +1,16 @@
 /* The names and sizes of types and operators. */
-#include "core/method.h"
+#include "ops/convert.h"
+#include "ops/table.h"
 
-static const char *const type_names[] = {NULL,  "i8",  "i16", "i32",  "i64", "u8",  "u16",
-                                         "u32", "u64", "f16", "bf16", "f32", "f64", "opaque"};
-const unsigned char tier_type_sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 0};
-static const char *const op_names[] = {NULL,     "sum",  "prod",   "min",       "max",    "and",
-                                       "or",     "xor",  "nansum", "nanmin",    "nanmax", "argmin",
-                                       "argmax", "mean", "affine", "logaddexp", "exact",  "custom"};
+static_assert(TIER_RELEASE == TIER_PROJECT_RELEASE, "kernels/table.h must have the project's version");
+
+static const char *const type_names[] = {NULL,  "i8",  "i16",  "i32", "i64", "u8",     "u16", "u32",
+                                         "u64", "f16", "bf16", "f32", "f64", "opaque", "bool"};
 
 const char *tier_version(void) { return TIER_VERSION; }
 
-const char *tier_type_name(tier_type type) { return (unsigned)type <= TIER_OPAQUE ? type_names[type] : NULL; }
+const char *tier_type_name(tier_type type) { return (unsigned)type <= TIER_BOOL ? type_names[type] : NULL; }
 
-size_t tier_type_size(tier_type type) { return (unsigned)type <= TIER_OPAQUE ? tier_type_sizes[type] : 0; }
+size_t tier_type_size(tier_type type) { return (unsigned)type <= TIER_BOOL ? (size_t)tier_size_of(type) : 0; }
 
-const char *tier_op_name(tier_op op) { return (unsigned)op <= TIER_CUSTOM ? op_names[op] : NULL; }
+const char *tier_op_name(tier_op op) { return (unsigned)op <= TIER_CUSTOM ? tier_op_rows[op].name : NULL; }

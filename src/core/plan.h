@@ -2,57 +2,85 @@
 #ifndef TIERFOLD_CORE_PLAN_H
 #define TIERFOLD_CORE_PLAN_H
 
-#include <tierfold/kernels/job.h>
-#include <tierfold/kernels/table.h>
-
-#include "core/exact.h"
-#include "core/items.h"
+#include "ops/exact.h"
+#include "ops/table.h"
 
 /* No array or stream is longer, so that positions can be added without overflow. */
 #define TIER_MAX_COUNT ((int64_t)1 << 61)
 
-/* Room for one item of any kernel. */
-typedef struct tier_item {
+/* Room for one input, item or output of any operator. */
+typedef struct tier_value {
   alignas(64) unsigned char bytes[TIER_MAX_ITEM_SIZE];
-} tier_item;
+} tier_value;
 
 typedef struct tier_plan {
-  tier_item init;   /* if job.has_init */
-  tier_item absent; /* the result of no items, without an initial value */
-  tier_job job;
-  tier_kernel_id kernel;
+  tier_value init;  /* an item, if job.has_init; for an exact sum, an f64 */
+  tier_value empty; /* the output for no items, before it is narrowed: that of `init`, or else the absent one */
+  tier_operator_id id;
   int item_size;
+  /* A callback's and the exact sum's have only traits, and no functions. */
+  const tier_definition *definition;
   const tier_operator *custom;
-  /* A stream's state, which the back end continues in place of `init`: one of the two, or neither. */
+  const tier_side *side; /* of a user's inlined operator, for the job's direction */
+  /* A stream's state, which the back end continues, and changes only if it succeeds: one of the two, or neither. Such a
+   * job is one line with no cuts. An exact state has taken in the initial value already. */
   tier_carry *carry;
   tier_exact *exact;
   int64_t adjoining; /* outputs of the stream's earlier chunks that lie right before this one's */
+  tier_job job;
 } tier_plan;
 
-static inline void tier_view_vector(tier_view *view, void *data, int64_t length, int size) {
-  view->data = data;
-  view->size = size;
-  view->rank = 1;
-  view->dimensions[0] = (struct tier_dimension){length, size};
-}
+/* ---- plan_operator.c ---- */
 
 /* Checks the reserved members, or replaces NULL with options that are all zero. */
 tier_status tier_check_options(const tier_options **options);
 
-/* Checks an operator against its types, and sets the plan's kernel, form, init and absent value.
- * Of `options` it reads init, custom and reverse. */
+/* Checks an operator against its types, and plans all but the job's verb, its shape and where its arrays lie.
+ * Of `options` it reads init, init_type, custom and reverse. */
 tier_status tier_plan_operator(tier_plan *plan, tier_op op, tier_type in_type, tier_type out_type,
                                const tier_options *options);
 
-/* Checks the arrays, and sets the plan's views and segments. Axes become columns, not rows, where
- * that gives at least `fewest_columns` neighbours in memory to work on at once. */
-tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options,
-                             int64_t fewest_columns);
+/* Checks a user's operator, and plans what depends on nothing else but the direction. */
+tier_status tier_plan_custom(tier_plan *plan, const tier_operator *custom);
+
+/* Makes an item the plan's initial value. */
+void tier_plan_init(tier_plan *plan, const void *item);
+
+/* ---- plan_arrays.c ---- */
+
+/* Checks the arrays, and sets the job's shape, views and cuts. `out` is NULL if the call only feeds a stream. */
+tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options);
+
+/* The same for tier_convert(), whose job is one line. */
+tier_status tier_plan_conversion(tier_job *job, const tier_array *in, const tier_array *out);
 
 /* The error for offsets[index], which is below the offset before it or outside the items. */
 tier_status tier_refuse_offset(int64_t index, int64_t offset, int64_t items);
 
 /* The error for a reduce by heads or keys that found more segments than `out` holds. */
 tier_status tier_refuse_segments(int64_t found, int64_t room);
+
+/* ---- items.c: a plan's operator on one item at a time, in host memory ---- */
+
+/* `result` may be either operand. */
+void tier_combine(const tier_plan *plan, const void *left, const void *right, void *result);
+
+/* Sets the output for an item that covers `count` inputs, before it is narrowed. */
+void tier_finish(const tier_plan *plan, const void *item, int64_t count, void *output);
+
+/* Writes such an output as an element of `out`. */
+void tier_put_output(const tier_plan *plan, const void *output, void *element);
+
+/* Appends the total of 2^level items. The count must be a multiple of 2^level. */
+void tier_push(const tier_plan *plan, tier_carry *carry, int level, const void *total);
+
+/* Sets the output for all that a carry has seen from position 0, which is `count` inputs. */
+void tier_result_of(const tier_plan *plan, const tier_carry *carry, int64_t count, void *output);
+
+/* Writes the result for the total of `count` inputs, which it uses up, as an element of `out`. */
+void tier_put_total(const tier_plan *plan, void *total, int64_t count, void *element);
+
+/* The same for all that a carry has seen. */
+void tier_put_result(const tier_plan *plan, const tier_carry *carry, void *element);
 
 #endif

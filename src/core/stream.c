@@ -41,7 +41,6 @@ tier_status tier_stream_create(tier_op op, tier_type in_type, tier_type out_type
   if (!made) return TIER_FAIL(TIER_ERROR_MEMORY, "no memory for a stream");
   memset(made, 0, size);
   made->plan = plan;
-  made->plan.job.has_init = false; /* from here on it is part of the state */
   made->op = op;
   made->in_type = in_type;
   made->out_type = out_type;
@@ -49,9 +48,11 @@ tier_status tier_stream_create(tier_op op, tier_type in_type, tier_type out_type
     made->custom = *plan.custom;
     made->plan.custom = &made->custom;
   }
-  made->carry = (tier_carry){made->slots, position, position, plan.job.has_init && !is_exact(made)};
-  if (made->carry.has_init) memcpy(made->slots, plan.init.bytes, (size_t)plan.item_size);
-  if (plan.job.has_init && is_exact(made)) tier_exact_add(&made->exact, tier_read_bits(plan.init.bytes, 8));
+  made->carry = (tier_carry){made->slots, position, position};
+  if (plan.job.has_init && is_exact(made)) {
+    tier_exact_add(&made->exact, tier_read_bits(plan.init.bytes, 8));
+    made->plan.job.has_init = false;
+  }
   *stream = made;
   return TIER_OK;
 }
@@ -62,8 +63,40 @@ int64_t tier_stream_position(const tier_stream *stream) { return stream ? stream
 
 int tier_stream_block(const tier_stream *stream, int64_t position, int *slot) {
   int level = tier_block_level(position, stream->carry.count - position);
-  *slot = tier_block_slot(level) + (int)(position >> level & 1);
+  *slot = position >> level & 1 ? TIER_LEVELS + level : level;
   return level;
+}
+
+static void copy_operator(tier_plan *plan, const tier_plan *own) {
+  enum { BUILT_IN_SIZE = 32 }; /* a copy of a constant size is far quicker */
+  if (own->custom) {
+    plan->init = own->init;
+    plan->empty = own->empty;
+  } else {
+    memcpy(plan->init.bytes, own->init.bytes, BUILT_IN_SIZE);
+    memcpy(plan->empty.bytes, own->empty.bytes, BUILT_IN_SIZE);
+  }
+  plan->id = own->id;
+  plan->item_size = own->item_size;
+  plan->definition = own->definition;
+  plan->custom = own->custom;
+  plan->side = own->side;
+  plan->job.form = own->job.form;
+  plan->job.in = own->job.in;
+  plan->job.out = own->job.out;
+  plan->job.reverse = own->job.reverse;
+  plan->job.has_init = own->job.has_init;
+}
+
+/* A chunk may bring another build of the stream's operator, as for another device. */
+static tier_status replace_custom(tier_plan *plan, const tier_plan *own, const tier_operator *custom) {
+  if (own->custom) {
+    TIER_TRY(tier_plan_custom(plan, custom));
+    if (plan->item_size == own->item_size && plan->job.in.size == own->job.in.size &&
+        plan->job.out.size == own->job.out.size)
+      return TIER_OK;
+  }
+  return TIER_REFUSE("options.custom is not the operator of options.stream");
 }
 
 tier_status tier_plan_stream(tier_plan *plan, tier_op op, const tier_array *in, const tier_array *out,
@@ -79,22 +112,15 @@ tier_status tier_plan_stream(tier_plan *plan, tier_op op, const tier_array *in, 
   if (options->init) return TIER_REFUSE("options.init goes to tier_stream_create, not to each chunk");
   if (options->reverse && !own->job.reverse)
     return TIER_REFUSE("options.reverse is given, but options.stream was not created with it");
-  if (options->custom && (!own->custom || options->custom->item_size != own->custom->item_size))
-    return TIER_REFUSE("options.custom is not the operator of options.stream");
-  if (!plan->job.scan && own->job.reverse) return TIER_REFUSE("options.stream is reverse, which is only for scan");
+  if (plan->job.verb != TIER_VERB_SCAN && own->job.reverse) return TIER_REFUSE("options.stream is reverse, which is only for scan");
   if (out && stream->carry.start && !is_exact(stream))
     return TIER_REFUSE("out is given, but options.stream starts at position %" PRId64
                        ": it has no results until it is merged into one that starts at 0",
                        stream->carry.start);
 
-  memcpy(plan->absent.bytes, own->absent.bytes, (size_t)own->item_size);
-  plan->job.form = own->job.form;
-  plan->job.first = stream->carry.count;
-  plan->job.reverse = own->job.reverse;
-  plan->job.has_init = false;
-  plan->kernel = own->kernel;
-  plan->item_size = own->item_size;
-  plan->custom = options->custom ? options->custom : own->custom;
+  copy_operator(plan, own);
+  if (options->custom) TIER_TRY(replace_custom(plan, own, options->custom));
+  plan->job.position = stream->carry.count;
   plan->carry = is_exact(stream) ? NULL : &stream->carry;
   plan->exact = is_exact(stream) ? &stream->exact : NULL;
   plan->adjoining = out && (uintptr_t)out->data == stream->output_end ? own->adjoining : 0;
@@ -107,11 +133,11 @@ static tier_status check_room(const tier_stream *stream, int64_t more) {
 }
 
 tier_status tier_feed_stream(tier_stream *stream, tier_device *device, const tier_plan *plan) {
-  TIER_TRY(check_room(stream, plan->job.count));
+  TIER_TRY(check_room(stream, plan->job.items));
   TIER_TRY(device->backend->run(device, plan));
-  stream->carry.count = plan->job.first + plan->job.count;
-  stream->plan.adjoining = plan->adjoining + plan->job.count;
-  stream->output_end = (uintptr_t)plan->job.out.data + (uintptr_t)plan->job.count * (uintptr_t)plan->job.out.size;
+  stream->carry.count = plan->job.position + plan->job.items;
+  stream->plan.adjoining = plan->adjoining + plan->job.items;
+  stream->output_end = (uintptr_t)plan->job.out.data + (uintptr_t)plan->job.items * (uintptr_t)plan->job.out.size;
   return TIER_OK;
 }
 
@@ -120,9 +146,15 @@ static void push_blocks(const tier_plan *plan, tier_carry *carry, const tier_str
   while (carry->count < from->carry.count) {
     int slot;
     int level = tier_stream_block(from, carry->count, &slot);
-    tier_cpu_push(plan, carry, level, tier_stream_slot(from, slot));
+    tier_push(plan, carry, level, tier_stream_slot(from, slot));
   }
   tier_leave_float_mode(mode);
+}
+
+static void take_init(tier_stream *stream, const tier_stream *from) {
+  stream->plan.job.has_init = true;
+  stream->plan.init = from->plan.init;
+  stream->plan.empty = from->plan.empty;
 }
 
 static void prepend(tier_stream *stream, const tier_stream *before) {
@@ -134,6 +166,7 @@ static void prepend(tier_stream *stream, const tier_stream *before) {
   memcpy(stream->slots, slots, sizeof slots);
   stream->carry = carry;
   stream->carry.slots = stream->slots;
+  if (before->plan.job.has_init) take_init(stream, before);
 }
 
 tier_status tier_stream_merge(tier_stream *stream, const tier_stream *other) {
@@ -151,9 +184,9 @@ tier_status tier_stream_merge(tier_stream *stream, const tier_stream *other) {
     tier_exact_merge(&stream->exact, &other->exact);
     own->count += start - own->start + theirs->count - theirs->start;
     own->start = start;
-  } else if (theirs->start == own->count && !theirs->has_init) {
+  } else if (theirs->start == own->count && !other->plan.job.has_init) {
     push_blocks(&stream->plan, own, other);
-  } else if (own->start == theirs->count && !own->has_init) {
+  } else if (own->start == theirs->count && !stream->plan.job.has_init) {
     prepend(stream, other);
   } else if (theirs->start == own->count || own->start == theirs->count) {
     return TIER_REFUSE("the later of stream and other has an initial value");

@@ -5,7 +5,7 @@
 #include "core/plan.h"
 
 struct tier_stream {
-  tier_plan plan; /* the operator's part only */
+  tier_plan plan; /* the operator's part only, with the initial value */
   tier_op op;
   tier_type in_type, out_type;
   tier_operator custom;

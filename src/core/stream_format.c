@@ -3,15 +3,14 @@
 #include <endian.h>
 #include <pthread.h>
 
-#include "core/convert.h"
-#include "core/device.h"
 #include "core/error.h"
 #include "core/float_mode.h"
 #include "core/stream.h"
+#include "ops/convert.h"
 
 static const char magic[8] = {'t', 'i', 'e', 'r', 'f', 'o', 'l', 'd'};
 
-enum { VERSION = 1, HAS_INIT = 1, IS_REVERSE = 2 };
+enum { VERSION = 2, HAS_INIT = 1, IS_REVERSE = 2 };
 
 /* Where the fields of the header lie. */
 enum {
@@ -65,36 +64,53 @@ static uint32_t checksum(const unsigned char *bytes, size_t size) {
   return ~crc;
 }
 
-/* An item is one or two words. The bytes of a custom item are kept as they are. */
+/* An item is up to three words. The bytes of a custom item are kept as they are. */
 static int word_size(const tier_plan *plan) {
-  return plan->custom ? 1 : (int)tier_type_size(plan->job.form.number_type);
+  return plan->custom ? 1 : plan->definition->takes_places ? 8 : plan->definition->in_size;
 }
 
-static unsigned char *put_item(unsigned char *at, const tier_stream *stream, int slot) {
-  const tier_form *form = &stream->plan.job.form;
-  int size = word_size(&stream->plan);
-  for (int i = 0; i < stream->plan.item_size; i += size) {
-    uint64_t word = tier_read_bits(tier_stream_slot(stream, slot) + i, size);
+static unsigned char *put_item(unsigned char *at, const tier_stream *stream, const unsigned char *item) {
+  const tier_plan *plan = &stream->plan;
+  const int size = word_size(plan);
+  const bool has_floats = tier_is_float(plan->job.out.type) && !tier_op_rows[stream->op].compares;
+  for (int i = 0; i < plan->item_size; i += size) {
+    uint64_t word = tier_read_bits(item + i, size);
     /* Devices differ in the NaNs that they make, and equal streams should save equal bytes. */
-    if (form->lift == TIER_LIFT_FLOAT || form->lift == TIER_LIFT_SKIP_NAN)
-      word =
-          size == 8 ? tier_lower64(form, TIER_LIFT_FLOAT, word) : tier_lower32(form, TIER_LIFT_FLOAT, (uint32_t)word);
+    if (has_floats)
+      word = size == 8 ? tier_narrow_f64(TIER_F64, tier_from_bits_f64(word))
+                       : tier_narrow_f32(TIER_F32, tier_from_bits_f32((uint32_t)word));
     put(at + i, size, word);
   }
-  return at + stream->plan.item_size;
-}
-
-static const unsigned char *get_item(const unsigned char *at, const tier_plan *plan, unsigned char *item) {
-  int size = word_size(plan);
-  for (int i = 0; i < plan->item_size; i += size) tier_write_bits(item + i, size, get(at + i, size));
   return at + plan->item_size;
 }
 
-static size_t saved_size(const tier_stream *stream, int64_t end) {
+/* In version 1 the items of `logaddexp` and of a float `prod` were plain numbers, and a map had no exponent. */
+static bool was_a_number(const tier_stream *stream, unsigned version) {
+  return version == 1 && tier_is_float(stream->in_type) && (stream->op == TIER_PROD || stream->op == TIER_LOGADDEXP);
+}
+
+static int saved_item_size(const tier_stream *stream, unsigned version) {
+  if (was_a_number(stream, version)) return word_size(&stream->plan);
+  return version == 1 && stream->op == TIER_AFFINE ? 2 * word_size(&stream->plan) : stream->plan.item_size;
+}
+
+static const unsigned char *get_item(const unsigned char *at, const tier_stream *stream, unsigned version,
+                                     tier_value *item) {
+  const int size = word_size(&stream->plan), saved = saved_item_size(stream, version);
+  *item = (tier_value){{0}};
+  for (int i = 0; i < saved; i += size) tier_write_bits(item->bytes + i, size, get(at + i, size));
+  if (was_a_number(stream, version)) {
+    const tier_value number = *item;
+    stream->plan.definition->load(&stream->plan.job.form, number.bytes, item->bytes);
+  }
+  return at + saved;
+}
+
+static size_t saved_size(const tier_stream *stream, unsigned version, bool has_init, int64_t end) {
   if (stream->op == TIER_EXACT) return HEADER_SIZE + EXACT_SIZE + CHECKSUM_SIZE;
-  size_t items = stream->carry.has_init;
+  size_t items = has_init;
   for (int64_t at = stream->carry.start; at < end; at += (int64_t)1 << tier_block_level(at, end - at)) items++;
-  return HEADER_SIZE + items * (size_t)stream->plan.item_size + CHECKSUM_SIZE;
+  return HEADER_SIZE + items * (size_t)saved_item_size(stream, version) + CHECKSUM_SIZE;
 }
 
 static void put_body(unsigned char *at, const tier_stream *stream) {
@@ -105,17 +121,17 @@ static void put_body(unsigned char *at, const tier_stream *stream) {
     put(at, 8, sum.saw);
     return;
   }
-  if (stream->carry.has_init) at = put_item(at, stream, 0);
+  if (stream->plan.job.has_init) at = put_item(at, stream, stream->plan.init.bytes);
   for (int64_t position = stream->carry.start; position < stream->carry.count;) {
     int slot;
     position += (int64_t)1 << tier_stream_block(stream, position, &slot);
-    at = put_item(at, stream, slot);
+    at = put_item(at, stream, tier_stream_slot(stream, slot));
   }
 }
 
 tier_status tier_stream_save(const tier_stream *stream, void *buffer, size_t capacity, size_t *size) {
   if (!stream || !size) return TIER_REFUSE("%s is null", stream ? "size" : "stream");
-  size_t needed = saved_size(stream, stream->carry.count);
+  size_t needed = saved_size(stream, VERSION, stream->plan.job.has_init, stream->carry.count);
   if (buffer && capacity < needed)
     return TIER_REFUSE("capacity is %zu bytes, but the state needs %zu", capacity, needed);
   *size = needed;
@@ -127,7 +143,7 @@ tier_status tier_stream_save(const tier_stream *stream, void *buffer, size_t cap
   bytes[AT_OP] = (unsigned char)stream->op;
   bytes[AT_IN_TYPE] = (unsigned char)stream->in_type;
   bytes[AT_OUT_TYPE] = (unsigned char)stream->out_type;
-  bytes[AT_FLAGS] = (stream->carry.has_init ? HAS_INIT : 0) | (stream->plan.job.reverse ? IS_REVERSE : 0);
+  bytes[AT_FLAGS] = (stream->plan.job.has_init ? HAS_INIT : 0) | (stream->plan.job.reverse ? IS_REVERSE : 0);
   put(bytes + AT_ITEM_SIZE, 2, (uint64_t)stream->plan.item_size);
   put(bytes + AT_START, 8, (uint64_t)stream->carry.start);
   put(bytes + AT_END, 8, (uint64_t)stream->carry.count);
@@ -143,7 +159,7 @@ static tier_status damaged(const char *how) {
 }
 
 static tier_status check_envelope(const unsigned char *bytes, size_t size) {
-  enum { LARGEST = HEADER_SIZE + TIER_CARRY_SLOTS * TIER_MAX_ITEM_SIZE + CHECKSUM_SIZE };
+  enum { LARGEST = HEADER_SIZE + (TIER_CARRY_SLOTS + 1) * TIER_MAX_ITEM_SIZE + CHECKSUM_SIZE };
   if (size >= sizeof magic && memcmp(bytes, magic, sizeof magic) != 0)
     return TIER_FAIL(TIER_ERROR_FORMAT,
                      "buffer is not a saved stream, or is damaged: it does not start with \"tierfold\"");
@@ -156,7 +172,7 @@ static tier_status check_envelope(const unsigned char *bytes, size_t size) {
   size -= CHECKSUM_SIZE;
   if (get(bytes + size, CHECKSUM_SIZE) != checksum(bytes, size))
     return damaged("its checksum is wrong, or it is truncated");
-  if (bytes[AT_OP] > TIER_CUSTOM || bytes[AT_IN_TYPE] > TIER_OPAQUE || bytes[AT_OUT_TYPE] > TIER_OPAQUE)
+  if (bytes[AT_OP] > TIER_CUSTOM || bytes[AT_IN_TYPE] > TIER_BOOL || bytes[AT_OUT_TYPE] > TIER_BOOL)
     return TIER_FAIL(TIER_ERROR_FORMAT, "the saved stream has an operator or a type from a newer release");
   return version && bytes[AT_FLAGS] <= (HAS_INIT | IS_REVERSE) ? TIER_OK : damaged("its header is impossible");
 }
@@ -174,9 +190,11 @@ static tier_status get_exact(tier_exact *sum, const unsigned char *at) {
 static tier_status get_body(tier_stream *stream, const unsigned char *bytes, size_t size) {
   tier_carry *carry = &stream->carry;
   int64_t end = (int64_t)get(bytes + AT_END, 8);
-  carry->has_init = bytes[AT_FLAGS] & HAS_INIT;
-  if (end < carry->start || end > TIER_MAX_COUNT || (carry->has_init && carry->start) ||
-      get(bytes + AT_ITEM_SIZE, 2) != (uint64_t)stream->plan.item_size || size != saved_size(stream, end))
+  const unsigned version = (unsigned)get(bytes + AT_VERSION, 2);
+  const bool has_init = bytes[AT_FLAGS] & HAS_INIT;
+  if (end < carry->start || end > TIER_MAX_COUNT || (has_init && carry->start) ||
+      get(bytes + AT_ITEM_SIZE, 2) != (uint64_t)saved_item_size(stream, version) ||
+      size != saved_size(stream, version, has_init, end))
     return damaged("its header does not match its length");
 
   const unsigned char *at = bytes + HEADER_SIZE;
@@ -184,11 +202,14 @@ static tier_status get_body(tier_stream *stream, const unsigned char *bytes, siz
     carry->count = end;
     return get_exact(&stream->exact, at);
   }
-  if (carry->has_init) at = get_item(at, &stream->plan, stream->slots);
+  tier_value item;
+  if (has_init) {
+    at = get_item(at, stream, version, &item);
+    tier_plan_init(&stream->plan, item.bytes);
+  }
   while (carry->count < end) {
-    tier_item block;
-    at = get_item(at, &stream->plan, block.bytes);
-    tier_cpu_push(&stream->plan, carry, tier_block_level(carry->count, end - carry->count), block.bytes);
+    at = get_item(at, stream, version, &item);
+    tier_push(&stream->plan, carry, tier_block_level(carry->count, end - carry->count), item.bytes);
   }
   return TIER_OK;
 }

@@ -1,8 +1,16 @@
+tierfold_instantiate(kernels cpu/export_kernels.h c)
 target_sources(tierfold_objects PRIVATE
-  backend.c batch.c callback.c carry.c columns.c exact.c isa.c panel.c places.c range.c segment.c segments.c
-  shortcut.c stage.c team.c)
+  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c simd/choose.c ${kernels}
+  schedules/columns.c schedules/conversion.c schedules/long_vector.c schedules/ragged.c schedules/rows.c)
+# The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.
+set(kernel_flags $<$<CONFIG:Release>:-O2>)
+if(TIERFOLD_SANITIZE) # These checks double the compile time of unrolled code, and add little to the one for bounds.
+  list(APPEND kernel_flags -fno-sanitize-address-use-after-scope
+       -fno-sanitize=null,nonnull-attribute,object-size,pointer-overflow)
+endif()
+set_source_files_properties(${kernels} TARGET_DIRECTORY tierfold_objects PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 
-# The isa_*.c files are compiled once per instruction set. isa.c tests for the same features.
+# The loops of simd/ are compiled once per instruction set. simd/choose.c tests for the same features.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(isas neon)
 else()
@@ -12,16 +20,10 @@ set(avx2_flags -mavx2 -mbmi -mbmi2 -mf16c)
 set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 
 foreach(isa ${isas})
-  add_library(tierfold_${isa} OBJECT isa_convert.c isa_exact.c isa_fold.c isa_kernels.c isa_marks.c
-              isa_places.c)
+  add_library(tierfold_${isa} OBJECT simd/casts.c simd/copies.c simd/exact.c simd/folds.c simd/isa.c simd/marks.c)
   target_link_libraries(tierfold_${isa} PRIVATE tierfold_flags)
   target_compile_definitions(tierfold_${isa} PRIVATE TIER_ISA=${isa})
-  # The kernels unroll what should be unrolled; -O3 would only triple their size and compile time.
-  target_compile_options(tierfold_${isa} PRIVATE ${${isa}_flags} -fopenmp-simd $<$<CONFIG:Release>:-O2>)
-  if(TIERFOLD_SANITIZE) # These checks double the compile time of unrolled code, and add little to the one for bounds.
-    target_compile_options(tierfold_${isa} PRIVATE -fno-sanitize-address-use-after-scope
-                           -fno-sanitize=null,nonnull-attribute,object-size,pointer-overflow)
-  endif()
+  target_compile_options(tierfold_${isa} PRIVATE ${${isa}_flags} -fopenmp-simd ${kernel_flags})
   list(APPEND TIERFOLD_OBJECTS $<TARGET_OBJECTS:tierfold_${isa}>)
 endforeach()
 set(TIERFOLD_OBJECTS ${TIERFOLD_OBJECTS} PARENT_SCOPE)

@@ -1,167 +1,184 @@
-/* The CPU back end's own interfaces: a call in progress, and the steps that make it up. */
+/* A call on the CPU: what its schedules share. */
 #ifndef TIERFOLD_CPU_RUN_H
 #define TIERFOLD_CPU_RUN_H
 
-#include "cpu/isa.h"
+#include "core/plan.h"
+#include "cpu/simd/isa.h"
 
-enum {
-  TIER_PREFETCH_BYTES =
-      32 << 20, /* shorter arrays and streams are likely in some cache, where prefetching only costs */
-  TIER_FEWEST_BYPASSING = 1 << 14 /* items in a chunk that repay the fence after stores that bypass the cache */
-};
+enum { TIER_TILE_BYTES = 8192 }; /* of each staged array, so that all stay in L1 */
 
-/* Whether an array or a stream of so many items is worth prefetching. */
-static inline bool tier_is_far(int64_t items, int size) { return items > TIER_PREFETCH_BYTES >> tier_high_bit(size); }
-
-/* A run-time callback, as a kernel. */
-typedef struct tier_callback_kernel {
-  tier_cpu_kernel kernel;
-  const tier_operator *custom;
-  bool swapped;
-} tier_callback_kernel;
+/* How an array's elements, or the kernels' own, are stored. */
+typedef struct tier_element {
+  int32_t size, type;
+} tier_element;
 
 typedef struct tier_cpu_run {
   const tier_plan *plan;
   const tier_job *job;
   const tier_isa *isa;
-  const tier_cpu_kernel *kernel;     /* NULL for the exact sum */
-  const tier_number_kernel *numbers; /* the same, or NULL unless its items are plain numbers */
-  int size;                          /* bytes in one of its items */
-  int threads;                       /* the most that this call may use */
-  bool prefetch;                     /* the input is too large to be in a cache */
-  bool folds;                        /* the operator has a fold, and the input has dense runs, forwards */
-  tier_callback_kernel callback;
+  const tier_cpu_kernels *kernels; /* NULL for a callback and for the exact sum */
+  const tier_cpu_vectors *vectors; /* may be NULL */
+  tier_element input, output;      /* as the kernels take and give them */
+  int64_t tile;                    /* items that are staged at a time: a power of two */
+  tier_fold fold;
+  bool is_far; /* the input is larger than the cache, and worth prefetching */
+  bool writes_past_cache;
+  bool reads_directly, writes_directly; /* the kernels can take any items of a line where they lie */
 } tier_cpu_run;
 
-/* ---- callback.c ---- */
+/* A segment of one line, or of several neighbouring lines. */
+typedef struct tier_segment {
+  const tier_cpu_run *run;
+  char *in, *second;    /* item 0 of the line */
+  char *out;            /* the same in a scan; in a reduce, the segment's result, or NULL */
+  int64_t begin, count; /* of its items */
+  int64_t lines;
+  int64_t in_step, second_step, out_step; /* from one line to the next */
+  int64_t slot_size;                      /* of its carry */
+  bool is_columns;
+} tier_segment;
 
-void tier_callback_kernel_init(tier_callback_kernel *callback, const tier_operator *custom, bool swapped);
+static inline int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t tier_parts_in(int64_t whole, int64_t part) { return (whole + part - 1) / part; }
+static inline bool tier_is_scan(const tier_job *job) { return job->verb == TIER_VERB_SCAN; }
 
-/* ---- carry.c: a carry whose slots are rows of `width` items, worked through kernel->combine ---- */
-
-typedef struct tier_rows {
-  const tier_cpu_kernel *kernel;
-  int64_t width;
-  size_t bytes;  /* in a row */
-  size_t stride; /* between slots */
-} tier_rows;
-
-static inline char *tier_slot(tier_rows rows, const tier_carry *carry, int slot) {
-  return (char *)carry->slots + (size_t)slot * rows.stride;
+/* A span of one line, whose kernel is the last to see it. */
+static inline void tier_start_span(tier_cpu_span *span, const tier_cpu_run *run, tier_cpu_items items) {
+  span->items = items;
+  span->form = &run->job->form;
+  span->init = run->job->has_init ? run->plan->init.bytes : NULL;
+  span->place_step = run->job->reverse ? -1 : 1;
+  span->closes = !run->plan->carry;
+  span->is_far = run->is_far;
+  span->waiting = NULL;
 }
 
-/* Appends the total of 2^level rows. Without `with_prefix`, the prefixes are left to be folded at the end. */
-void tier_rows_push(tier_rows rows, tier_carry *carry, int level, const void *total, bool with_prefix);
+/* ---- route.c ---- */
 
-/* Brings the prefixes up to date. */
-void tier_rows_fold(tier_rows rows, tier_carry *carry);
+/* Prepares a run, chooses its route, and takes it. `most_threads` is 0 for the default. */
+tier_status tier_run_on_cpu(const tier_plan *plan, int most_threads);
 
-static inline tier_rows tier_single_items(const tier_cpu_run *run) {
-  return (tier_rows){run->kernel, 1, (size_t)run->size, (size_t)run->size};
+/* The threads that so many of the job's items are worth. */
+int tier_threads_for(const tier_cpu_run *run, int most_threads, int64_t items);
+
+/* ---- schedules/ ---- */
+
+tier_status tier_run_vector(const tier_cpu_run *run, int threads);
+tier_status tier_run_short_rows(const tier_cpu_run *run, int threads);
+tier_status tier_run_long_rows(const tier_cpu_run *run, int threads);
+tier_status tier_run_columns(const tier_cpu_run *run, int threads);
+tier_status tier_run_ragged(const tier_cpu_run *run, int threads);
+tier_status tier_run_conversion(const tier_cpu_run *run, int threads);
+
+/* As tier_advance() on all of a segment, with its aligned blocks shared among threads. */
+void tier_advance_on_threads(const tier_segment *segment, tier_carry *carry, int threads);
+
+/* What segment.c does for one line, for columns. */
+void tier_advance_columns(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, bool scans);
+void tier_finish_columns(const tier_segment *segment, const tier_carry *carry);
+
+/* ---- segment.c ---- */
+
+/* The whole line with these indices. */
+static inline tier_segment tier_line_at(const tier_cpu_run *run, int64_t outer, int64_t inner) {
+  const tier_job *job = run->job;
+  const bool is_first = !outer && !inner;
+  tier_segment line;
+  line.run = run;
+  line.in = is_first ? job->in.data : tier_address_of(job, &job->in, outer, 0, inner);
+  line.second = is_first || !job->second.data ? job->second.data : tier_address_of(job, &job->second, outer, 0, inner);
+  line.out = is_first ? job->out.data : tier_address_of(job, &job->out, outer, 0, inner);
+  line.begin = line.in_step = line.second_step = line.out_step = 0;
+  line.count = job->items;
+  line.lines = 1;
+  line.slot_size = run->plan->item_size;
+  line.is_columns = false;
+  return line;
 }
 
-/* ---- stage.c: items that are not dense pass through a buffer ---- */
+/* Appends the segment's items [from, to), as its scan counts them, to a carry. With `scans` it writes their outputs. */
+void tier_advance(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, bool scans);
+
+/* Appends a slot that holds the total of 2^level items. */
+void tier_push_slot(const tier_segment *segment, tier_carry *carry, int level, const void *total);
+
+/* Writes a reduce's result for each line, from a stage. */
+void tier_write_results(const tier_segment *segment, char *outputs);
+
+/* Does the job's work on a segment. */
+void tier_run_segment(const tier_segment *segment, int threads);
+
+/* The same on several short rows; or, with `bounds`, on `lines` neighbouring segments of one line. They must fit a tile,
+ * unless they need no stage. */
+void tier_run_batch(const tier_segment *batch, const int64_t *bounds);
+
+/* Whether the job's segments may be run in batches, and whether such batches need a stage. */
+static inline bool tier_has_batches(const tier_cpu_run *run) { return run->vectors && run->vectors->pads; }
+static inline bool tier_needs_stage(const tier_cpu_run *run) {
+  return !run->reads_directly || (tier_is_scan(run->job) && !run->writes_directly);
+}
+
+/* ---- stage.c ---- */
+
+/* With room for a cache line before the items, and for the one output by which an exclusive scan is shifted. */
+typedef struct tier_tile {
+  alignas(64) char bytes[64 + TIER_TILE_BYTES + TIER_MAX_ITEM_SIZE];
+} tier_tile;
 
 typedef struct tier_stage {
-  alignas(64) char items[8 * TIER_STAGE_ITEMS];
+  tier_tile in, second, out;
 } tier_stage;
 
-/* The items that fit in a stage: a power of two. */
-static inline int64_t tier_stage_room(const tier_cpu_run *run) {
-  int64_t room = (int64_t)sizeof(tier_stage) >> tier_high_bit(2 * run->size - 1);
-  return room < (int64_t)2 * TIER_STAGE_ITEMS ? room : (int64_t)2 * TIER_STAGE_ITEMS;
+/* Elements in two dimensions. */
+typedef struct tier_grid {
+  char *data;
+  tier_element element;
+  int64_t strides[2]; /* in bytes */
+} tier_grid;
+
+/* Copies and converts at most a tile of elements. */
+void tier_move(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output);
+
+/* Moves the items [first, first + count) of some lines of a view to a grid, or with `writes` from it. */
+void tier_transfer(const tier_cpu_run *run, const tier_view *view, char *line, int64_t line_step, int64_t lines,
+                   int64_t first, int64_t count, tier_grid grid, bool writes);
+
+/* A span of the segment's items [from, from + count), as its scan counts them, where they lie or else in the stage. */
+void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t count, tier_stage *stage);
+
+/* Where those items' outputs lie, if the kernels can write them there; else NULL. */
+char *tier_direct_outputs(const tier_segment *segment, int64_t from, int64_t count);
+
+/* Writes those items' outputs, from a stage. */
+void tier_write_outputs(const tier_segment *segment, int64_t from, int64_t count, char *outputs);
+
+/* Whether the view's elements are those of the kernels. */
+static inline bool tier_holds(const tier_view *view, tier_element element) {
+  return view->size == element.size && (view->type == element.type || element.type != TIER_F64);
 }
 
-/* Returns the items [begin, begin + count): where they lie if they are dense, else in the stage. */
-const void *tier_load(const tier_cpu_run *run, int64_t begin, int64_t count, tier_stage *stage);
-
-/* Converts as many items of a view, without making pairs of them. */
-void tier_load_words(const tier_cpu_run *run, const tier_view *view, int64_t begin, int64_t count, void *words);
-
-/* The address of a view's items if they are dense there, or NULL. */
-char *tier_dense_run(const tier_view *view, int64_t begin, int64_t count);
-
-/* Completes results of the segment [begin, end), for the operators that depend on its bounds. */
-static inline bool tier_needs_settling(const tier_cpu_run *run) {
-  return run->plan->kernel == TIER_KERNEL_best || run->job->form.averages;
-}
-void tier_settle(const tier_cpu_run *run, void *results, int64_t count, int64_t begin, int64_t end);
-
-/* Writes results, which it spoils, to the outputs [index, index + count). */
-void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t count);
-void tier_store_words(const tier_cpu_run *run, void *words, int64_t index, int64_t count);
-
-/* As conversions->lower, for one result. */
-static inline void tier_lower_one(const tier_form *form, const void *word, void *out) {
-  const int size = tier_size_of(form->out_type);
-  tier_write_bits(
-      out, size,
-      size == 8 ? tier_lower64(form, form->lower, tier_read_bits(word, 8))
-                : tier_narrow32(form->out_type, tier_lower32(form, form->lower, (uint32_t)tier_read_bits(word, 4))));
+/* The fastest dimension of the steps. With no other it has no end. */
+static inline tier_dimension tier_fastest(const tier_job *job, const tier_steps *steps) {
+  return steps->count ? job->dimensions[steps->first] : (tier_dimension){TIER_MAX_COUNT, steps->stride};
 }
 
-/* ---- places.c: argmin and argmax without pairs ---- */
+/* ---- plain.c: the kernels `reduce` and `scan` for any operator, on at most a tile ---- */
 
-/* The winner among dense inputs that are enough for a fold, with its index as its place. */
-tier_contender tier_find_best(const tier_isa *isa, const tier_form *form, const char *in, int64_t count, bool prefetch);
+void tier_advance_plainly(const tier_cpu_run *run, const tier_cpu_span *span, tier_carry *carry, bool scans);
 
-/* The winner among the items [begin, begin + count), which are enough for a fold, and lie dense or fit a stage. */
-tier_contender tier_best_of(const tier_cpu_run *run, int64_t begin, int64_t count);
+/* ---- fold.c ---- */
 
-/* As tier_scan_range. Only a stream's carry is read again, so any other is left as it was. */
-void tier_scan_places(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
-                      int64_t segment_end);
-
-/* ---- range.c: the items [begin, end) of a segment, on this thread ---- */
-
-/* The prefix of all that a carry holds, or the result of no items. */
-const char *tier_prefix_of(const tier_cpu_run *run, const tier_carry *carry);
-
-void tier_reduce_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end);
-void tier_scan_range(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int64_t segment_begin,
-                     int64_t segment_end);
-
-/* ---- team.c ---- */
-
-/* How many of `most` threads are worth starting for so many items, and safe to start. */
-int tier_team_size(const tier_cpu_run *run, int most, int64_t items);
-
-/* Runs task(context, 0 .. tasks - 1) on up to `threads` threads. Tasks start in their order. */
-typedef void tier_task(void *context, int64_t index);
-void tier_team_run(int threads, int64_t tasks, tier_task *task, void *context);
-
-/* The same in no order, but each thread gets the same tasks every time, and so may find their items in its cache. */
-void tier_team_deal(int threads, int64_t tasks, tier_task *task, void *context);
-
-/* Lets tasks take turns in their order. Since they also start in it, none waits for one that has not started. */
-typedef struct tier_turns {
-  alignas(64) _Atomic int64_t next;
-} tier_turns;
-
-void tier_wait_for_turn(tier_turns *turns, int64_t index);
-
-static inline void tier_end_turn(tier_turns *turns, int64_t index) {
-  atomic_store_explicit(&turns->next, index + 1, memory_order_release);
+/* Segments with fewer items are done sooner in a batch. */
+static inline int64_t tier_fewest_to_fold(const tier_cpu_run *run) {
+  if (!run->fold.kind || run->fold.kind == TIER_FOLD_PAIRS) return TIER_MAX_COUNT;
+  return run->fold.kind == TIER_FOLD_PLACE ? 64 : run->reads_directly ? 1024 : 256;
 }
 
-/* ---- One segment [begin, end) on up to `threads` threads. A reduce writes output `index`. ---- */
+/* The total of at least TIER_FEWEST_FOLDED bytes of items. TIER_FOLD_PAIRS takes a power of two, up to two tiles. */
+void tier_fold_items(const tier_cpu_run *run, const char *in, int64_t count, int64_t place, void *item);
 
-void tier_run_segment(const tier_cpu_run *run, int64_t begin, int64_t end, int64_t index, int threads); /* segment.c */
-void tier_run_exact_segment(const tier_cpu_run *run, int64_t begin, int64_t end, int64_t index,
-                            int threads); /* exact.c */
+/* ---- exact.c ---- */
 
-/* ---- batch.c: `count` consecutive segments on this thread. A reduce writes from output `index`. ---- */
-
-enum { TIER_BATCH_SEGMENTS = 512 };
-void tier_run_batch(const tier_cpu_run *run, const int64_t *bounds, int64_t count, int64_t index);
-
-/* Does the first few or all of `count` segments of one length, from dense items to dense results that lie apart from
- * them, and returns how many. */
-int64_t tier_run_short_rows(const tier_cpu_run *run, const void *in, void *out, int64_t count, int64_t length);
-
-/* ---- Whole jobs ---- */
-
-tier_status tier_run_segments(const tier_cpu_run *run); /* segments.c */
-void tier_run_columns(const tier_cpu_run *run);         /* columns.c */
+void tier_sum_exactly(const tier_segment *segment, int threads);
 
 #endif

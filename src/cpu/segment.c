@@ -1,167 +1,224 @@
-/* Reduce and scan of one segment, on one thread or several.
- *
- * Threads take aligned blocks, whose totals are pushed onto the segment's carry in order. In a scan a thread totals
- * its block, waits its turn at the carry, and scans the block from its cache. Where all the blocks fit in the threads'
- * caches, the turns would take longer than the work, so all are totalled first, and then all are scanned. */
+/* Segments through the kernels: whole where their arrays suit those, and else a tile at a time. */
+#include <tierfold/kernels/cpu/cache.h>
+
 #include "cpu/run.h"
 
-enum {
-  SCAN_BLOCK_BYTES = 256 * 1024, /* stays in L2 between a block's two passes, and makes turns rare */
-  MOST_TOTALS_BYTES = 16 * 1024, /* the totals of all blocks are kept on the stack */
-  CACHED_BYTES = 1 << 20,        /* a thread's share up to this size is likely to stay in its L2 */
-  BLOCKS_PER_THREAD = 8          /* evens out threads that run at different speeds; in cache, half as many do */
-};
+/* How many items the kernels take next, and whether the vectors do. Tiles end where blocks do. */
+static int64_t next_count(const tier_cpu_run *run, int64_t position, int64_t rest, int64_t tile, bool *on_vectors) {
+  const int64_t count = tier_least(rest, tile - (position & (tile - 1)));
+  *on_vectors = run->vectors;
+  if (!run->vectors || run->vectors->pads) return count;
+  const int64_t ahead = -position & (TIER_CPU_GRAIN - 1);
+  *on_vectors = !ahead && count >= TIER_CPU_GRAIN;
+  return *on_vectors ? count & -TIER_CPU_GRAIN : ahead ? tier_least(ahead, count) : count;
+}
 
-/* The whole blocks of a segment: `count` of 2^level items, from item `begin`. */
-typedef struct blocks {
-  const tier_cpu_run *run;
-  tier_carry *carry;
-  int64_t begin, count;
-  int level;
-  int64_t segment_begin, segment_end;
-  bool is_cached;
-  bool has_prefix;  /* before the first block */
-  char *totals;     /* of each block; a scan then replaces them with the prefixes around each */
-  tier_carry *tail; /* in a reduce, the items after the last block */
-  tier_turns turns;
-} blocks;
-
-static void total_of_block(const blocks *segment, int64_t index, void *total) {
+/* Appends the next block by the run's fold, and returns its length; or 0 if it is too short. */
+static int64_t fold_block(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
   const tier_cpu_run *run = segment->run;
-  alignas(64) char slots[(2 * segment->level + 3) * run->size];
-  tier_carry carry = {slots, 0, 0, false};
-  int64_t begin = segment->begin + (index << segment->level);
-  tier_reduce_range(run, &carry, begin, begin + ((int64_t)1 << segment->level));
-  memcpy(total, tier_prefix_of(run, &carry), (size_t)run->size);
+  const tier_job *job = run->job;
+  const int64_t first = segment->begin + from, extent = tier_fastest(job, &job->in.items).extent;
+  const bool adds_pairs = run->fold.kind == TIER_FOLD_PAIRS;
+  int64_t count = tier_least(to - from, job->in.items.count ? extent - first % extent : extent);
+  if (adds_pairs) count = tier_least(count, 2 * run->tile);
+  const bool closes = from + count == segment->count && !run->plan->carry && !adds_pairs;
+  const int level = tier_next_block(carry->count, count, closes, &count);
+  if (count * job->in.size < (adds_pairs ? 512 : TIER_FEWEST_FOLDED)) return 0;
+  tier_value item;
+  tier_fold_items(run, segment->in + tier_offset_of(job, &job->in.items, first), count, job->position + from, item.bytes);
+  tier_push(run->plan, carry, level, item.bytes);
+  return count;
 }
 
-/* Inside an aligned block, the prefix before it acts as an initial value; except for the last inclusive prefix, which
- * may end a larger block. */
-static void scan_between(const blocks *segment, int64_t index, const void *before, const void *after) {
+static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
   const tier_cpu_run *run = segment->run;
-  size_t size = (size_t)run->size;
-  alignas(64) char slots[(2 * (size_t)segment->level + 3) * size];
-  memcpy(slots, before, size);
-  tier_carry carry = {slots, 0, 0, index || segment->has_prefix};
-  int64_t begin = segment->begin + (index << segment->level);
-  int64_t end = begin + ((int64_t)1 << segment->level);
-  tier_scan_range(run, &carry, begin, end, segment->segment_begin, segment->segment_end);
-  if (run->job->exclusive) return;
-  tier_item last;
-  memcpy(last.bytes, after, size);
-  if (tier_needs_settling(run)) tier_settle(run, last.bytes, 1, segment->segment_begin, segment->segment_end);
-  tier_store(run, last.bytes, end - 1, 1);
-}
-
-/* Appends a block to the segment's carry, and replaces its total with the prefix before it. */
-static void push_block(const blocks *segment, void *total) {
-  const tier_cpu_run *run = segment->run;
-  const char *before = tier_prefix_of(run, segment->carry); /* which the push leaves alone */
-  tier_rows_push(tier_single_items(run), segment->carry, segment->level, total, true);
-  memcpy(total, before, (size_t)run->size);
-}
-
-static void scan_in_turn(void *context, int64_t index) {
-  blocks *segment = context;
-  tier_item before, after;
-  total_of_block(segment, index, before.bytes);
-  tier_wait_for_turn(&segment->turns, index);
-  push_block(segment, before.bytes);
-  memcpy(after.bytes, tier_prefix_of(segment->run, segment->carry), (size_t)segment->run->size);
-  tier_end_turn(&segment->turns, index);
-  scan_between(segment, index, before.bytes, after.bytes);
-}
-
-static void scan_totalled(void *context, int64_t index) {
-  const blocks *segment = context;
-  const char *before = segment->totals + index * segment->run->size;
-  scan_between(segment, index, before, before + segment->run->size);
-}
-
-/* After the whole blocks, the two ragged ends are tasks too. Only the first of them touches the segment's carry. */
-static void reduce_part(void *context, int64_t index) {
-  const blocks *segment = context;
-  const tier_cpu_run *run = segment->run;
-  if (index < segment->count)
-    total_of_block(segment, index, segment->totals + index * run->size);
-  else if (index == segment->count)
-    tier_reduce_range(run, segment->carry, segment->segment_begin, segment->begin);
-  else
-    tier_reduce_range(run, segment->tail, segment->begin + (segment->count << segment->level), segment->segment_end);
-}
-
-static void reduce_blocks(blocks *segment, int threads) {
-  const tier_cpu_run *run = segment->run;
-  const tier_rows rows = tier_single_items(run);
-  alignas(64) char slots[(2 * segment->level + 3) * run->size];
-  tier_carry tail = {slots, 0, 0, false};
-  segment->tail = &tail;
-  const bool is_ragged = segment->count << segment->level < segment->segment_end - segment->segment_begin;
-  (segment->is_cached ? tier_team_deal : tier_team_run)(threads, segment->count + (is_ragged ? 2 : 0), reduce_part,
-                                                        segment);
-  segment->tail = NULL;
-  for (int64_t i = 0; i < segment->count; i++) push_block(segment, segment->totals + i * run->size);
-  for (int level = segment->level - 1; level >= 0; level--)
-    if (tail.count >> level & 1)
-      tier_rows_push(rows, segment->carry, level, tier_slot(rows, &tail, tier_block_slot(level)), true);
-}
-
-static void scan_blocks(blocks *segment, int threads) {
-  const tier_cpu_run *run = segment->run;
-  const int64_t begin = segment->segment_begin, end = segment->segment_end;
-  tier_scan_range(run, segment->carry, begin, segment->begin, begin, end);
-  segment->has_prefix = segment->carry->count || segment->carry->has_init;
-  if (segment->is_cached) {
-    tier_team_deal(threads, segment->count, reduce_part, segment);
-    for (int64_t i = 0; i < segment->count; i++) push_block(segment, segment->totals + i * run->size);
-    memcpy(segment->totals + segment->count * run->size, tier_prefix_of(run, segment->carry), (size_t)run->size);
-    tier_team_deal(threads, segment->count, scan_totalled, segment);
-  } else {
-    tier_team_run(threads, segment->count, scan_in_turn, segment);
+  const int64_t tile = run->fold.kind ? 256 : run->vectors && run->reads_directly ? TIER_MAX_COUNT : run->tile;
+  tier_stage stage;
+  for (int64_t count; from < to; from += count) {
+    count = run->fold.kind ? fold_block(segment, carry, from, to) : 0;
+    if (count) continue;
+    bool on_vectors;
+    count = next_count(run, carry->count, to - from, tile, &on_vectors);
+    tier_cpu_span span;
+    tier_read_span(&span, segment, from, count, &stage);
+    if (on_vectors)
+      run->vectors->reduce(&span, carry);
+    else
+      tier_advance_plainly(run, &span, carry, false);
   }
-  tier_scan_range(run, segment->carry, segment->begin + (segment->count << segment->level), end, begin, end);
 }
 
-static void run_on_threads(const tier_cpu_run *run, tier_carry *carry, int64_t begin, int64_t end, int threads) {
-  alignas(64) char totals[MOST_TOTALS_BYTES + TIER_MAX_ITEM_SIZE];
-  blocks segment = {.run = run, .carry = carry, .segment_begin = begin, .segment_end = end, .totals = totals};
-  segment.is_cached = (end - begin) / threads <= CACHED_BYTES / run->job->in.size;
-  /* Twice the blocks that are aimed for may result, since their size is a power of two. */
-  int64_t aim = (int64_t)threads * (segment.is_cached ? BLOCKS_PER_THREAD / 2 : BLOCKS_PER_THREAD);
-  if (aim > MOST_TOTALS_BYTES / 2 / run->size) aim = MOST_TOTALS_BYTES / 2 / run->size;
-  bool takes_turns = run->job->scan && !segment.is_cached;
-  segment.level = tier_high_bit(takes_turns ? SCAN_BLOCK_BYTES / run->size : (end - begin) / aim);
-  /* Larger blocks leave fewer totals to join, so they are taken where they share the work as evenly. */
-  while (segment.is_cached && !((carry->count | (end - begin)) & (((int64_t)2 << segment.level) - 1)) &&
-         ((end - begin) >> (segment.level + 1)) % threads == 0)
-    segment.level++;
-  segment.begin = begin + (-carry->count & (((int64_t)1 << segment.level) - 1));
-  segment.count = (end - segment.begin) >> segment.level;
-  (run->job->scan ? scan_blocks : reduce_blocks)(&segment, threads);
+/* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them, which
+ * did not fill a line, go just before the tile. With the last tile, all is written. */
+static void pass_on(const tier_cpu_run *run, tier_cpu_lines *waiting, char *direct, char *outputs, int64_t bytes, bool is_last) {
+  if (waiting->bytes) run->isa->copy_past_cache(waiting->to, waiting->from, waiting->bytes);
+  char *to = waiting->to + waiting->bytes;
+  if (to < direct) memcpy(outputs - (direct - to), waiting->from + waiting->bytes, (size_t)(direct - to));
+  const char *from = outputs - (direct - to);
+  const int64_t rest = direct + bytes - to, head = is_last ? rest : tier_least(rest, (int64_t)(-(uintptr_t)to % TIER_CACHE_LINE));
+  if (head) run->isa->copy_past_cache(to, from, head);
+  if (is_last) tier_fence_stores();
+  *waiting = (tier_cpu_lines){to + head, from + head, (rest - head) & -TIER_CACHE_LINE};
 }
 
-void tier_run_segment(const tier_cpu_run *run, int64_t begin, int64_t end, int64_t index, int threads) {
-  if (!run->kernel) {
-    tier_run_exact_segment(run, begin, end, index, threads);
+/* An exclusive scan is the inclusive one, one place further on. So it writes straight to the array only where there is
+ * such a place, and no input in it. */
+static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
+  const tier_cpu_run *run = segment->run;
+  const tier_job *job = run->job;
+  const size_t size = (size_t)run->output.size, shift = job->exclusive ? size : 0;
+  const bool is_apart = job->in.data != job->out.data && job->second.data != job->out.data;
+  tier_cpu_lines waiting = {NULL, NULL, 0};
+  if (run->writes_past_cache && to - from >= run->tile) waiting.to = tier_direct_outputs(segment, from, to - from);
+  const int64_t tile = !run->vectors || tier_needs_stage(run) ? run->tile : TIER_MAX_COUNT;
+  tier_stage stage;
+  tier_tile other, *results = &stage.out;
+  tier_value before;
+  if (shift) tier_result_of(run->plan, carry, 0, before.bytes);
+  for (int64_t count; from < to; from += count) {
+    bool on_vectors;
+    count = next_count(run, carry->count, to - from, tile, &on_vectors);
+    tier_cpu_span span;
+    tier_read_span(&span, segment, from, count, &stage);
+    const bool is_last = from + count == to, shifts_directly = shift && !waiting.to;
+    char *direct = shifts_directly && (is_last || !is_apart) ? NULL : tier_direct_outputs(segment, from, count + shifts_directly);
+    char *outputs = direct && !waiting.to ? direct : results->bytes + TIER_CACHE_LINE;
+    span.items.out = outputs + shift;
+    span.waiting = &waiting;
+    if (on_vectors)
+      run->vectors->scan(&span, carry);
+    else
+      tier_advance_plainly(run, &span, carry, true);
+    if (shift) {
+      memcpy(outputs, before.bytes, size);
+      memcpy(before.bytes, outputs + (size_t)count * size, size);
+    }
+    if (!direct) tier_write_outputs(segment, from, count, outputs);
+    if (!waiting.to) continue;
+    pass_on(run, &waiting, direct, outputs, count * (int64_t)size, is_last);
+    results = results == &other ? &stage.out : &other;
+  }
+}
+
+void tier_advance(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, bool scans) {
+  if (segment->is_columns)
+    tier_advance_columns(segment, carry, from, to, scans);
+  else
+    (scans ? scan_line : reduce_line)(segment, carry, from, to);
+}
+
+void tier_push_slot(const tier_segment *segment, tier_carry *carry, int level, const void *total) {
+  if (!segment->is_columns) {
+    tier_push(segment->run->plan, carry, level, total);
     return;
   }
-  const tier_job *job = run->job;
-  alignas(64) char slots[TIER_CARRY_SLOTS * run->size];
-  tier_carry own = {slots, 0, 0, job->has_init};
-  if (job->has_init) memcpy(slots, run->plan->init.bytes, (size_t)run->size);
-  tier_carry *carry = run->plan->carry ? run->plan->carry : &own;
+  const tier_cpu_carries carries = {carry->slots, segment->slot_size, carry->count};
+  segment->run->vectors->push_columns(&carries, segment->lines, level, total);
+  carry->count += (int64_t)1 << level;
+}
 
-  threads = tier_team_size(run, threads, end - begin);
+void tier_write_results(const tier_segment *segment, char *outputs) {
+  const tier_cpu_run *run = segment->run;
+  const tier_grid to = {segment->out, {run->job->out.size, run->job->out.type}, {segment->out_step, 0}};
+  tier_move(run, to, (tier_grid){outputs, run->output, {run->output.size, 0}}, segment->lines, 1, true);
+}
+
+TIER_OUTLINE void run_in_steps(const tier_segment *segment, int threads) {
+  const tier_cpu_run *run = segment->run;
+  const tier_plan *plan = run->plan;
+  alignas(64) char slots[(tier_high_bit(segment->count | 1) + 2) * segment->slot_size];
+  tier_carry own = {slots, 0, 0}, *carry = plan->carry ? plan->carry : &own;
+  const bool scans = tier_is_scan(run->job);
   if (threads > 1)
-    run_on_threads(run, carry, begin, end, threads);
-  else if (job->scan)
-    tier_scan_range(run, carry, begin, end, begin, end);
+    tier_advance_on_threads(segment, carry, threads);
   else
-    tier_reduce_range(run, carry, begin, end);
+    tier_advance(segment, carry, 0, segment->count, scans);
+  if (scans || !segment->out) return;
 
-  if (job->scan || !job->out.data) return;
-  tier_item result;
-  memcpy(result.bytes, tier_prefix_of(run, carry), (size_t)run->size);
-  if (tier_needs_settling(run)) tier_settle(run, result.bytes, 1, begin, job->first + end);
-  tier_store(run, result.bytes, index, 1);
+  if (segment->is_columns) {
+    tier_finish_columns(segment, carry);
+  } else {
+    tier_value output;
+    tier_result_of(plan, carry, run->job->position + segment->count, output.bytes);
+    tier_put_output(plan, output.bytes, segment->out);
+  }
+}
+
+TIER_OUTLINE void fold_whole(const tier_segment *segment) {
+  const tier_cpu_run *run = segment->run;
+  tier_value total;
+  tier_fold_items(run, segment->in + segment->begin * run->fold.size, segment->count, 0, total.bytes);
+  tier_put_total(run->plan, total.bytes, segment->count, segment->out);
+}
+
+/* A segment that needs neither a stage nor threads is one call of a kernel or a fold. */
+TIER_INLINE void run_segment(const tier_segment *segment, int threads) {
+  const tier_cpu_run *run = segment->run;
+  const tier_plan *plan = run->plan;
+  const bool scans = tier_is_scan(run->job), is_one_call = threads == 1 && !segment->is_columns && segment->count;
+  const bool folds = run->fold.kind && segment->count * run->fold.size >= TIER_FEWEST_FOLDED;
+  if (is_one_call && !folds && tier_has_batches(run) && run->reads_directly && run->writes_directly) {
+    const int64_t skipped = segment->begin * run->input.size;
+    tier_cpu_span span;
+    tier_start_span(&span, run, (tier_cpu_items){segment->in + skipped, segment->second + skipped,
+                                     segment->out + (scans ? segment->begin * run->output.size : 0), segment->count, run->job->position});
+    (scans ? run->vectors->scan : run->vectors->reduce)(&span, plan->carry);
+    if (!scans && plan->carry && segment->out) tier_put_result(plan, plan->carry, segment->out);
+  } else if (is_one_call && folds && run->fold.kind != TIER_FOLD_PAIRS && !plan->carry && !run->job->in.items.count) {
+    fold_whole(segment);
+  } else if (plan->id == TIER_ID_EXACT) {
+    tier_sum_exactly(segment, threads);
+  } else {
+    run_in_steps(segment, threads);
+  }
+}
+
+void tier_run_segment(const tier_segment *segment, int threads) { run_segment(segment, threads); }
+
+tier_status tier_run_vector(const tier_cpu_run *run, int threads) {
+  const tier_segment line = tier_line_at(run, 0, 0);
+  run_segment(&line, threads);
+  return TIER_OK;
+}
+
+/* In a reverse scan the stage has the last segment first. */
+static const int64_t *mirror_bounds(const int64_t *bounds, int64_t segments, int64_t *mirrored) {
+  for (int64_t s = 0; s <= segments; s++) mirrored[s] = -bounds[segments - s];
+  return mirrored;
+}
+
+static void scan_batch(const tier_segment *items, tier_cpu_span *span, tier_tile *tile) {
+  const tier_cpu_run *run = items->run;
+  const int64_t size = run->output.size;
+  const bool is_exclusive = run->job->exclusive;
+  char *direct = is_exclusive ? NULL : tier_direct_outputs(items, 0, items->count);
+  span->items.out = direct ? direct : tile->bytes + (is_exclusive ? size : 0);
+  if (!direct) span->out_pitch = items->count * size;
+  run->vectors->scan_segments(span);
+  for (int64_t s = 0; is_exclusive && s < span->lines; s++) {
+    char *head = tile->bytes + (span->bounds ? span->bounds[s] - span->bounds[0] : s * items->count) * size;
+    for (int64_t at = 0; at < size; at += 4) memcpy(head + at, run->plan->empty.bytes + at, 4);
+  }
+  if (!direct) tier_write_outputs(items, 0, items->count, tile->bytes);
+}
+
+void tier_run_batch(const tier_segment *batch, const int64_t *bounds) {
+  const tier_cpu_run *run = batch->run;
+  tier_segment items = *batch;
+  if (bounds) items.lines = 1;
+  tier_stage stage;
+  tier_cpu_span span;
+  tier_read_span(&span, &items, 0, items.count, &stage);
+  int64_t mirrored[bounds && run->job->reverse ? batch->lines + 1 : 1];
+  span.bounds = bounds && run->job->reverse ? mirror_bounds(bounds, batch->lines, mirrored) : bounds;
+  span.lines = batch->lines;
+  span.empty = run->plan->empty.bytes;
+  if (tier_is_scan(run->job)) {
+    scan_batch(&items, &span, &stage.out);
+    return;
+  }
+  const bool is_direct = tier_holds(&run->job->out, run->output) && batch->out_step == run->output.size;
+  span.items.out = is_direct ? batch->out : stage.out.bytes;
+  run->vectors->reduce_segments(&span);
+  if (!is_direct) tier_write_results(batch, stage.out.bytes);
 }

@@ -1,104 +1,164 @@
-/* Moves items between the caller's arrays and a stage: strides, conversions and pairs. */
-#include "core/convert.h"
+/* Between arrays, with any strides and types, and the dense elements that kernels take and give. */
+#include <stdlib.h>
+#include <tierfold/kernels/cpu/cache.h>
+
 #include "cpu/run.h"
 
-/* Copies between a view's items [begin, begin + count) and dense memory, a run of one stride at a time. */
-static void transfer(const tier_cpu_run *run, const tier_view *view, int64_t begin, int64_t count, char *dense,
-                     bool to_view) {
-  struct tier_dimension fastest = view->dimensions[0];
-  for (int64_t within = view->rank > 1 ? begin % fastest.extent : begin; count; within = 0) {
-    int64_t part = count < fastest.extent - within ? count : fastest.extent - within;
-    char *strided = tier_view_at(view, begin);
-    if (to_view)
-      run->isa->conversions->copy(strided, fastest.stride, dense, view->size, view->size, part);
-    else
-      run->isa->conversions->copy(dense, view->size, strided, fastest.stride, view->size, part);
-    dense += part * view->size;
-    begin += part;
-    count -= part;
-  }
+/* Shorter runs are gathered first, and then converted together. */
+enum { LONG_RUN = 32 };
+
+static tier_grid transposed(tier_grid grid) {
+  return (tier_grid){grid.data, grid.element, {grid.strides[1], grid.strides[0]}};
 }
 
-char *tier_dense_run(const tier_view *view, int64_t begin, int64_t count) {
-  struct tier_dimension fastest = view->dimensions[0];
-  if (fastest.stride != view->size || (view->rank > 1 && begin % fastest.extent + count > fastest.extent)) return NULL;
-  return tier_view_at(view, begin);
+static tier_grid dense_grid(char *data, tier_element element, int64_t count) {
+  return (tier_grid){data, element, {element.size, count * element.size}};
 }
 
-void tier_load_words(const tier_cpu_run *run, const tier_view *view, int64_t begin, int64_t count, void *words) {
-  const tier_form *form = &run->job->form;
-  if (form->in_type == form->number_type && form->lift <= TIER_LIFT_FLOAT && !form->flip) {
-    transfer(run, view, begin, count, words, false);
+static int unit_strides(const tier_grid *to, const tier_grid *from, int dimension) {
+  return (llabs(to->strides[dimension]) == to->element.size) + (llabs(from->strides[dimension]) == from->element.size);
+}
+
+static bool is_flat(const tier_grid *grid, int64_t count) { return grid->strides[1] == count * grid->strides[0]; }
+
+static bool is_dense(const tier_grid *grid, int64_t count, int64_t lines) {
+  return grid->strides[0] == grid->element.size && (lines == 1 || count >= LONG_RUN || is_flat(grid, count));
+}
+
+static void copy(const tier_cpu_run *run, const tier_grid *to, const tier_grid *from, int64_t count, int64_t lines) {
+  run->isa->copy(to->data, to->strides, from->data, from->strides, to->element.size, count, lines);
+}
+
+static void convert(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output) {
+  alignas(64) char gathered[TIER_TILE_BYTES], converted[TIER_TILE_BYTES];
+  const tier_grid source = is_dense(&from, count, lines) ? from : dense_grid(gathered, from.element, count);
+  const tier_grid target = is_dense(&to, count, lines) ? to : dense_grid(converted, to.element, count);
+  if (source.data != from.data) copy(run, &source, &from, count, lines);
+  const int64_t calls = is_flat(&source, count) && is_flat(&target, count) ? 1 : lines;
+  for (int64_t line = 0; line < calls; line++)
+    run->isa->cast(to.element.type, target.data + line * target.strides[1], from.element.type,
+                   source.data + line * source.strides[1], calls == 1 ? count * lines : count, is_output);
+  if (target.data != to.data) copy(run, &to, &target, count, lines);
+}
+
+void tier_move(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output) {
+  const int gain = unit_strides(&to, &from, 1) - unit_strides(&to, &from, 0);
+  if (lines > 1 && (count == 1 || gain > 0 || (!gain && lines > count))) {
+    tier_move(run, transposed(to), transposed(from), lines, count, is_output);
     return;
   }
-  tier_stage gathered;
-  const char *numbers = tier_dense_run(view, begin, count);
-  if (!numbers) transfer(run, view, begin, count, gathered.items, false);
-  run->isa->conversions->lift(form, numbers ? numbers : gathered.items, words, count);
-}
-
-static bool has_pairs(const tier_cpu_run *run) {
-  return !run->plan->custom && run->size > tier_size_of(run->job->form.number_type);
-}
-
-static void load_pairs(const tier_cpu_run *run, int64_t begin, int64_t count, char *pairs) {
-  const tier_job *job = run->job;
-  alignas(64) int64_t firsts[TIER_STAGE_ITEMS], seconds[TIER_STAGE_ITEMS];
-  tier_load_words(run, &job->in, begin, count, firsts);
-  if (run->plan->kernel == TIER_KERNEL_best) {
-    /* Along columns, the items of one load are one row, and share its place. */
-    bool columns = job->segments.cut == TIER_CUT_COLUMNS;
-    int64_t place = tier_place(job, columns ? begin / job->segments.columns : begin);
-    for (int64_t i = 0, step = columns ? 0 : job->reverse ? -1 : 1; i < count; i++) seconds[i] = place + i * step;
-  } else {
-    tier_load_words(run, &job->factors, begin, count, seconds);
+  if (is_flat(&to, count) && is_flat(&from, count)) {
+    count *= lines;
+    lines = 1;
   }
-  run->isa->conversions->zip(firsts, seconds, pairs, run->size / 2, count);
-}
-
-const void *tier_load(const tier_cpu_run *run, int64_t begin, int64_t count, tier_stage *stage) {
-  const tier_job *job = run->job;
-  if (job->form.dense_in) return job->in.data + begin * run->size;
-  if (has_pairs(run))
-    load_pairs(run, begin, count, stage->items);
+  if (to.element.type == from.element.type && to.element.type != TIER_BOOL)
+    copy(run, &to, &from, count, lines);
   else
-    tier_load_words(run, &job->in, begin, count, stage->items);
-  return stage->items;
+    convert(run, to, from, count, lines, is_output);
 }
 
-void tier_settle(const tier_cpu_run *run, void *results, int64_t count, int64_t begin, int64_t end) {
-  if (run->plan->kernel == TIER_KERNEL_best) {
-    for (tier_contender *result = results; count--; result++)
-      result->key = tier_index_of(run->job, result->place, begin, end);
-    return;
-  }
-  for (int64_t i = 0; i < count; i++) {
-    char *result = (char *)results + i * run->size;
-    if (run->size == 8)
-      tier_write_bits(result, 8, tier_average64(tier_read_bits(result, 8), end - begin));
-    else
-      tier_write_bits(result, 4, tier_average32((uint32_t)tier_read_bits(result, 4), end - begin));
+/* Fetches what the next tiles will read, if they go on as this one does. */
+static void prefetch(const tier_grid *grid, int64_t count, int64_t lines) {
+  const int64_t stride = grid->strides[0];
+  if (lines > 1 || llabs(stride) != grid->element.size) return;
+  for (int64_t at = 0; at < count * grid->element.size; at += TIER_CACHE_LINE)
+    tier_prefetch(grid->data, stride < 0 ? -at - TIER_FAR_AHEAD : at + TIER_FAR_AHEAD, 1);
+}
+
+void tier_transfer(const tier_cpu_run *run, const tier_view *view, char *line, int64_t line_step, int64_t lines,
+                   int64_t first, int64_t count, tier_grid grid, bool writes) {
+  const tier_job *job = run->job;
+  const tier_steps *steps = &view->items;
+  const tier_dimension fastest = tier_fastest(job, steps);
+  for (const int64_t end = first + count; first < end;) {
+    const int64_t length = tier_least(end - first, fastest.extent - (steps->count ? first % fastest.extent : 0));
+    tier_grid array = {line + tier_offset_of(job, steps, first), {view->size, view->type}, {fastest.stride, line_step}};
+    int64_t runs = 1; /* one line's whole runs go together, along its next dimension */
+    if (lines == 1 && length == fastest.extent) {
+      const tier_dimension next = tier_fastest(job, &(tier_steps){steps->stride, steps->first + 1, steps->count - 1});
+      runs = tier_least((end - first) / length, next.extent - first / length % next.extent);
+      array.strides[1] = next.stride;
+      grid.strides[1] = length * grid.strides[0];
+    }
+    if (run->is_far && !writes) prefetch(&array, length, lines * runs);
+    tier_move(run, writes ? array : grid, writes ? grid : array, length, lines * runs, writes || job->verb == TIER_VERB_CONVERT);
+    first += length * runs;
+    grid.data += length * runs * grid.strides[0];
   }
 }
 
-void tier_store_words(const tier_cpu_run *run, void *words, int64_t index, int64_t count) {
-  const tier_view *out = &run->job->out;
-  tier_stage lowered;
-  char *direct = tier_dense_run(out, index, count);
-  run->isa->conversions->lower(&run->job->form, words, direct ? direct : lowered.items, count);
-  if (!direct) transfer(run, out, index, count, lowered.items, true);
+/* The index in its line of the first in memory of the segment's items [from, from + count). */
+static int64_t first_item(const tier_segment *segment, int64_t from, int64_t count) {
+  return segment->begin + (segment->run->job->reverse ? segment->count - from - count : from);
 }
 
-void tier_store(const tier_cpu_run *run, void *results, int64_t index, int64_t count) {
-  tier_stage words;
-  if (run->plan->custom) {
-    transfer(run, &run->job->out, index, count, results, true);
-  } else if (count == 1) {
-    tier_lower_one(&run->job->form, results, tier_view_at(&run->job->out, index));
-  } else if (has_pairs(run)) {
-    run->isa->conversions->copy(words.items, run->size / 2, results, run->size, run->size / 2, count);
-    tier_store_words(run, words.items, index, count);
-  } else {
-    tier_store_words(run, results, index, count);
+/* Where those items lie, if it is as the kernels need them. */
+TIER_INLINE char *find_direct(const tier_segment *segment, const tier_view *view, tier_element element, char *line,
+                         int64_t line_step, int64_t from, int64_t count) {
+  const tier_job *job = segment->run->job;
+  if (!tier_holds(view, element)) return NULL;
+  const tier_dimension fastest = tier_fastest(job, &view->items);
+  const int64_t first = first_item(segment, from, count);
+  if (segment->is_columns ? line_step != element.size : fastest.stride != element.size || job->reverse) return NULL;
+  if (view->items.count && first % fastest.extent + count > fastest.extent) return NULL;
+  return line + tier_offset_of(job, &view->items, job->reverse ? first + count - 1 : first);
+}
+
+/* The bytes from a row to the next, in an array and in a stage. */
+static int64_t direct_pitch(const tier_segment *segment, const tier_view *view, int64_t line_step) {
+  const tier_job *job = segment->run->job;
+  return segment->is_columns ? tier_fastest(job, &view->items).stride * (job->reverse ? -1 : 1) : line_step;
+}
+
+static int64_t staged_pitch(const tier_segment *segment, tier_element element, int64_t count) {
+  return (segment->is_columns ? segment->lines : count) * element.size;
+}
+
+/* A stage has the items in the order of the scan. */
+static void stage_items(const tier_segment *segment, const tier_view *view, tier_element element, char *line,
+                        int64_t line_step, int64_t from, int64_t count, char *staged, bool writes) {
+  tier_grid grid = {staged, element, {element.size, staged_pitch(segment, element, count)}};
+  if (segment->is_columns) grid = transposed(grid);
+  if (segment->run->job->reverse) {
+    grid.data += (count - 1) * grid.strides[0];
+    grid.strides[0] = -grid.strides[0];
   }
+  tier_transfer(segment->run, view, line, line_step, segment->lines, first_item(segment, from, count), count, grid,
+                writes);
+}
+
+TIER_INLINE const char *read_view(const tier_segment *segment, const tier_view *view, char *line, int64_t line_step,
+                             int64_t from, int64_t count, tier_tile *tile, int64_t *pitch) {
+  const tier_element element = segment->run->input;
+  const char *direct = find_direct(segment, view, element, line, line_step, from, count);
+  *pitch = direct ? direct_pitch(segment, view, line_step) : staged_pitch(segment, element, count);
+  if (direct) return direct;
+  stage_items(segment, view, element, line, line_step, from, count, tile->bytes, false);
+  return tile->bytes;
+}
+
+void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t count, tier_stage *stage) {
+  const tier_cpu_run *run = segment->run;
+  const tier_job *job = run->job;
+  const int64_t place = job->reverse ? segment->count - 1 - from : job->position + from;
+  tier_start_span(span, run, (tier_cpu_items){NULL, NULL, NULL, count, place});
+  span->closes &= from + count == segment->count;
+  span->lines = segment->lines;
+  span->second_pitch = 0;
+  span->out_pitch = direct_pitch(segment, &job->out, segment->out_step);
+  span->items.in = read_view(segment, &job->in, segment->in, segment->in_step, from, count, &stage->in, &span->in_pitch);
+  span->is_far &= span->items.in != stage->in.bytes;
+  if (job->second.data)
+    span->items.second = read_view(segment, &job->second, segment->second, segment->second_step, from, count,
+                                   &stage->second, &span->second_pitch);
+}
+
+char *tier_direct_outputs(const tier_segment *segment, int64_t from, int64_t count) {
+  const tier_cpu_run *run = segment->run;
+  return find_direct(segment, &run->job->out, run->output, segment->out, segment->out_step, from, count);
+}
+
+void tier_write_outputs(const tier_segment *segment, int64_t from, int64_t count, char *outputs) {
+  const tier_cpu_run *run = segment->run;
+  stage_items(segment, &run->job->out, run->output, segment->out, segment->out_step, from, count, outputs, true);
 }

@@ -5,9 +5,6 @@
 
 #include "core/error.h"
 
-/* Even two columns share their cache lines, which separate rows of tiles would each read again. */
-enum { FEWEST_COLUMNS = 2 };
-
 static const char *const platform_names[] = {
     [TIER_ON_LOCKSTEP] = "lockstep", [TIER_ON_CUDA] = "cuda", [TIER_ON_HIP] = "hip"};
 
@@ -18,94 +15,111 @@ tier_status tier_gpu_check(const tier_gpu *gpu, const char *error) {
                                     : TIER_FAIL(TIER_ERROR_DEVICE, "%s: %s", platform_names[gpu->id], error);
 }
 
-tier_status tier_gpu_copy(const tier_gpu *gpu, void *to, const void *from, size_t size) {
-  return tier_gpu_check(gpu, gpu->platform->copy(to, from, size, gpu->queue));
+tier_status tier_gpu_copy(const tier_gpu_call *call, void *to, const void *from, size_t size) {
+  return tier_gpu_check(call->gpu, call->gpu->platform->copy(to, from, size, call->visit.queue));
 }
 
-tier_status tier_gpu_copy_now(const tier_gpu *gpu, void *to, const void *from, size_t size) {
-  TIER_TRY(tier_gpu_copy(gpu, to, from, size));
-  return tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
+tier_status tier_gpu_copy_now(const tier_gpu_call *call, void *to, const void *from, size_t size) {
+  TIER_TRY(tier_gpu_copy(call, to, from, size));
+  return tier_gpu_check(call->gpu, call->gpu->platform->wait(call->visit.queue));
 }
 
-static tier_status check_operator(const tier_gpu *gpu, const tier_plan *plan) {
-  if (!plan->custom) return TIER_OK;
-  const tier_custom_kernels *kernels = plan->custom->kernels;
-  if (!kernels)
+static tier_status find_kernels(const tier_gpu *gpu, const tier_plan *plan, const tier_gpu_kernels **kernels) {
+  if (!plan->custom) {
+    *kernels = plan->id == TIER_ID_NONE ? NULL : gpu->platform->kernels(plan->id);
+    return TIER_OK;
+  }
+  if (!plan->side)
     return TIER_REFUSE("options.custom is a run-time callback, which only the CPU can call: use <tierfold/operator.h>");
-  if (kernels->gpu[0] && kernels->gpu[0]->platform == (int32_t)gpu->id) return TIER_OK;
+  *kernels = plan->side->gpu ? plan->side->gpu() : NULL;
+  if (*kernels && (*kernels)->platform == (int8_t)gpu->id) return TIER_OK;
   return TIER_REFUSE("options.custom was not compiled for %s", platform_names[gpu->id]);
 }
 
-static tier_status run_call(tier_gpu *gpu, const tier_plan *plan) {
-  tier_gpu_call call;
-  call.args.common = (tier_gpu_args){.job = plan->job};
-  memcpy(call.args.items, plan->job.has_init ? plan->init.bytes : plan->absent.bytes, (size_t)plan->item_size);
-  memcpy(call.args.items + plan->item_size, plan->absent.bytes, (size_t)plan->item_size);
-
-  call.gpu = gpu;
-  call.plan = plan;
-  call.state = NULL;
-  call.staged_count = 0;
-  call.waits = plan->carry || plan->exact || gpu->id == TIER_ON_LOCKSTEP;
-  if (call.waits && gpu->platform->is_capturing(gpu->queue))
+static tier_status run_call(tier_gpu_call *call) {
+  const tier_gpu *gpu = call->gpu;
+  const tier_plan *plan = call->plan;
+  const bool is_stream = plan->carry || plan->exact;
+  if (is_stream && call->visit.is_capturing)
     return TIER_REFUSE("options.stream lives on the host, so its calls cannot be captured in a graph");
-  TIER_TRY(tier_find_scratch(gpu, &call.scratch));
+  call->args = (tier_gpu_args){.job = plan->job};
+  if (is_stream && plan->job.verb == TIER_VERB_REDUCE) call->args.job.out.data = NULL; /* the host writes that */
+  call->scratch = NULL;
+  call->staged_count = 0;
+  call->waits = is_stream || gpu->id == TIER_ON_LOCKSTEP;
 
-  tier_status status = tier_stage_arrays(&call);
-  if (status == TIER_OK) status = tier_launch_job(&call);
-  if (status == TIER_OK && call.waits && call.args.common.marks) status = tier_collect_fault(gpu, call.scratch, 1);
-  status = tier_unstage_arrays(&call, status);
-  if (status == TIER_OK && call.waits)
-    status = call.state ? tier_commit_state(&call) : tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
-  /* A kernel that the executor stopped has left its tickets half taken. */
-  if (status == TIER_ERROR_DEVICE && gpu->id == TIER_ON_LOCKSTEP) tier_free_scratches(gpu);
-  return status;
+  tier_status status = tier_stage_arrays(call);
+  if (status == TIER_OK) status = tier_launch_job(call);
+  if (status == TIER_OK && call->waits && call->args.fault) status = tier_collect_own_fault(call);
+  status = tier_unstage_arrays(call, status);
+  if (status == TIER_OK && call->waits)
+    status = is_stream ? tier_commit_state(call) : tier_gpu_check(gpu, gpu->platform->wait(call->visit.queue));
+  return tier_return_scratch(call, status);
 }
 
-static tier_status collect_queued_fault(tier_gpu *gpu, const tier_plan *unused) {
-  (void)unused;
-  for (const tier_scratch *scratch = gpu->scratches; scratch; scratch = scratch->next)
-    if (scratch->queue == gpu->queue && scratch->control) return tier_collect_fault(gpu, scratch, 0);
-  return tier_gpu_check(gpu, gpu->platform->wait(gpu->queue));
-}
-
-/* Runs a step with the handle locked and its GPU current. */
-static tier_status on_gpu(tier_gpu *gpu, tier_status (*step)(tier_gpu *, const tier_plan *), const tier_plan *plan) {
-  int number = gpu->number;
-  TIER_TRY(tier_gpu_check(gpu, gpu->platform->swap_gpu(&number)));
-  pthread_mutex_lock(&gpu->mutex);
-  tier_status status = step(gpu, plan);
-  pthread_mutex_unlock(&gpu->mutex);
-  if (number != gpu->number) (void)gpu->platform->swap_gpu(&number);
-  return status;
+static tier_status enter(tier_gpu *gpu, tier_visit *visit) {
+  *visit = (tier_visit){.number = gpu->number, .queue = atomic_load_explicit(&gpu->queue, memory_order_relaxed)};
+  const char *error = gpu->platform->enter(visit);
+  if (error) gpu->platform->leave(visit);
+  return tier_gpu_check(gpu, error);
 }
 
 static tier_status run_plan(tier_device *device, const tier_plan *plan) {
-  TIER_TRY(check_operator((tier_gpu *)device, plan));
-  return on_gpu((tier_gpu *)device, run_call, plan);
+  tier_gpu_call call;
+  call.gpu = (tier_gpu *)device;
+  call.plan = plan;
+  TIER_TRY(find_kernels(call.gpu, plan, &call.kernels));
+  TIER_TRY(enter(call.gpu, &call.visit));
+  const tier_status status = run_call(&call);
+  call.gpu->platform->leave(&call.visit);
+  return status;
 }
 
 static tier_status wait_for_queue(tier_device *device) {
-  return on_gpu((tier_gpu *)device, collect_queued_fault, NULL);
+  tier_gpu *gpu = (tier_gpu *)device;
+  tier_visit visit;
+  TIER_TRY(enter(gpu, &visit));
+  tier_status status = visit.is_capturing ? TIER_REFUSE("device has a GPU stream that is capturing a graph, so it cannot wait")
+                                          : tier_gpu_check(gpu, gpu->platform->wait(visit.queue));
+  if (status == TIER_OK) status = tier_collect_queued_fault(gpu, &visit);
+  gpu->platform->leave(&visit);
+  return status;
 }
 
 static const char *describe(const tier_device *device) { return ((const tier_gpu *)device)->description; }
 
 static void set_gpu_stream(tier_device *device, void *gpu_stream) {
   tier_gpu *gpu = (tier_gpu *)device;
-  if (gpu->id != TIER_ON_LOCKSTEP) gpu->queue = gpu_stream;
+  if (gpu->id != TIER_ON_LOCKSTEP) atomic_store_explicit(&gpu->queue, gpu_stream, memory_order_relaxed);
 }
 
+/* The handle's queue may be gone by now, so this visits the GPU with none. */
+static bool free_if_unused(tier_gpu *gpu) {
+  tier_visit visit = {.number = gpu->number, .skips_queue = true};
+  (void)gpu->platform->enter(&visit); /* if that fails, the context is 0, and the memory counts as gone */
+  const bool is_unused = tier_free_scratches(gpu, &visit);
+  gpu->platform->leave(&visit);
+  if (is_unused) {
+    pthread_mutex_destroy(&gpu->mutex);
+    free(gpu);
+  }
+  return is_unused;
+}
+
+/* A graph may outlive the handle that it was captured with. What it needs is freed by a later close. */
 static void close_device(tier_device *device) {
+  static tier_gpu *_Atomic closed;
   tier_gpu *gpu = (tier_gpu *)device;
-  tier_free_scratches(gpu);
-  if (gpu->ending) gpu->platform->release_pinned(gpu->ending);
-  pthread_mutex_destroy(&gpu->mutex);
-  free(gpu);
+  gpu->next_closed = atomic_exchange(&closed, NULL);
+  for (tier_gpu *next; gpu; gpu = next) {
+    next = gpu->next_closed;
+    if (free_if_unused(gpu)) continue;
+    gpu->next_closed = NULL;
+    while (!atomic_compare_exchange_weak(&closed, &gpu->next_closed, gpu)) continue;
+  }
 }
 
-static const tier_backend backend = {FEWEST_COLUMNS, run_plan,       describe,      close_device,
-                                     NULL,           set_gpu_stream, wait_for_queue};
+static const tier_backend backend = {run_plan, describe, close_device, NULL, set_gpu_stream, wait_for_queue};
 
 tier_status tier_gpu_open(tier_platform_id id, int number, tier_device **device) {
   bool lockstep = id == TIER_ON_LOCKSTEP;
@@ -117,7 +131,7 @@ tier_status tier_gpu_open(tier_platform_id id, int number, tier_device **device)
                     .number = number >= 0 ? number
                               : lockstep  ? 32
                                           : 0};
-  const char *missing = platform->probe(found.number, found.description, sizeof found.description);
+  const char *missing = platform->probe(found.number, &found.multiprocessors, found.description, sizeof found.description);
   if (missing) return TIER_FAIL(TIER_ERROR_UNAVAILABLE, "%s is unavailable: %s", platform_names[id], missing);
 
   tier_gpu *gpu = malloc(sizeof *gpu);

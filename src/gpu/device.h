@@ -3,60 +3,68 @@
 #define TIERFOLD_GPU_DEVICE_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include <tierfold/lockstep.h>
 
 #include "core/device.h"
 #include "gpu/platform.h"
 
-/* One allocation. It outlives its use, since a captured graph may still point to it. */
+/* One allocation. It is kept when a larger one replaces it, since freeing it would wait for the GPU. */
 typedef struct tier_buffer {
   struct tier_buffer *older;
   void *address;
   size_t size;
 } tier_buffer;
 
-/* Calls on one queue run in order and can share scratch; calls on different queues cannot. */
+/* Memory for one call at a time: see scratch.c. */
 typedef struct tier_scratch {
   struct tier_scratch *next;
-  void *queue;
   tier_buffer *control, *totals, *plain;
+  uint64_t queue_id; /* of its last call */
+  void *mark;        /* after that call; NULL if that was captured */
+  bool is_taken;     /* by a call in progress */
+  bool is_captured;
+  atomic_bool is_in_graph;
 } tier_scratch;
+
+enum { TIER_FAULT_SLOTS = 64 };
 
 typedef struct tier_gpu {
   tier_device device;
   const tier_platform *platform;
   tier_platform_id id;
-  int number;
-  void *queue;
+  int number, multiprocessors;
+  void *_Atomic queue;
   tier_lockstep_config lockstep; /* the executor's queue */
-  pthread_mutex_t mutex;         /* keeps the launches of one call together */
-  tier_scratch *scratches;
-  void *ending; /* pinned, for a long scan of a stream's chunk; each such call waits, so one is enough */
   char description[256];
+
+  pthread_mutex_t mutex; /* for the rest; it is never held while the GPU is waited for */
+  uint64_t context;      /* that the rest belongs to */
+  tier_scratch *scratches;
+  tier_gpu_fault *faults;       /* pinned: where queued calls leave their refusals */
+  struct tier_gpu *next_closed; /* of the closed handles that graphs still need */
 } tier_gpu;
 
 /* A host array's copy on the GPU. */
 typedef struct tier_staged {
   void *address;
   tier_view host;
-  int64_t count;
+  int64_t items; /* in each of the job's lines */
   bool is_output;
 } tier_staged;
 
 typedef struct tier_gpu_call {
-  union {
-    struct {
-      tier_gpu_args common;
-      unsigned char items[2 * TIER_MAX_ITEM_SIZE];
-    };
-    tier_exact_args exact;
-  } args;
+  /* An operator's kernels take the values that lie right before `args`, and perhaps some bytes after it. */
+  alignas(64) char values[2 * TIER_MAX_ITEM_SIZE];
+  tier_gpu_args args;
+  char padding[64];
   tier_gpu *gpu;
+  tier_visit visit;
   const tier_plan *plan;
-  tier_scratch *scratch;
-  void *state; /* a stream's new one on the GPU, or the handle's `ending` */
-  bool waits;  /* for its result before it returns */
+  const tier_gpu_kernels *kernels;
+  tier_scratch *scratch; /* NULL until it needs some */
+  bool waits;            /* for its result before it returns */
   int staged_count;
   tier_staged staged[6];
 } tier_gpu_call;
@@ -71,23 +79,28 @@ tier_status tier_load_platform(const char *name, const tier_platform **platform)
 /* Turns a platform's answer into a status. */
 tier_status tier_gpu_check(const tier_gpu *gpu, const char *error);
 
-/* Both copy on the handle's queue, and the second waits for it. */
-tier_status tier_gpu_copy(const tier_gpu *gpu, void *to, const void *from, size_t size);
-tier_status tier_gpu_copy_now(const tier_gpu *gpu, void *to, const void *from, size_t size);
+/* Both copy on the call's queue, and the second waits for it. */
+tier_status tier_gpu_copy(const tier_gpu_call *call, void *to, const void *from, size_t size);
+tier_status tier_gpu_copy_now(const tier_gpu_call *call, void *to, const void *from, size_t size);
 
 /* ---- scratch.c ---- */
 
 tier_status tier_gpu_allocate(const tier_gpu *gpu, void **address, size_t size, bool zeroed);
 
-/* The scratch of the handle's queue, with its control block. */
-tier_status tier_find_scratch(tier_gpu *gpu, tier_scratch **scratch);
+/* These give the call room for tickets and so many words of totals; plain bytes; and a place for its refusal. */
+tier_status tier_reserve_ledger(tier_gpu_call *call, int64_t words);
+tier_status tier_reserve_plain(tier_gpu_call *call, size_t size, char **address);
+tier_status tier_reserve_fault(tier_gpu_call *call);
 
-/* Makes *buffer at least `size` bytes: a power of two of them if it starts as zeros. */
-tier_status tier_reserve(const tier_gpu *gpu, tier_buffer **buffer, size_t size, bool zeroed);
-void tier_free_scratches(tier_gpu *gpu);
+/* Ends the call's use of its scratch, if it has any. `status` is the call's so far, and is passed on. */
+tier_status tier_return_scratch(tier_gpu_call *call, tier_status status);
 
-/* Waits for the queue, and returns and clears the refusal that a kernel left in fault `which`. */
-tier_status tier_collect_fault(const tier_gpu *gpu, const tier_scratch *scratch, int which);
+/* Both return and clear a refusal: that of a call that waits, or one of a queue that has been waited for. */
+tier_status tier_collect_own_fault(const tier_gpu_call *call);
+tier_status tier_collect_queued_fault(tier_gpu *gpu, const tier_visit *visit);
+
+/* Frees what no graph needs, and says whether that was all. */
+bool tier_free_scratches(tier_gpu *gpu, const tier_visit *visit);
 
 /* ---- staging.c ---- */
 
@@ -97,44 +110,49 @@ tier_status tier_stage_arrays(tier_gpu_call *call);
 /* Frees the copies, after bringing the outputs back if `status` is TIER_OK. */
 tier_status tier_unstage_arrays(tier_gpu_call *call, tier_status status);
 
-/* ---- launch.c ---- */
+/* ---- shape.c ---- */
 
-typedef struct tier_quick_launch {
-  const void *kernel;
-  int64_t blocks;
-  int threads;
-  tier_long_args args; /* all but their ledger; most kernels take only the common ones */
-} tier_quick_launch;
+/* Lists the dimensions, fastest first, through which an index of that extent steps. Returns how many there are. */
+int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions);
+
+/* Merges the inner index into the outer one; or all three into the items, with the lines as segments. */
+void tier_merge_lines(tier_job *job);
+void tier_merge_all(tier_job *job);
+
+/* Sets the pitch, and how each array is staged, for the levels that `args` has. */
+void tier_plan_staging(tier_gpu_args *args);
+
+/* ---- route.c ---- */
+
+typedef enum tier_schedule {
+  TIER_DO_NOTHING,
+  TIER_DO_TILES,
+  TIER_DO_WINDOWS,
+  TIER_DO_SURVEY, /* and then both of those */
+  TIER_DO_CHUNK   /* tiles, for a stream */
+} tier_schedule;
+
+typedef struct tier_route {
+  const char *name;
+  tier_schedule schedule;
+  bool is_flat; /* the job's lines become segments of one */
+  int column_level, strip_level, tile_level, line_level;
+  int window_level, window_strip_level;
+  int ahead;
+} tier_route;
+
+tier_route tier_choose_gpu_route(const tier_gpu_call *call);
+
+/* ---- launch.c ---- */
 
 tier_status tier_launch_job(tier_gpu_call *call);
 
-/* Runs the operator's tile kernel on the items [begin, end). */
-tier_status tier_launch_range(tier_gpu_call *call, const tier_gpu_kernel *own, int64_t begin, int64_t end);
-tier_status tier_launch_quick(tier_gpu_call *call, const tier_gpu_kernel *own, tier_quick_launch *quick);
+/* ---- chunk.c ---- */
 
-/* ---- launch_chunk.c ---- */
+/* Gives the kernel of a stream's chunk its state, and room for what it adds. */
+tier_status tier_send_state(tier_gpu_call *call);
 
-tier_status tier_launch_chunk(tier_gpu_call *call, const tier_gpu_kernel *own);
-
-/* A call's last step, so that one that fails anywhere leaves its stream as it was. */
+/* A call's last step, so that one that fails anywhere leaves its stream as it was. It writes a reduce's result too. */
 tier_status tier_commit_state(const tier_gpu_call *call);
-
-/* ---- launch_direct.c ---- */
-
-/* Both return the direct kernel that can take the job, after setting the call's arguments for it, or NULL. The second
- * is for a pass over the caller's columns. */
-const void *tier_plan_direct(tier_gpu_call *call);
-const void *tier_plan_direct_columns(tier_gpu_call *call);
-
-/* ---- launch_quick.c ---- */
-
-/* Says whether a quick kernel that takes these types can read the input, and sets the type as which it does. */
-bool tier_choose_quick_type(tier_form *form, uint32_t types);
-
-/* Says whether a quick kernel can take the job. */
-bool tier_plan_quick(const tier_gpu_call *call, tier_quick_launch *launch);
-
-/* Plans a long scan of the job as if it were no stream's, if its arrays are items already. */
-bool tier_plan_long_scan(const tier_gpu_call *call, tier_quick_launch *launch);
 
 #endif

@@ -6,25 +6,23 @@
 
 enum { ALIGNMENT = 256, POISON = 0xA5 };
 
-static const char *probe(int number, char *description, size_t size) {
+static const char *probe(int number, int *multiprocessors, char *description, size_t size) {
+  *multiprocessors = 1; /* so that small jobs reach the tiles that are meant for large ones */
   (void)snprintf(description, size, "the GPU kernels on this CPU, in waves of %d lanes", number);
   return NULL;
 }
 
-static const char *swap_gpu(int *number) { // NOLINT(readability-non-const-parameter): the table's signature
-  (void)number;
+static const char *enter(tier_visit *visit) {
+  (void)visit;
   return NULL;
 }
 
-/* TIERFOLD_LOCKSTEP_STAGE lets a machine with no GPU test the staging of host arrays. */
-static tier_residence locate(const void *address, int number) {
-  (void)address, (void)number;
-  return getenv("TIERFOLD_LOCKSTEP_STAGE") ? TIER_ON_HOST : TIER_ON_THIS_GPU;
-}
+static void leave(const tier_visit *visit) { (void)visit; }
 
-static bool is_capturing(void *queue) {
-  (void)queue;
-  return false;
+/* TIERFOLD_LOCKSTEP_STAGE lets a machine with no GPU test the staging of host arrays. */
+static tier_residence locate(const void *address, const tier_visit *visit) {
+  (void)address, (void)visit;
+  return getenv("TIERFOLD_LOCKSTEP_STAGE") ? TIER_ON_HOST : TIER_ON_THIS_GPU;
 }
 
 static const char *allocate(void **address, size_t size, bool zeroed) {
@@ -52,19 +50,24 @@ static const char *wait(void *queue) {
   return NULL;
 }
 
-const tier_platform tier_lockstep_platform = {TIER_VERSION,
-                                              tier_built_in_kernel,
-                                              tier_built_in_quick,
-                                              tier_built_in_direct,
-                                              tier_the_shared_kernels,
-                                              probe,
-                                              swap_gpu,
-                                              locate,
-                                              is_capturing,
-                                              allocate,
-                                              free,
-                                              allocate_pinned,
-                                              free,
-                                              copy,
-                                              clear,
-                                              wait};
+/* A launch is done when it returns, so there is nothing to mark. */
+static const char *set_mark(void **mark, void *queue) {
+  (void)mark, (void)queue;
+  return NULL;
+}
+
+const tier_platform tier_lockstep_platform = {.version = TIER_VERSION,
+                                              .kernels = tier_built_in_kernels,
+                                              .shared_kernels = tier_the_shared_kernels,
+                                              .probe = probe,
+                                              .enter = enter,
+                                              .leave = leave,
+                                              .locate = locate,
+                                              .allocate = allocate,
+                                              .release = free,
+                                              .allocate_pinned = allocate_pinned,
+                                              .release_pinned = free,
+                                              .copy = copy,
+                                              .clear = clear,
+                                              .wait = wait,
+                                              .set_mark = set_mark};

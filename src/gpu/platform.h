@@ -5,58 +5,58 @@
 
 #include <tierfold/kernels/gpu/args.h>
 
-#include "core/exact.h"
-#include "core/items.h"
-#include "gpu/direct/args.h"
-#include "gpu/quick/args.h"
+#include "ops/exact.h"
+#include "ops/table.h"
 
 enum {
-  TIER_OFFSETS_AT_ONCE = 8, /* that a thread of survey_offsets checks */
-  TIER_JOIN_THREADS = 512   /* in a block of join_runs */
+  TIER_SHARED_THREADS = 128,  /* in a block of the kernels that serve every operator */
+  TIER_OFFSETS_AT_ONCE = 8,   /* that a thread of their survey checks */
+  TIER_CONVERTED_AT_ONCE = 4, /* items of a thread */
 };
 
-/* How many runs start in a tile, and where in it the first and the last do. */
-typedef struct tier_tile_heads {
-  alignas(8) uint32_t count;
-  uint16_t first, last;
-} tier_tile_heads;
+/* What the survey of heads knows of some windows. */
+typedef struct tier_heads_seen {
+  int64_t count, last;
+} tier_heads_seen;
 
-/* The exact sum of a segment that spans tiles, kept at the tile where it starts. */
+/* The exact sum of a segment that spans tiles, kept at the tile's worth of items where it starts. */
 typedef struct tier_shared_sum {
   tier_exact sum;
   uint64_t pieces_done;
 } tier_shared_sum;
 
-typedef struct tier_exact_args {
-  tier_gpu_args common;
-  uint64_t init;
-  tier_shared_sum *sums;
-} tier_exact_args;
+/* They take a tier_gpu_args alone. */
+typedef struct tier_shared_kernels {
+  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
+  const void *survey_offsets, *survey_heads, *convert;
+} tier_shared_kernels;
 
 typedef enum tier_residence { TIER_ON_HOST, TIER_ON_THIS_GPU, TIER_ON_OTHER_GPU } tier_residence;
 
-/* The kernels that serve every operator. The surveys take a tier_gpu_args. */
-typedef struct tier_shared_kernels {
-  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
-  const void *survey_offsets;
-  const void *survey_runs;
-  const void *join_runs;
-  const void *exact;
-} tier_shared_kernels;
+/* A thread's stay on a GPU, for the length of a call. */
+typedef struct tier_visit {
+  int number;
+  void *queue;
+  bool skips_queue;
+  /* enter() sets the rest. */
+  uint64_t context;  /* changes when the GPU is reset, and all its memory is gone */
+  uint64_t queue_id; /* unless it is capturing */
+  bool is_capturing;
+  bool has_moved;
+  void *home; /* what was current before */
+} tier_visit;
 
 typedef struct tier_platform {
   const char *version; /* of the library that it was built with */
-  const tier_gpu_kernel *(*kernel)(tier_kernel_id id);
-  const tier_quick_kernels *(*quick_kernels)(tier_kernel_id id);
-  const tier_direct_kernels *(*direct_kernels)(tier_kernel_id id);
+  const tier_gpu_kernels *(*kernels)(tier_operator_id id);
   const tier_shared_kernels *(*shared_kernels)(void);
 
   /* Checks that GPU `number` can run the kernels, and describes it. */
-  const char *(*probe)(int number, char *description, size_t size);
-  /* Makes a GPU this thread's current one, and sets *number to the one that was. */
-  const char *(*swap_gpu)(int *number);
-  tier_residence (*locate)(const void *address, int number);
-  bool (*is_capturing)(void *queue);
+  const char *(*probe)(int number, int *multiprocessors, char *description, size_t size);
+  /* Makes the GPU this thread's current one, until leave(). It may replace the queue with another name for it. */
+  const char *(*enter)(tier_visit *visit);
+  void (*leave)(const tier_visit *visit);
+  tier_residence (*locate)(const void *address, const tier_visit *visit);
 
   /* These neither use nor wait for any of the caller's queues, so they work during a capture. */
   const char *(*allocate)(void **address, size_t size, bool zeroed);
@@ -68,15 +68,26 @@ typedef struct tier_platform {
   const char *(*copy)(void *to, const void *from, size_t size, void *queue);
   const char *(*clear)(void *address, size_t size, void *queue);
   const char *(*wait)(void *queue);
+
+  /* A mark stands after all that a queue has been given. *mark is made if it is NULL. */
+  const char *(*set_mark)(void **mark, void *queue);
+  bool (*has_passed)(void *mark);
+  void (*release_mark)(void *mark);
+  /* Makes a queue wait for a mark. NULL where a queue's id is never another's, so that one with the same id need not. */
+  const char *(*follow_mark)(void *mark, void *queue);
+  /* Has `release` called, on any thread, when the graph that the queue is capturing can run no more. NULL where the
+   * runtime cannot tell. */
+  const char *(*watch_graph)(void *queue, void (*release)(void *), void *argument);
 } tier_platform;
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-/* Each platform's build of kernels.c and shared_kernels.c defines these. */
-const tier_gpu_kernel *tier_built_in_kernel(tier_kernel_id id);
-const tier_quick_kernels *tier_built_in_quick(tier_kernel_id id);
-const tier_direct_kernels *tier_built_in_direct(tier_kernel_id id);
+/* Each platform's build of kernels/ defines these. */
+#define TIER_DECLARE_KERNELS(name)                                                                                     \
+  const tier_gpu_kernels *tier_gpu_kernels_##name##32(void), *tier_gpu_kernels_##name##64(void);
+TIER_OPERATORS(TIER_DECLARE_KERNELS)
+const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id);
 const tier_shared_kernels *tier_the_shared_kernels(void);
 #ifdef __cplusplus
 }

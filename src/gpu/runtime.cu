@@ -1,7 +1,7 @@
 /* The platform table of the CUDA module and of the HIP module, whose runtimes differ mostly in name. */
 #include <stdio.h>
 
-#include <tierfold/kernels/gpu/platform.h>
+#include <tierfold/kernels/gpu/parts/platform.h>
 
 #include "gpu/platform.h"
 
@@ -11,19 +11,30 @@
     if (const char *error_ = tier_runtime_error(call)) return error_;                                                  \
   } while (0)
 
+/* A capture in progress forbids allocation, unless the thread says that it knows what it is doing. */
+struct relaxed_capture {
+  GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);
+  relaxed_capture() { (void)GPU(ThreadExchangeStreamCaptureMode)(&mode); }
+  ~relaxed_capture() { (void)GPU(ThreadExchangeStreamCaptureMode)(&mode); }
+};
+
 #ifdef TIER_PLATFORM_HIP
 #include "gpu/runtime_hip.h"
 #else
 #include "gpu/runtime_cuda.h"
 #endif
 
-static const char *swap_gpu(int *number) {
-  int wanted = *number;
-  TRY(GPU(GetDevice)(number));
-  return wanted == *number ? NULL : tier_runtime_error(GPU(SetDevice)(wanted));
+static const char *enter(tier_visit *visit) {
+  if (const char *error = make_current(visit)) return error;
+  if (visit->skips_queue) return NULL;
+  visit->queue = name_plainly(visit->queue);
+  GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
+  TRY(GPU(StreamIsCapturing)((GPU(Stream_t))visit->queue, &status));
+  visit->is_capturing = status != GPU(StreamCaptureStatusNone);
+  return visit->is_capturing ? NULL : identify_queue(visit);
 }
 
-static const char *probe(int number, char *description, size_t size) {
+static const char *probe(int number, int *multiprocessors, char *description, size_t size) {
   int count = 0;
   if (const char *missing = count_gpus(&count)) return missing;
   if (number >= count) {
@@ -32,20 +43,17 @@ static const char *probe(int number, char *description, size_t size) {
   }
   gpu_properties properties;
   TRY(GPU(GetDeviceProperties)(&properties, number));
-  if (const char *error = swap_gpu(&number)) return error;
+  *multiprocessors = properties.multiProcessorCount;
+  tier_visit visit = {};
+  visit.number = number;
   GPU(FuncAttributes) attributes;
-  const char *unfit = tier_runtime_error(GPU(FuncGetAttributes)(&attributes, tier_the_shared_kernels()->join_runs));
-  (void)swap_gpu(&number);
+  const char *unfit = make_current(&visit);
+  if (!unfit) unfit = tier_runtime_error(GPU(FuncGetAttributes)(&attributes, tier_the_shared_kernels()->convert));
+  leave(&visit);
   (void)snprintf(description, size, "%.80s, compute capability %d.%d, %d multiprocessors%s%s", properties.name,
                  properties.major, properties.minor, properties.multiProcessorCount,
                  unfit ? ", cannot run this build's kernels: " : "", unfit ? unfit : "");
   return unfit ? description : NULL;
-}
-
-static bool is_capturing(void *queue) {
-  GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
-  return tier_runtime_error(GPU(StreamIsCapturing)((GPU(Stream_t))queue, &status)) ||
-         status != GPU(StreamCaptureStatusNone);
 }
 
 static const char *clear(void *address, size_t size, void *queue) {
@@ -63,13 +71,6 @@ static const char *clear_now(void *address, size_t size) {
   (void)GPU(StreamDestroy)(queue);
   return error;
 }
-
-/* A capture in progress forbids allocation, unless the thread says that it knows what it is doing. */
-struct relaxed_capture {
-  GPU(StreamCaptureMode) mode = GPU(StreamCaptureModeRelaxed);
-  relaxed_capture() { (void)GPU(ThreadExchangeStreamCaptureMode)(&mode); }
-  ~relaxed_capture() { (void)GPU(ThreadExchangeStreamCaptureMode)(&mode); }
-};
 
 static void release(void *address) {
   relaxed_capture relaxed;
@@ -98,22 +99,20 @@ static const char *copy(void *to, const void *from, size_t size, void *queue) {
   return tier_runtime_error(GPU(MemcpyAsync)(to, from, size, GPU(MemcpyDefault), (GPU(Stream_t))queue));
 }
 
+static const char *set_mark(void **mark, void *queue) {
+  if (!*mark) TRY(GPU(EventCreateWithFlags)((GPU(Event_t) *)mark, GPU(EventDisableTiming)));
+  return tier_runtime_error(GPU(EventRecord)((GPU(Event_t)) * mark, (GPU(Stream_t))queue));
+}
+
+static bool has_passed(void *mark) {
+  relaxed_capture relaxed;
+  return !tier_runtime_error(GPU(EventQuery)((GPU(Event_t))mark));
+}
+
+static void release_mark(void *mark) { (void)tier_runtime_error(GPU(EventDestroy)((GPU(Event_t))mark)); }
+
 extern "C" TIER_API const tier_platform *tier_module_platform(void) {
-  static const tier_platform platform = {TIER_VERSION,
-                                         tier_built_in_kernel,
-                                         tier_built_in_quick,
-                                         tier_built_in_direct,
-                                         tier_the_shared_kernels,
-                                         probe,
-                                         swap_gpu,
-                                         locate,
-                                         is_capturing,
-                                         allocate,
-                                         release,
-                                         allocate_pinned,
-                                         release_pinned,
-                                         copy,
-                                         clear,
-                                         wait};
+  static const tier_platform platform = {TIER_VERSION, tier_built_in_kernels, tier_the_shared_kernels, probe, enter, leave, locate, allocate,
+      release, allocate_pinned, release_pinned, copy, clear, wait, set_mark, has_passed, release_mark, follow_mark, watch_graph};
   return &platform;
 }

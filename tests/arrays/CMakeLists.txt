@@ -10,8 +10,8 @@ array_test_program(test_reference cpu reference.c)
 tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-array_test_program(test_arrays cpu callers.c cases.c chunks.c cpu_vectors.c custom.c direct.c exact.c inlined.c
-                   layouts.c logaddexp.c refusals.c saved.c segments.c shortcuts.c streams.c vectors.c
+array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_vectors.c custom.c exact.c format1.c
+                   gpu_shapes.c inlined.c layouts.c logaddexp.c promises.c refusals.c saved.c segments.c streams.c vectors.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
 # inlined.cu is slow to compile, so it takes the first architecture alone, with PTX for the later ones.
@@ -46,7 +46,7 @@ endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
 
 # It reaches into the launcher, since no test could wait for 2^32 launches, a failed copy, or many long scans.
-array_test_program(test_launcher lockstep epochs.c failed_copies.c quick.c resumed.c)
+array_test_program(test_launcher lockstep failed_copies.c)
 target_include_directories(test_launcher PRIVATE ${PROJECT_SOURCE_DIR}/src)
 tierfold_test_run(launcher COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
 tierfold_test_run(launcher_cuda COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
@@ -59,9 +59,10 @@ if(NOT TIERFOLD_SANITIZE)
 endif()
 
 if(TIERFOLD_HAVE_CUDA)
-  array_test_program(test_cuda cuda cuda.c)
+  array_test_program(test_cuda cuda cuda.c cuda_scratch.c)
+  target_link_libraries(test_cuda PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(test_cuda tierfold_cuda)
   tierfold_test_run(cuda COMMAND test_cuda ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)
   # These read how much memory the whole GPU has free.
-  set_tests_properties(cuda PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(cuda PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 endif()

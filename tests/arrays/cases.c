@@ -32,7 +32,63 @@ TEST(infinities) {
                     DOUBLES(-INFINITY, 3, 3, INFINITY, INFINITY), r));
 }
 
+TEST(a_block_may_leave_the_range_where_no_prefix_does) {
+  float counts[64];
+  for (int i = 0; i < COUNT_OF(counts); i++) counts[i] = (float)i;
+  assert_true(gives(REDUCE, TIER_PROD, VECTOR(counts), plain, FLOATS(0), r));
+  assert_true(gives(SCAN, TIER_PROD, FLOATS(0x1p-100F, 1, 0x1p70F, 0x3p70F), plain,
+                    FLOATS(0x1p-100F, 0x1p-100F, 0x1p-30F, 0x3p40F), r));
+  assert_true(gives(REDUCE, TIER_PROD, FLOATS(0x1p100F, 1, 0x1p-90F, 0x3p-90F), plain, FLOATS(0x3p-80F), r));
+  assert_true(gives(REDUCE, TIER_PROD, DOUBLES(0x1p-1074, -1, 0x1p1000, 0x1p1000), plain, DOUBLES(-0x1p926), r));
+  assert_true(gives(REDUCE, TIER_PROD, FLOATS(0x1p100F, 0x1p100F), (tier_options){.init = &(float){0x1p-140F}},
+                    FLOATS(0x1p60F), r));
+  assert_true(gives(SCAN, TIER_PROD, FLOATS(0x1p100F, 0x1p100F, INFINITY, 0), plain,
+                    FLOATS(0x1p100F, INFINITY, INFINITY, NAN), r));
+  assert_true(gives(REDUCE, TIER_AFFINE, FLOATS(0x1p-100F, 0, 0, 0),
+                    (tier_options){.factors = FLOATS(1, 1, 0x1p70F, 0x1p70F)}, FLOATS(0x1p40F), r));
+  assert_true(gives(REDUCE, TIER_AFFINE, DOUBLES(0, 0, 5, 1),
+                    (tier_options){.factors = DOUBLES(0x1p900, 0x1p900, 0, 2), .init = &(double){0}}, DOUBLES(11), r));
+}
+
+TEST(a_growing_recurrence_stays_at_zero_until_it_is_fed) {
+  enum { COUNT = 5000 };
+  static float b[COUNT], h[COUNT];
+  for (int i = COUNT - 10; i < COUNT; i++) b[i] = 1;
+  const tier_array growth = tier_strided(&(float){1.05F}, 1, (int64_t[]){COUNT}, (int64_t[]){0});
+  assert_true(agrees(&(call){SCAN, TIER_AFFINE, VECTOR(b), VECTOR(h), {.factors = growth}}, r));
+  assert_true(h[COUNT - 11] == 0);
+  assert_true(fabs(h[COUNT - 1] - 12.578) < 1e-3);
+}
+
+TEST(a_constant_factor_keeps_the_accumulators_precision) {
+  enum { COUNT = 4000 };
+  static uint16_t ones[COUNT];
+  for (int i = 0; i < COUNT; i++) store_real(TIER_BF16, &ones[i], 1);
+  const tier_array in_place = tier_typed_vector(TIER_BF16, ones, COUNT);
+  const tier_array decay = tier_strided(&(float){0.999F}, 1, (int64_t[]){COUNT}, (int64_t[]){0});
+  assert_true(agrees(&(call){SCAN, TIER_AFFINE, in_place, in_place, {.factors = decay}}, r));
+  assert_true(load_real(TIER_BF16, &ones[COUNT - 1]) == 980);
+}
+
+TEST(any_true_byte_counts_as_one) {
+  const tier_array flags = tier_typed_vector(TIER_BOOL, (uint8_t[]){255, 0, 2}, 3);
+  assert_true(gives(SCAN, TIER_SUM, flags, plain, LONGS(1, 1, 2), r));
+  assert_true(gives(REDUCE, TIER_ARGMAX, flags, plain, LONGS(0), r));
+}
+
+TEST(equal_float_keys_are_one_run) {
+  const tier_options options = {.keys = FLOATS(-0.0F, 0, NAN, -NAN, 1, -1)};
+  assert_true(gives(SCAN, TIER_SUM, INTS(1, 1, 1, 1, 1, 1), options, INTS(1, 2, 1, 2, 1, 1), r));
+}
+
+TEST(logaddexp_returns_the_input_beside_which_the_others_vanish) {
+  assert_true(gives(SCAN, TIER_LOGADDEXP, FLOATS(-3e38F, -1e9F, 1e-10F, -40, 3e38F), plain,
+                    FLOATS(-3e38F, -1e9F, 1e-10F, 1e-10F, 3e38F), r));
+  assert_true(gives(SCAN, TIER_LOGADDEXP, DOUBLES(0.1, -NAN, INFINITY), plain, DOUBLES(0.1, NAN, NAN), r));
+}
+
 TEST(cancellation) {
+  assert_true(gives(REDUCE, TIER_EXACT, DOUBLES(1e16 + 2, -1e16), plain, FLOATS(2), r));
   assert_true(gives(REDUCE, TIER_EXACT, DOUBLES(1e16, 99, -5e15, -5e15), plain, DOUBLES(99), r));
   assert_true(gives(REDUCE, TIER_SUM, DOUBLES(1e16, 99, -5e15, -5e15), plain, DOUBLES(100), r));
 }

@@ -9,7 +9,7 @@ static tier_array part_of(const call *c, tier_array array, int64_t first, int64_
 
 static tier_stream *start_stream(const call *c, int64_t position) {
   tier_options options = {.custom = c->options.custom, .reverse = c->options.reverse};
-  if (position == 0) options.init = c->options.init;
+  if (position == 0) options.init = c->options.init, options.init_type = c->options.init_type;
   tier_stream *stream = NULL;
   assert_true(succeeded(tier_stream_create(c->op, c->in.type, c->out.type, position, &options, &stream)));
   return stream;

@@ -1,34 +1,9 @@
 /* What only CUDA has: the caller's stream, graphs, scratch in GPU memory, and errors found on the GPU. */
 #include "suite.h"
 
-#include <semaphore.h>
-#include <time.h>
-
-#include <cuda_runtime_api.h>
-
+#include "cuda_suite.h"
 #include "support/model.h"
 #include "support/values.h"
-
-#define assert_cuda(call) assert_string_equal(cudaGetErrorName(call), "cudaSuccess")
-
-/* A new handle on a stream of its own, which the default stream does not wait for. */
-typedef struct queue {
-  tier_device *device;
-  cudaStream_t stream;
-} queue;
-
-static queue open_queue(void) {
-  queue q = {0};
-  assert_cuda(cudaStreamCreateWithFlags(&q.stream, cudaStreamNonBlocking));
-  assert_true(succeeded(tier_device_open(tested.name, &q.device)));
-  assert_true(succeeded(tier_device_set_gpu_stream(q.device, q.stream)));
-  return q;
-}
-
-static void close_queue(queue q) {
-  tier_device_close(q.device);
-  assert_cuda(cudaStreamDestroy(q.stream));
-}
 
 /* A scenario with a copy in GPU memory. */
 typedef struct job {
@@ -75,17 +50,6 @@ static void start(queue q, const job *j) {
   assert_about(j, succeeded(call_library(q.device, &j->gpu.call)), "the call failed");
 }
 
-/* Holds up a stream until it is opened. It gives up in the end, so that a call that waits cannot hang. */
-typedef struct gate {
-  sem_t opened;
-  bool gave_up;
-} gate;
-
-static void wait_at_gate(void *pointer) {
-  gate *g = pointer;
-  g->gave_up = sem_timedwait(&g->opened, &(struct timespec){time(NULL) + 10, 0}) != 0;
-}
-
 static cudaMemPool_t default_pool(void) {
   cudaMemPool_t pool = NULL;
   assert_cuda(cudaDeviceGetDefaultMemPool(&pool, 0));
@@ -120,9 +84,8 @@ TEST(warm_calls_queue_on_the_callers_stream_and_neither_wait_nor_allocate) {
     change_input(&j, r);
 
     static gate g;
-    sem_init(&g.opened, 0, 0);
     int64_t before = start_counting_gpu_bytes();
-    assert_cuda(cudaLaunchHostFunc(q.stream, wait_at_gate, &g));
+    close_gate(&g, q.stream);
     start(q, &j);
     bool ran_early = !placed_call_matches(&j.gpu, &j.host.call);
     sem_post(&g.opened);

@@ -13,6 +13,7 @@ static void combine_by_kind(void *result, const void *left, const void *right, v
   case INTERVAL: *(interval *)result = join_intervals(*(const interval *)left, *(const interval *)right); break;
   case SHAPE: *(shape *)result = hash_shapes(*(const shape *)left, *(const shape *)right); break;
   case KEEP_LAST: *(int32_t *)result = keep_last(*(const int32_t *)left, *(const int32_t *)right); break;
+  case SHAPES: *(shapes *)result = hash_all_shapes(*(const shapes *)left, *(const shapes *)right); break;
   default: *(matrix *)result = multiply_matrices(*(const matrix *)left, *(const matrix *)right);
   }
 }
@@ -36,14 +37,20 @@ static void make_shape(void *item, int64_t place, rng *r) {
   fill_bytes(item, sizeof(shape), r);
 }
 
+static void make_shapes(void *item, int64_t place, rng *r) {
+  (void)place;
+  fill_bytes(item, sizeof(shapes), r);
+}
+
 static custom_items as_callback(operator_kind kind) {
-  static operator_kind kinds[] = {INTERVAL, SHAPE, KEEP_LAST, MATRIX};
+  static operator_kind kinds[] = {INTERVAL, SHAPE, KEEP_LAST, MATRIX, SHAPES};
   static const matrix identity = {1, 0, 0, 1};
   static const custom_items all[] = {
       {{.item_size = sizeof(interval)}, TIER_OPAQUE, make_interval, true},
       {{.item_size = sizeof(shape)}, TIER_OPAQUE, make_shape, false},
       {{.item_size = sizeof(int32_t)}, TIER_F32, make_rare, false},
       {{.item_size = sizeof(matrix), .absent = &identity}, TIER_OPAQUE, make_matrix, false},
+      {{.item_size = sizeof(shapes)}, TIER_OPAQUE, make_shapes, false},
   };
   custom_items items = all[kind];
   items.op.combine = combine_by_kind;
@@ -106,12 +113,35 @@ static void check_operator(const custom_items *items, runner *run, bool whole_on
 static void check_all_operators(runner *run, bool whole_only, int count, rng *r) {
   for (operator_kind kind = INTERVAL; kind < OPERATOR_KINDS; kind++) {
     custom_items items = as_callback(kind);
-    check_operator(&items, run, whole_only, kind <= SHAPE ? 3 * count : count, r);
+    check_operator(&items, run, whole_only, kind <= SHAPE ? 3 * count : kind == SHAPES ? count / 2 : count, r);
   }
 }
 
 TEST(template_operators) { check_all_operators(run_template, false, 40, r); }
 TEST(template_operators_in_streams) { check_all_operators(run_template_in_chunks, true, 6, r); }
+
+static tier_status run_as_tally(tier_device *device, const call *c, rng *r) {
+  const tier_operator op = inlined(TALLY);
+  const tally init = {c->options.init ? *(const int64_t *)c->options.init : 0, 0};
+  call swapped = *c;
+  swapped.op = TIER_CUSTOM;
+  swapped.options.custom = &op;
+  if (c->options.init) swapped.options.init = &init;
+  return run_plainly(device, &swapped, r);
+}
+
+TEST(input_item_and_output_may_differ) {
+  for (int left = trials(90); left > 0; left--) {
+    recipe wanted = {0, TIER_SUM, TIER_I16, TIER_I64, .length = left == 2 ? long_length(r) : modest_length(r)};
+    wanted.split = random_below(r, SPLITS);
+    wanted.strided = one_in(r, 4);
+    scenario s = scenario_create(wanted, r);
+    static const int64_t modest_init = -12345;
+    if (s.call.options.init) s.call.options.init = &modest_init;
+    assert_true(agrees_when_run_by(run_as_tally, tested.handle, &s.call, r));
+    scenario_destroy(&s);
+  }
+}
 
 static void need_callbacks(void) {
   if (!tested.is_cpu) skip_because("run-time callbacks work on the CPU alone");

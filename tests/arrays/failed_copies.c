@@ -10,8 +10,8 @@ static const char *copy_or_fail(void *to, const void *from, size_t size, void *q
   return copies_left-- ? real_platform->copy(to, from, size, queue) : "this copy was made to fail";
 }
 
-static tier_residence on_the_host(const void *address, int number) {
-  (void)address, (void)number;
+static tier_residence on_the_host(const void *address, const tier_visit *visit) {
+  (void)address, (void)visit;
   return TIER_ON_HOST;
 }
 
@@ -40,7 +40,7 @@ static void check_retries(tier_op op, rng *r) {
     assert_true(error_names("fail"));
     assert_int_equal(tier_stream_position(options.stream), CHUNK);
   }
-  assert_true(failures >= 4); /* the input, the output, and the state both ways */
+  assert_true(failures >= 3); /* the input, the state and the output */
   assert_memory_equal(&sum, &expected, sizeof sum);
   tier_stream_destroy(options.stream);
 }

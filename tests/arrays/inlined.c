@@ -14,11 +14,27 @@
 #define TIER_NAME keep_last
 #define TIER_TYPE int32_t
 #define TIER_COMBINE keep_last
+#define TIER_REGROUPS
 #include <tierfold/operator.h>
 
 #define TIER_NAME matrix
 #define TIER_TYPE struct matrix
 #define TIER_COMBINE multiply_matrices
+#include <tierfold/operator.h>
+
+#define TIER_NAME shapes
+#define TIER_TYPE shapes
+#define TIER_COMBINE hash_all_shapes
+#include <tierfold/operator.h>
+
+#define TIER_NAME tally
+#define TIER_IN_TYPE int16_t
+#define TIER_LOAD tally_of
+#define TIER_TYPE tally
+#define TIER_COMBINE add_tallies
+#define TIER_OUT_TYPE int64_t
+#define TIER_FINISH sum_of_tally
+#define TIER_COMMUTES
 #include <tierfold/operator.h>
 
 #ifdef __CUDACC__
@@ -30,6 +46,8 @@ tier_operator inlined_for_cpu(operator_kind kind) {
   case INTERVAL: return tier_operator_interval();
   case SHAPE: return tier_operator_shape();
   case KEEP_LAST: return tier_operator_keep_last();
+  case SHAPES: return tier_operator_shapes();
+  case TALLY: return tier_operator_tally();
   default: return tier_operator_matrix();
   }
 }

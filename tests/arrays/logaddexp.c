@@ -56,5 +56,5 @@ static void check_pairs(tier_type type, const char *pinned, rng *r) {
   assert_string_equal(digest, pinned);
 }
 
-TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "82b5cfb8da84bbc5", r); }
-TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "ca03874dbc7e81df", r); }
+TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "dbbaa1a62910f786", r); }
+TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "95b052812370dd15", r); }

@@ -4,7 +4,7 @@
 
 #include <tierfold/tierfold.h>
 
-typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, OPERATOR_KINDS } operator_kind;
+typedef enum operator_kind { INTERVAL, SHAPE, KEEP_LAST, MATRIX, SHAPES, OPERATOR_KINDS, TALLY } operator_kind;
 
 /* Item i is [i, i + 1), and only touching intervals may meet: this catches a swapped, repeated, dropped
  * or invented operand, even where its result is thrown away. */
@@ -64,6 +64,34 @@ TIER_INLINE shape hash_shapes(shape left, shape right) {
   __builtin_memcpy(&left, &a, sizeof left);
   return left;
 }
+
+/* The same in an item too large for a GPU's usual blocks. */
+typedef struct shapes {
+  uint64_t words[17];
+} shapes;
+
+TIER_INLINE shapes hash_all_shapes(shapes left, shapes right) {
+  for (int i = 0; i < 17; i++) left.words[i] = hash_words(left.words[i], right.words[i]);
+  return left;
+}
+
+/* The sum of 16-bit integers in 64 bits, by a detour on which input, item and output all differ. */
+typedef struct tally {
+  int64_t raised_sum;
+  int32_t count;
+} tally;
+
+TIER_INLINE tally tally_of(int16_t x) {
+  tally one = {x + 7, 1};
+  return one;
+}
+
+TIER_INLINE tally add_tallies(tally left, tally right) {
+  tally both = {left.raised_sum + right.raised_sum, left.count + right.count};
+  return both;
+}
+
+TIER_INLINE int64_t sum_of_tally(tally all) { return all.raised_sum - 7 * (int64_t)all.count; }
 
 TIER_INLINE int32_t keep_last(int32_t left, int32_t right) { return right ? right : left; }
 

@@ -46,11 +46,11 @@ TEST(model_groups_as_documented) {
   static const char init[TEXT] = "i";
   assert_grouping(3, NULL, false, "((a+b)+c)");
   assert_grouping(4, NULL, false, "((a+b)+(c+d))");
-  assert_grouping(7, NULL, false, "((((a+b)+(c+d))+(e+f))+g)");
+  assert_grouping(7, NULL, false, "(((a+b)+(c+d))+((e+f)+g))");
   assert_grouping(1, init, false, "(i+a)");
   assert_grouping(2, init, false, "(i+(a+b))");
-  assert_grouping(3, init, false, "((i+(a+b))+c)");
-  assert_grouping(3, init, true, "(a+((b+c)+i))");
+  assert_grouping(3, init, false, "(i+((a+b)+c))");
+  assert_grouping(3, init, true, "((a+(b+c))+i)");
 }
 
 TEST(sixteen_bit_floats_round_to_nearest_even) {

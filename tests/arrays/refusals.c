@@ -102,7 +102,8 @@ TEST(reserved_members_must_be_zero) {
   call c = good(SCAN);
   c.in.reserved = 1;
   assert_true(refused(c, "reserved"));
-  assert_true(refused(with_options(SCAN, TIER_SUM, N, (tier_options){.reserved[7] = 1}), "reserved"));
+  assert_true(refused(with_options(SCAN, TIER_SUM, N, (tier_options){.reserved[6] = 1}), "reserved"));
+  assert_true(refused(with_options(SCAN, TIER_SUM, N, (tier_options){.reserved_word = 1}), "reserved"));
 }
 
 TEST(overlapping_arrays) {
@@ -213,6 +214,22 @@ TEST(options_that_do_not_go_together) {
 static void never_called(void *result, const void *left, const void *right, void *context) {
   (void)result, (void)left, (void)right, (void)context;
   fail();
+}
+
+/* The templates of 0.1.0 start their table with a 1. */
+TEST(another_releases_kernels_are_refused_also_in_a_chunk) {
+  static const int32_t old_kernels[10] = {1, 4};
+  const tier_operator old = {.item_size = 4, .kernels = old_kernels}, fit = {.item_size = 4, .combine = never_called};
+  assert_true(refused(with_options(SCAN, TIER_CUSTOM, N, (tier_options){.custom = &old}), "rebuild"));
+
+  call c = with_options(SCAN, TIER_CUSTOM, N, (tier_options){.custom = &fit});
+  tier_stream *stream = NULL;
+  assert_true(succeeded(tier_stream_create(TIER_CUSTOM, c.in.type, c.out.type, 0, &c.options, &stream)));
+  c.options = (tier_options){.custom = &old, .stream = stream};
+  assert_true(refused(c, "rebuild"));
+  c.options.custom = &(tier_operator){.item_size = 4};
+  assert_true(refused(c, "combine"));
+  tier_stream_destroy(stream);
 }
 
 TEST(bad_custom_operators) {

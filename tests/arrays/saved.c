@@ -1,4 +1,4 @@
-/* Saved states of streams: format 1 is pinned for ever, and nothing damaged is ever taken for a state. */
+/* Saved states of streams: their bytes are pinned, and nothing damaged is ever taken for a state. */
 #include "suite.h"
 
 /* An f32 sum from 100, after the items 1 to 7. */
@@ -22,10 +22,21 @@ static size_t state_after(tier_op op, tier_array in, const void *init, char save
   return size;
 }
 
-TEST(a_state_of_format_1_is_written_and_resumes) {
+static void seal(char *state, size_t size) {
+  uint32_t crc = UINT32_MAX;
+  for (size_t bit = 0; bit < 8 * (size - 4); bit++)
+    crc = crc >> 1 ^ ((crc ^ (uint8_t)state[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
+  crc = ~crc;
+  memcpy(state + size - 4, &crc, 4);
+}
+
+TEST(a_sums_state_differs_between_the_formats_in_the_version_alone) {
   char saved[4096];
   float items[] = {1, 2, 3, 4, 5, 6, 7};
   assert_int_equal(state_after(TIER_SUM, tier_vector(items, 7), &(float){100}, saved), PINNED_SIZE);
+  assert_int_equal(saved[AT_VERSION], 2);
+  saved[AT_VERSION] = 1;
+  seal(saved, PINNED_SIZE);
   assert_memory_equal(saved, pinned, PINNED_SIZE);
 
   tier_stream *stream = NULL;
@@ -65,7 +76,7 @@ TEST(the_states_of_every_operator_keep_their_bytes) {
   char digest[17];
   digest_of(all, size, digest);
   free(all);
-  assert_string_equal(digest, "407c4f028892742f");
+  assert_string_equal(digest, "932ff10803e5ca16");
 }
 
 /* Loads from guarded memory, which shows a read past the end. */
@@ -83,14 +94,6 @@ static void assert_not_loaded(const void *bytes, size_t size, const char *words,
   assert_null(stream);
 }
 
-static void seal(char *state, size_t size) {
-  uint32_t crc = UINT32_MAX;
-  for (size_t bit = 0; bit < 8 * (size - 4); bit++)
-    crc = crc >> 1 ^ ((crc ^ (uint8_t)state[bit / 8] >> bit % 8) & 1 ? 0xedb88320 : 0);
-  crc = ~crc;
-  memcpy(state + size - 4, &crc, 4);
-}
-
 TEST(damaged_and_newer_states_are_refused) {
   char state[PINNED_SIZE + 1];
   for (int bit = 0; bit < 8 * PINNED_SIZE; bit++) {
@@ -104,7 +107,7 @@ TEST(damaged_and_newer_states_are_refused) {
   memcpy(state, pinned, sizeof state);
   seal(state, PINNED_SIZE);
   assert_memory_equal(state, pinned, PINNED_SIZE);
-  state[AT_VERSION] = 2;
+  state[AT_VERSION] = 3;
   seal(state, PINNED_SIZE);
   assert_not_loaded(state, PINNED_SIZE, "newer", r);
 }

@@ -13,7 +13,7 @@ TEST(golden_values) {
 
 TEST(every_operator_and_pair_of_types) {
   for (tier_op op = TIER_SUM; op <= TIER_EXACT; op++)
-    for (tier_type in = TIER_I8; in <= TIER_F64; in++)
+    for (tier_type in = TIER_I8; in <= TIER_BOOL; in++)
       for (tier_type out = TIER_I8; out <= TIER_F64; out++) {
         if (!types_allowed(op, in, out)) continue;
         recipe wanted = {.verb = REDUCE, .op = op, .in_type = in, .out_type = out};
@@ -26,7 +26,7 @@ TEST(every_operator_and_pair_of_types) {
 /* An empty reduce shows the value of an absent prefix. */
 TEST(every_operator_on_nothing) {
   for (tier_op op = TIER_SUM; op <= TIER_EXACT; op++)
-    for (tier_type in = TIER_I8; in <= TIER_F64; in++)
+    for (tier_type in = TIER_I8; in <= TIER_BOOL; in++)
       for (tier_type out = TIER_I8; out <= TIER_F64; out++) {
         if (!types_allowed(op, in, out)) continue;
         uint64_t nothing = 0;

@@ -5,6 +5,7 @@ target_include_directories(tierfold_definition PUBLIC ${PROJECT_SOURCE_DIR}/test
 add_library(tierfold_test_support STATIC
             call.c check.c golden.c memory.c model.c model_exact.c numbers.c scenario.c values.c)
 target_compile_options(tierfold_test_support PUBLIC $<$<COMPILE_LANGUAGE:C>:-ffp-contract=off>)
+target_include_directories(tierfold_test_support PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tierfold_test_support PRIVATE _GNU_SOURCE
                            PUBLIC TIERFOLD_TEST_CUDA=$<BOOL:${TIERFOLD_HAVE_CUDA}>
                                   TIERFOLD_TEST_MPFR=$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>)

@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "numbers.h"
@@ -92,6 +93,11 @@ static bool starts_segment(const call *c, int64_t index) {
   const tier_options *o = &c->options;
   if (index == 0) return true;
   if (o->heads.type) return bits_at(c, &o->heads, index) != 0;
+  if (is_float(o->keys.type)) {
+    double key = load_real(o->keys.type, item_at(c, &o->keys, index));
+    double before = load_real(o->keys.type, item_at(c, &o->keys, index - 1));
+    return key != before && !(isnan(key) && isnan(before));
+  }
   if (o->keys.type) return bits_at(c, &o->keys, index) != bits_at(c, &o->keys, index - 1);
   return index % o->segment_length == 0;
 }

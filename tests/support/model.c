@@ -6,17 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <tierfold/kernels/logaddexp.h>
-
 #include "definition.h"
 #include "numbers.h"
+#include "ops/width.h"
+
+#define TIER_WIDTH 32
+#include "ops/float_logaddexp.h"
+#include <tierfold/kernels/forget.h>
+#undef TIER_WIDTH
+#define TIER_WIDTH 64
+#include "ops/float_logaddexp.h"
 
 /* Integers are kept in 64 bits: cutting them at the end is the same as wrapping on the way. */
 typedef struct operand {
   double real;
   double factor;
+  double exponent; /* of two: it scales `real` in a product, and `factor` in a map */
   uint64_t integer;
   int64_t index;
+  union {
+    tier_log_sum_f32 narrow;
+    tier_log_sum_f64 wide;
+  } log_sum;
 } operand;
 
 static bool is_arg(tier_op op) { return op == TIER_ARGMIN || op == TIER_ARGMAX; }
@@ -28,21 +39,48 @@ static double multiply(const call *c, double a, double b) {
   return c->out.type == TIER_F64 ? a * b : (float)a * (float)b;
 }
 
+/* x * 2^exponent, rounded to the accumulator. */
+static double scale(const call *c, double x, double exponent) {
+  const int bounded = (int)fmax(-5000, fmin(exponent, 5000));
+  return c->out.type == TIER_F64 ? ldexp(x, bounded) : ldexpf((float)x, bounded);
+}
+
+/* A product with no limit to its range: the result times 2^*exponent, which grows by what it must. */
+static double multiply_unbounded(const call *c, double a, double b, double *exponent) {
+  int of_a = 0;
+  int of_b = 0;
+  const double product = multiply(c, isfinite(a) ? frexp(a, &of_a) : a, isfinite(b) ? frexp(b, &of_b) : b);
+  *exponent += of_a + of_b;
+  return product;
+}
+
+static operand compose(const call *c, const operand *first, const operand *then) {
+  double carried = multiply(c, then->factor, first->real);
+  if (then->exponent != 0) {
+    double exponent = then->exponent;
+    carried = multiply_unbounded(c, then->factor, first->real, &exponent);
+    carried = scale(c, carried, exponent);
+  }
+  operand both = {.real = add(c, carried, then->real), .factor = multiply(c, then->factor, first->factor)};
+  if (first->exponent == 0 && then->exponent == 0 && !isinf(both.factor)) return both;
+  both.exponent = first->exponent + then->exponent;
+  both.factor = multiply_unbounded(c, then->factor, first->factor, &both.exponent);
+  const double whole = scale(c, both.factor, both.exponent);
+  return isinf(whole) && isfinite(both.factor) ? both : (operand){.real = both.real, .factor = whole};
+}
+
 static bool real_less(double a, double b) { return a < b || (a == b && signbit(a) && !signbit(b)); }
 
 static bool integer_less(const call *c, uint64_t a, uint64_t b) {
-  return is_signed(c->in.type) ? (int64_t)a < (int64_t)b : a < b;
+  return is_signed(c->in.type == TIER_BOOL ? c->out.type : c->in.type) ? (int64_t)a < (int64_t)b : a < b;
 }
 
 static double combine_reals(const call *c, double a, double b) {
   switch (c->op) {
-  case TIER_PROD: return multiply(c, a, b);
   case TIER_MIN: return isnan(a) || isnan(b) ? NAN : real_less(b, a) ? b : a;
   case TIER_MAX: return isnan(a) || isnan(b) ? NAN : real_less(a, b) ? b : a;
   case TIER_NANMIN: return isnan(a) || real_less(b, a) ? b : a;
   case TIER_NANMAX: return isnan(a) || real_less(a, b) ? b : a;
-  case TIER_LOGADDEXP:
-    return c->out.type == TIER_F64 ? tier_logaddexp_f64(a, b) : tier_logaddexp_f32((float)a, (float)b);
   default: return add(c, a, b);
   }
 }
@@ -81,23 +119,45 @@ static void combine(void *result, const void *earlier, const void *later, void *
 
   const operand *a = left;
   const operand *b = right;
-  operand *r = result;
+  operand r = {.exponent = a->exponent + b->exponent};
   if (is_arg(c->op))
-    *r = right_one_wins(c, a, b) ? *b : *a;
+    r = right_one_wins(c, a, b) ? *b : *a;
   else if (c->op == TIER_AFFINE)
-    *r = (operand){.factor = multiply(c, b->factor, a->factor),
-                   .real = add(c, multiply(c, b->factor, a->real), b->real)};
-  else if (works_on_reals(c))
-    *r = (operand){.real = combine_reals(c, a->real, b->real)};
+    r = compose(c, a, b);
+  else if (c->op == TIER_LOGADDEXP && c->out.type == TIER_F64)
+    r.log_sum.wide = tier_add_log_sums_f64(a->log_sum.wide, b->log_sum.wide);
+  else if (c->op == TIER_LOGADDEXP)
+    r.log_sum.narrow = tier_add_log_sums_f32(a->log_sum.narrow, b->log_sum.narrow);
+  else if (!works_on_reals(c))
+    r.integer = combine_integers(c, a->integer, b->integer);
+  else if (c->op == TIER_PROD)
+    r.real = multiply_unbounded(c, a->real, b->real, &r.exponent);
   else
-    *r = (operand){.integer = combine_integers(c, a->integer, b->integer)};
+    r.real = combine_reals(c, a->real, b->real);
+  *(operand *)result = r;
 }
 
 static operand load_operand(const call *c, tier_type type, const void *from) {
   operand x = {.real = load_real(type, from), .factor = 1, .integer = load_bits(type, from)};
   if (c->op == TIER_NANSUM && isnan(x.real)) x.real = 0;
+  if (c->op == TIER_LOGADDEXP && c->out.type == TIER_F64)
+    x.log_sum.wide = tier_log_sum_of_f64(x.real);
+  else if (c->op == TIER_LOGADDEXP)
+    x.log_sum.narrow = tier_log_sum_of_f32((float)x.real);
   return x;
 }
+
+static double finish_real(const call *c, const operand *x, uint64_t count) {
+  const bool is_wide = c->out.type == TIER_F64;
+  switch (c->op) {
+  case TIER_MEAN: return is_wide ? x->real / (double)count : (float)(x->real / (double)count);
+  case TIER_PROD: return scale(c, x->real, x->exponent);
+  case TIER_LOGADDEXP: return is_wide ? tier_log_of_sum_f64(x->log_sum.wide) : tier_log_of_sum_f32(x->log_sum.narrow);
+  default: return x->real;
+  }
+}
+
+static tier_type init_type(const call *c) { return c->options.init_type ? c->options.init_type : c->out.type; }
 
 static double absent_real(tier_op op) {
   switch (op) {
@@ -139,14 +199,10 @@ static void store_prefix(const call *c, const definition *state, int64_t out_ind
   }
 
   const operand *x = definition_prefix(state);
-  if (!is_float(type)) {
+  if (is_float(type))
+    store_real(type, to, x ? finish_real(c, x, state->count) : absent_real(c->op));
+  else
     store_bits(type, to, !x ? absent_integer(c->op, type) : is_arg(c->op) ? (uint64_t)x->index : x->integer);
-  } else if (x && c->op == TIER_MEAN) {
-    double mean = x->real / (double)state->count;
-    store_real(type, to, type == TIER_F64 ? mean : (float)mean);
-  } else {
-    store_real(type, to, x ? x->real : absent_real(c->op));
-  }
 }
 
 static void push_item(const call *c, definition *state, int64_t index, int64_t position) {
@@ -157,7 +213,7 @@ static void push_item(const call *c, definition *state, int64_t index, int64_t p
   }
   operand x = load_operand(c, c->in.type, item);
   x.index = position;
-  if (c->op == TIER_AFFINE) x.factor = load_real(c->in.type, item_at(c, &c->options.factors, index));
+  if (c->op == TIER_AFFINE) x.factor = load_real(c->options.factors.type, item_at(c, &c->options.factors, index));
   definition_push(state, &x);
 }
 
@@ -167,7 +223,7 @@ static void fold_segment(const call *c, const segments *all, int64_t segment) {
   if (c->op == TIER_CUSTOM) {
     definition_start(&state, o->custom->item_size, combine, (void *)c, o->init);
   } else {
-    operand init = o->init ? load_operand(c, c->out.type, o->init) : (operand){0};
+    operand init = o->init ? load_operand(c, init_type(c), o->init) : (operand){0};
     definition_start(&state, sizeof init, combine, (void *)c, o->init ? &init : NULL);
   }
 
@@ -195,7 +251,7 @@ static void sum_segment_exactly(const call *c, const segments *all, int64_t segm
   double *values = allocate((size_t)(count + 1) * sizeof(double));
   for (int64_t k = 0; k < count; k++)
     values[k] = load_real(c->in.type, item_at(c, &c->in, segment_item(c, all, segment, k)));
-  if (c->options.init) values[count++] = load_real(c->out.type, c->options.init);
+  if (c->options.init) values[count++] = load_real(init_type(c), c->options.init);
   store_real(c->out.type, item_at(c, &c->out, segment), model_exact_sum(values, count, c->out.type));
   free(values);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 int size_of(tier_type type) {
-  static const int sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 0};
+  static const int sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 0, 1};
   return sizes[type];
 }
 
@@ -13,7 +13,9 @@ int fraction_bits(tier_type type) { return type == TIER_F16 ? 10 : type == TIER_
 
 uint64_t load_bits(tier_type type, const void *from) {
   switch (size_of(type)) {
-  case 1: return is_signed(type) ? (uint64_t)(*(const int8_t *)from) : *(const uint8_t *)from;
+  case 1:
+    if (type == TIER_BOOL) return *(const uint8_t *)from != 0;
+    return is_signed(type) ? (uint64_t)(*(const int8_t *)from) : *(const uint8_t *)from;
   case 2: return is_signed(type) ? (uint64_t)(*(const int16_t *)from) : *(const uint16_t *)from;
   case 4: return is_signed(type) ? (uint64_t)(*(const int32_t *)from) : *(const uint32_t *)from;
   default: return *(const uint64_t *)from;
@@ -75,6 +77,8 @@ void store_real(tier_type type, void *to, double value) {
 }
 
 bool types_allowed(tier_op op, tier_type in, tier_type out) {
+  if (out == TIER_BOOL || in == TIER_OPAQUE || out == TIER_OPAQUE) return false;
+  if (in == TIER_BOOL) return types_allowed(op, TIER_U8, out) || (out >= TIER_I32 && types_allowed(op, TIER_I8, out));
   bool same_kind = is_signed(in) == is_signed(out) && is_float(in) == is_float(out);
   bool fits = in == out || (same_kind && size_of(out) > size_of(in) && size_of(out) >= 4);
   switch (op) {
@@ -86,7 +90,7 @@ bool types_allowed(tier_op op, tier_type in, tier_type out) {
   case TIER_MEAN: return is_float(in) ? fits : out == TIER_F64;
   case TIER_AFFINE:
   case TIER_LOGADDEXP: return fits && is_float(in);
-  case TIER_EXACT: return fits && is_float(in) && size_of(out) >= 4;
+  case TIER_EXACT: return is_float(in) && is_float(out) && size_of(out) >= 4;
   default: return fits;
   }
 }

@@ -38,6 +38,7 @@ static void choose_operation(call *c, const recipe *wanted, rng *r) {
       tier_op any_op = TIER_SUM + random_below(r, TIERFOLD_TEST_MPFR ? TIER_EXACT : TIER_LOGADDEXP);
       c->op = wanted->op ? wanted->op : float_sum ? TIER_SUM : any_op;
       c->in.type = wanted->in_type ? wanted->in_type : random_type(r);
+      if (!wanted->in_type && one_in(r, 30)) c->in.type = TIER_BOOL;
       if (float_sum) c->in.type = one_in(r, 3) ? TIER_F64 : TIER_F32;
     } while (!has_output_type(c->op, c->in.type) || (wanted->verb == SCAN && only_reduces(c->op)));
     c->out.type = wanted->out_type ? wanted->out_type : one_in(r, 2) ? c->in.type : random_type(r);
@@ -221,13 +222,16 @@ static void fill_custom_input(const call *c, const custom_items *custom, const s
 }
 
 static void add_init(scenario *s, const custom_items *custom, rng *r) {
-  void *init = owned(s, (size_t)item_size(&s->call, &s->call.out));
+  void *init = owned(s, TIER_MAX_ITEM_SIZE);
+  tier_type type = s->call.out.type;
+  if (!custom && is_float(type) && one_in(r, 4))
+    type = s->call.options.init_type = type == TIER_F64 || s->call.op == TIER_EXACT ? TIER_F64 : TIER_F32;
   if (custom)
     custom->make(init, 0, r);
   else if (one_in(r, 4))
-    store_special(s->call.out.type, init, r);
+    store_special(type, init, r);
   else
-    fill_values(s->call.op, s->call.out.type, init, 1, r);
+    fill_values(s->call.op, type, init, 1, r);
   s->call.options.init = init;
 }
 
@@ -270,7 +274,7 @@ scenario scenario_create(recipe wanted, rng *r) {
     fill_array(c, c->op, &c->in, r);
   if (c->op == TIER_AFFINE) {
     c->options.factors = new_array(&s, c->in.type, form, wanted.strided ? SCATTERED_OR_REPEATED : PACKED, r);
-    fill_array(c, TIER_PROD, &c->options.factors, r);
+    fill_array(c, one_in(r, 2) ? TIER_PROD : TIER_AFFINE, &c->options.factors, r);
   }
   if (takes_init(c->op) && !distinct_items && one_in(r, 2)) add_init(&s, wanted.custom, r);
 

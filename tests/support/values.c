@@ -1,6 +1,7 @@
 /* Test data. One NaN hides all that follows it in a sum, so most styles use special values sparingly. */
 #include "values.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "numbers.h"
@@ -33,11 +34,13 @@ void store_special(tier_type type, void *to, rng *r) {
 
 static double plain_real(tier_op op, rng *r) {
   if (op == TIER_PROD) return (one_in(r, 8) ? -1 : 1) * (1 + random_f64(r) / 64);
-  if (op == TIER_LOGADDEXP) return random_f64(r) * 8;
+  if (op == TIER_AFFINE) return (one_in(r, 8) ? -1 : 1) * (1 - fabs(random_f64(r)) / 64);
+  if (op == TIER_LOGADDEXP) return random_f64(r) * (one_in(r, 3000) ? 300 : 8);
   return random_f64(r) * (double)(1 << random_below(r, 8)) / 32;
 }
 
 static uint64_t plain_integer(tier_op op, tier_type type, int64_t count, rng *r) {
+  if (type == TIER_BOOL && one_in(r, op == TIER_AND || op == TIER_PROD ? count : 2)) return 0;
   if (op == TIER_PROD) return random_bits(r) | 1;
   if (op != TIER_AND && op != TIER_OR) return random_bits(r);
   uint64_t rare_bit = one_in(r, count / 16) ? (uint64_t)1 << random_below(r, 8L * size_of(type)) : 0;

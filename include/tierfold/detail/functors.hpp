@@ -59,7 +59,7 @@ namespace detail {
 enum class Kind { other, integer, real };
 
 template <class T> struct Number {
-  static constexpr Kind kind = tier_is_float<T>::value ? Kind::real : Kind::other;
+  static constexpr Kind kind = tier_has_float_type<T>::value ? Kind::real : Kind::other;
   static constexpr bool is_signed = true;
 };
 

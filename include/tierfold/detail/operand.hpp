@@ -5,12 +5,12 @@
 template <bool> struct tier_only_if {};
 template <> struct tier_only_if<true> { typedef int type; };
 
-template <class T> struct tier_is_float { static constexpr bool value = false; };
-template <> struct tier_is_float<float> { static constexpr bool value = true; };
-template <> struct tier_is_float<double> { static constexpr bool value = true; };
+template <class T> struct tier_has_float_type { static constexpr bool value = false; };
+template <> struct tier_has_float_type<float> { static constexpr bool value = true; };
+template <> struct tier_has_float_type<double> { static constexpr bool value = true; };
 
 template <class T> struct tier_integer_operand {
-  template <class U> struct is_cut { static constexpr bool value = tier_is_float<U>::value || sizeof(U) > sizeof(T); };
+  template <class U> struct is_cut { static constexpr bool value = tier_has_float_type<U>::value || sizeof(U) > sizeof(T); };
 
   template <class U, typename tier_only_if<!is_cut<U>::value>::type = 0>
   TIER_MEMBER tier_integer_operand(U x) : value(static_cast<T>(x)) {}

@@ -1,32 +1,20 @@
 /* The state between two items of a segment: the binary counter of docs/order.md.
  *
- * It is a count and an array of slots. Each set bit of the count has a finished block, and the
- * prefix that ends with that block:
- *
- *   slot 0          the initial value
- *   slot 2l + 1     the block of 2^l items
- *   slot 2l + 2     the prefix after it
- *
- * A carry that starts after item 0 has no prefixes. It keeps in slot 2l + 2 the block of 2^l items
- * whose left sibling it has not seen. */
+ * It is a count and an array of slots. Each set bit l of the count has a finished block of 2^l items, in slot l.
+ * A carry that starts after item 0 also keeps, in slot TIER_LEVELS + l, the block of 2^l items whose left sibling it
+ * has not seen. */
 #ifndef TIERFOLD_KERNELS_CARRY_H
 #define TIERFOLD_KERNELS_CARRY_H
 
 #include "../detail/bits.h"
 
-enum { TIER_LEVELS = 63, TIER_CARRY_SLOTS = 2 * TIER_LEVELS + 1 };
+enum { TIER_LEVELS = 62, TIER_CARRY_SLOTS = 2 * TIER_LEVELS };
 
 typedef struct tier_carry {
   void *slots;
   int64_t start;
   int64_t count; /* the position of the next item */
-  bool has_init;
 } tier_carry;
-
-TIER_INLINE int tier_block_slot(int level) { return 2 * level + 1; }
-
-/* The slot of the prefix of `count` items. */
-TIER_INLINE int tier_prefix_slot(int64_t count) { return count ? 2 * tier_low_bit(count) + 2 : 0; }
 
 /* Whether the left sibling of the block of 2^level items around `position` began before `start`. */
 TIER_INLINE bool tier_sibling_is_unseen(int64_t start, int64_t position, int level) {

@@ -1,60 +1,39 @@
-/* What the launcher hands to a device kernel, and the scratch memory that they share. Kernels that users instantiate
- * read these structs, so their layout is part of TIER_KERNEL_ABI, and so are the constants that they index by. */
+/* What the launcher hands to a device kernel, and the scratch memory that they share. docs/architecture.md explains the
+ * words: a block's tile is made of warps' parts, a part of lanes' strips, and a strip of runs. */
 #ifndef TIERFOLD_KERNELS_GPU_ARGS_H
 #define TIERFOLD_KERNELS_GPU_ARGS_H
 
-#include "../job.h"
 #include "../table.h"
 
 enum {
-  TIER_GPU_THREADS_LEVEL = 7,
-  TIER_GPU_THREADS = 1 << TIER_GPU_THREADS_LEVEL, /* in a block */
-  TIER_CHUNK = 16,                                /* bytes in the widest access that a thread can make */
-  TIER_MAX_TILE_LEVEL = 13,
-  TIER_FAN_LEVEL = 5, /* tiles' totals are gathered 32 at a time */
-  TIER_FAN = 1 << TIER_FAN_LEVEL,
-  TIER_STRIP_RUNS_LEVEL = 7 /* runs of rows that one thread takes at most, along columns: see columns.h */
+  TIER_WARP_LEVEL = 5,
+  TIER_WARP = 1 << TIER_WARP_LEVEL,
+  TIER_CHUNK = 16,        /* bytes in the widest access that a thread can make */
+  TIER_STRIP_BYTES = 256, /* the most that a lane has in shared memory: more hides latency, and fewer blocks fit */
+  /* With a chunk between strips, so that neighbouring lanes reach different banks. */
+  TIER_PART_BYTES = TIER_WARP * (TIER_STRIP_BYTES + TIER_CHUNK),
+  TIER_HEADS_LEVEL = 11, /* a window of heads is 64 bits for each lane */
+  /* In a window of other segments, a segment is as much work as so many items. */
+  TIER_SEGMENT_WEIGHT = 4
 };
+
+TIER_INLINE int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
+TIER_INLINE int64_t tier_ceil_shift(int64_t count, int level) { return (count + ((int64_t)1 << level) - 1) >> level; }
 
 /* Why a kernel refused its call: a bad offset, or more segments than fit. */
 typedef struct tier_gpu_fault {
   int64_t cut; /* the job's, or TIER_CUT_NONE for no fault */
-  int64_t index;
-  int64_t value;
-  int64_t limit;
+  int64_t index, value, limit;
 } tier_gpu_fault;
 
-/* What a survey found out about the call that follows it. */
-typedef struct tier_gpu_findings {
-  uint64_t bad;     /* ~index of the first bad offset, or the count of segments that do not fit */
-  uint64_t notable; /* the kernel has more to do: `tiles` has empty segments to write */
-} tier_gpu_findings;
-
-/* Lives in device memory, and starts as zeros. Since the epoch is here and not in the arguments,
- * a launch that a graph replays gets a new one. Each launch leaves it ready for the next. It may grow at its end. */
+/* Lives in device memory, and starts as zeros. Each call leaves it ready for the next, so a graph can replay it. */
 typedef struct tier_gpu_control {
-  uint64_t ticket; /* the epoch, then 32 bits that count the blocks that have started */
-  /* For even and odd epochs. Reading them from the line of the ticket would hold up its takers. */
-  alignas(128) tier_gpu_findings findings[2];
-  tier_gpu_fault faults[2]; /* of queued calls, and of the call that the host is waiting for */
+  uint64_t ticket; /* the epoch, then 32 bits that count the tickets taken in it */
+  /* What a survey found. Reading it from the line of the ticket would hold up the takers of that. */
+  alignas(128) uint64_t bad; /* ~index of the first bad offset, or the count of segments that do not fit */
+  uint64_t listed;           /* tiles */
+  tier_gpu_fault fault;      /* of a call that the host is waiting for */
 } tier_gpu_control;
-
-/* The segments around the start of a tile. */
-typedef struct tier_tile_mark {
-  int64_t segments; /* that start before it */
-  int64_t previous; /* where the last of those starts */
-  int64_t next;     /* where the next one starts, or the end of the items */
-} tier_tile_mark;
-
-/* One pass over columns: see columns.h. */
-typedef struct tier_column_pass {
-  void *items;    /* a dense array in place of the job's input and output, or NULL */
-  void *totals;   /* one for each whole strip */
-  int64_t length; /* of the columns */
-  int64_t strips; /* that this pass works on, in each column */
-  int32_t strip_level;
-  bool upward;
-} tier_column_pass;
 
 /* Where the blocks of a launch take their tickets and publish their totals. */
 typedef struct tier_ledger {
@@ -63,26 +42,75 @@ typedef struct tier_ledger {
   int64_t length;            /* of `totals`: a power of two */
 } tier_ledger;
 
+/* The part of a segment that one tile takes, or several whole lines. */
+typedef struct tier_piece {
+  int64_t segment;
+  int64_t begin, length; /* of the segment */
+  uint32_t index;        /* of the tile in it */
+  uint32_t first_total;  /* where the segment's first tile publishes */
+} tier_piece;
+
+/* A stretch of items, whose segments one warp takes: those that start in it. */
+typedef struct tier_window {
+  int64_t first; /* of those segments */
+  int64_t end;   /* for heads and keys: where the last of them ends */
+} tier_window;
+
+/* How an array lies in a warp's shared memory, and how it gets there: see parts/stage.h. */
+typedef struct tier_staging {
+  int base;     /* bytes from the start of each strip */
+  int unit;     /* bytes in one access of a gather; 0 if the array is not staged */
+  int group;    /* it takes 2^group neighbouring elements at once */
+  int is_dense; /* a part is one stretch of memory, in either direction, and needs no gather */
+} tier_staging;
+
+/* Where a tile kernel finds its pieces. */
+typedef enum tier_source {
+  TIER_FROM_SHAPE, /* lines, or segments of one length */
+  TIER_FROM_LIST,  /* the long segments that a survey listed */
+  TIER_FROM_CHUNK  /* the aligned blocks of a stream's chunk */
+} tier_source;
+
+/* Sizes are levels: a strip is 2^strip_level items, and so on. The job's inner index is merged into its outer one. */
 typedef struct tier_gpu_args {
-  alignas(64) tier_ledger ledger;
+  tier_ledger ledger;
+  int source;       /* a tier_source */
+  int column_level; /* lines that a warp takes side by side: a panel */
+  int strip_level;
+  int part_level;
+  int share_level; /* what a warp takes of a tile: one part, or two */
+  int tile_level;
+  int line_level; /* a line is padded to this, or is the whole tile */
+  int window_level;
+  int pitch;       /* bytes from one strip to the next */
+  int ahead;       /* how many tiles ahead to prefetch; 0: not at all */
+  uint32_t tiles;  /* or the most that may be listed */
+  uint32_t across; /* the panels or segments that tiles take turns at */
+  tier_staging inputs[2], out;
+  int64_t longest; /* segment that a window takes */
+  int64_t window_count;
+  tier_window *windows;
+  uint64_t *heads; /* a bit for each item of each window */
+  tier_piece *list;
   tier_gpu_fault *fault;
-  tier_tile_mark *marks; /* tiles + 1 of them, for offsets, heads and keys */
-  uint32_t *heads;       /* for heads and keys: a bit for each item of each tile, and a word more */
-  int64_t begin, end;    /* the items to work on */
-  int64_t tiles;
-  int32_t tile_level;
-  int32_t tiles_ahead; /* how far to prefetch; 0: not at all */
-  tier_carry carry;    /* a stream's, if it has slots: the items are then one aligned block */
-  tier_column_pass pass;
-  uint64_t reserved[4]; /* zero: room for what an older kernel may safely ignore */
+  void *blocks; /* for a stream: its carry by level, then room for the total of each block; or the exact sums */
   tier_job job;
-  /* The initial and the absent item follow. */
 } tier_gpu_args;
 
-/* Where the totals of 32^tier tiles start, counted in items. */
-TIER_INLINE uint32_t tier_totals_before(uint32_t tiles, int tier) {
-  /* The tiers above the first share one size, so that this needs no loop. */
-  return tier ? tiles + 1 + (uint32_t)(tier - 1) * ((tiles >> TIER_FAN_LEVEL) + 1) : 0;
-}
+/* An operator's kernels get the plan's `init` and `empty` before those, in this many bytes each if they fit. */
+enum { TIER_SMALL_VALUE = 32 };
+
+typedef struct tier_gpu_kernels {
+  int8_t platform;    /* a tier_platform_id */
+  int8_t warps_level; /* in a block */
+  int8_t run_level;
+  int8_t most_strip_level, most_column_level;
+  bool parks;         /* a scan can hold a second part in registers */
+  int16_t most_lefts; /* blocks that shared memory can list, for all columns together */
+  int16_t value_size;             /* bytes for each of `init` and `empty` */
+  /* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. */
+  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
+  const void *rows[2], *columns[2], *windows[2]; /* by verb */
+} tier_gpu_kernels;
 
 #endif

@@ -1,123 +1,86 @@
-/* The device kernels of one operator. Follows item_template.h, and defines the table TIER_OWN(gpu).
- * common.h must have been included before the operator's macros were defined. The library's own
- * operators may also define:
- *
- *   TIER_NEUTRAL       a value that changes no bit of its other operand; the operator is then
- *                      also applied to whatever lies past the last item, which spares some tests
- *   TIER_CONVERSIONS   a header to use in place of plain.h
- *   TIER_MORE_KERNELS  a header that builds further kernels from the same parts */
+/* Template: the GPU kernels of an operator, in the common subset of C, CUDA and HIP. It follows definition.h, and
+ * defines TIER_OWN(gpu_kernels). */
+#include "parts/cursor.h"
+#include "parts/shares.h"
+#include "parts/spot.h"
+
+#ifndef TF_RES
+#define TF_RES 4
+#endif
+#ifndef TF_PARKS
+#define TF_PARKS 1
+#endif
+#define TIER_ITEM TIER_OWN(item)
+#define TIER_LARGER(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
+#define TIER_LEVEL_OF(n) ((n) >= 16 ? 4 : (n) >= 8 ? 3 : (n) >= 4 ? 2 : (n) >= 2 ? 1 : 0)
 
 enum {
-  TIER_OWN(fitting) = TIER_ROW_BYTES / (sizeof(TIER_TYPE) < 4 ? 4 : sizeof(TIER_TYPE)),
-  TIER_OWN(row_level) = (TIER_OWN(fitting) >= 2) + (TIER_OWN(fitting) >= 4) + (TIER_OWN(fitting) >= 8) +
-                        (TIER_OWN(fitting) >= 16) + (TIER_OWN(fitting) >= 32) + (TIER_OWN(fitting) >= 64),
-  /* Items in a chunk, if they fill one and a row has at least one; else 0. */
-  TIER_OWN(per_chunk) = TIER_CHUNK % sizeof(TIER_TYPE) ? 0 : TIER_CHUNK / sizeof(TIER_TYPE),
-  /* Unused items after each row, which put the rows in different banks. */
-  TIER_OWN(padding) = TIER_OWN(per_chunk) != 0 ? (int)TIER_OWN(per_chunk) : TIER_OWN(row_level) >= 3,
-  /* Levels of the tree in one stage of a batch. */
-  TIER_OWN(radix_level) = 1 + (TIER_OWN(row_level) >= 2) + (TIER_OWN(row_level) >= 3)
+  TIER_OWN(size) = sizeof(TIER_ITEM),
+  TIER_OWN(staged_size) = TIER_LARGER(sizeof(TIER_OWN(input)), sizeof(TIER_OWN(output))) * (1 + TIER_OWN(takes_second)),
+  /* A longer run shares the cost of each block among more items, and takes more registers. */
+  TIER_OWN(run_level) = TIER_LEVEL_OF(
+      TIER_STRIP_BYTES / TIER_LARGER(TIER_OWN(staged_size), TIER_OWN(regroups) ? TIER_OWN(size) : TIER_OWN(size) * 4 / 3)),
+  TIER_OWN(run) = 1 << TIER_OWN(run_level),
+  TIER_OWN(counter_levels) = 3, /* of runs in a strip */
+  /* Large items get fewer warps and columns, so that all fits in 48 KiB of shared memory. */
+  TIER_OWN(warps_level) = TIER_OWN(size) > 64 ? 1 : 2,
+  TIER_OWN(warps) = 1 << TIER_OWN(warps_level),
+  TIER_OWN(threads) = TIER_WARP << TIER_OWN(warps_level),
+  TIER_OWN(column_level) = TIER_OWN(size) <= 16 ? 5 : TIER_OWN(size) <= 32 ? 4 : TIER_OWN(size) <= 64 ? 3 : 0,
+  TIER_OWN(most_lefts) = TIER_LARGER(16 << TIER_OWN(column_level), TIER_LEVELS + 1),
+  TIER_OWN(parks) = TF_PARKS && TIER_OWN(size) <= TIER_OWN(staged_size) && TIER_OWN(staged_size) <= 8,
+  /* Blocks on a multiprocessor: as many as have registers enough. One that spills is far slower. */
+  TIER_OWN(resident_reduces) = TIER_OWN(size) <= 4 ? 6 : TIER_OWN(size) <= 16 ? 4 : 2,
+  TIER_OWN(resident_scans) = TIER_OWN(size) <= 12 ? TF_RES : 2,
+  TIER_OWN(resident_column_scans) = TIER_OWN(size) <= 4 ? 6 : TIER_OWN(size) <= 12 ? 4 : 2,
+  TIER_OWN(value_size) =
+      TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE ? (int)TIER_SMALL_VALUE : (int)TIER_MAX_ITEM_SIZE
 };
 
-#define TIER_ROW (1 << TIER_OWN(row_level))
-#define TIER_TILE (TIER_ROW * TIER_GPU_THREADS)
-#define TIER_RUN (TIER_ROW < 8 ? TIER_ROW : 8)
-#define TIER_RADIX (1 << TIER_OWN(radix_level))
-#define TIER_PREFIX TIER_OWN(prefix)
-
-#pragma push_macro("TIER_NAMED")
-#undef TIER_NAMED
-#define TIER_NAMED(stem) TIER_OWN(stem)
-#ifdef TIER_NEUTRAL
-#define TIER_IDENTITY TIER_NEUTRAL
-#endif
-#include "../../detail/warp_tree.h"
-#include "../../detail/block_tree.h"
-#undef TIER_IDENTITY
-#pragma pop_macro("TIER_NAMED")
-
-#include "run.h"
-#include "look_back.h"
-
 typedef struct {
+  alignas(64) char values[2][TIER_OWN(value_size)];
   tier_gpu_args common;
-  TIER_TYPE init, absent;
 } TIER_OWN(args);
 
-typedef struct {
-  alignas(TIER_CHUNK) alignas(TIER_TYPE) TIER_TYPE items[(TIER_ROW + TIER_OWN(padding)) * TIER_GPU_THREADS];
-  union {
-    TIER_OWN(block_scratch) scratch;
-    TIER_OWN(earlier) earlier;
-    tier_tails tails;
-  } spare;
-  tier_tile tile;
-  uint32_t level_is_used[TIER_MAX_TILE_LEVEL + 1];
-} TIER_OWN(shared);
+TIER_DEVICE TIER_ITEM TIER_OWN(init)(const TIER_OWN(args) * own) { return *(const TIER_ITEM *)own->values[0]; }
 
-/* A batch strides by powers of two, which one unused item in each line of banks spreads out. */
-TIER_DEVICE tier_spacing TIER_OWN(batch_spacing)(void) {
-  tier_spacing spacing = {TIER_OWN(row_level) - (TIER_OWN(padding) > 1), TIER_OWN(padding) > 0};
-  return spacing;
+TIER_DEVICE TIER_OWN(output) TIER_OWN(empty)(const TIER_OWN(args) * own) {
+  return *(const TIER_OWN(output) *)own->values[1];
 }
 
-/* The prefix before a segment's first item. */
-TIER_DEVICE TIER_PREFIX TIER_OWN(first_prefix)(const TIER_OWN(args) * args) {
-  const tier_carry *carry = &args->common.carry;
-  if (carry->slots && !carry->start && (carry->count || carry->has_init))
-    return TIER_OWN(prefix_of)(((const TIER_TYPE *)carry->slots)[tier_prefix_slot(carry->count)], true);
-  return TIER_OWN(prefix_of)(args->init, args->common.job.has_init);
-}
+#include "parts/tree.h"
 
-TIER_DEVICE TIER_TYPE TIER_OWN(or_absent)(const TIER_OWN(args) * args, TIER_PREFIX prefix) {
-  return prefix.present ? prefix.value : args->absent;
-}
+#include "parts/look_back.h"
+#include "parts/run.h"
 
-#ifdef TIER_CONVERSIONS
-#include TIER_CONVERSIONS
+#include "strips.h"
+
+#include "ragged.h"
+#include "tiles.h"
+
+static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kernels)(void) {
+  static const tier_gpu_kernels kernels = {
+      TIER_THIS_PLATFORM,
+      TIER_OWN(warps_level),
+      TIER_OWN(run_level),
+      TIER_OWN(run_level) + TIER_OWN(counter_levels) + TIER_OWN(regroups),
+      TIER_OWN(column_level),
+      TIER_OWN(parks),
+      TIER_OWN(most_lefts),
+      TIER_OWN(value_size),
+      tier_launch_kernel,
+#ifdef TIER_MIRRORED /* which only scans are */
+      {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
+      {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns))},
+      {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows))}};
 #else
-#include "plain.h"
+      {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_rows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
+      {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_columns)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns))},
+      {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_windows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows))}};
 #endif
-
-#include "transfer.h"
-#include "piece.h"
-#include "batch.h"
-#include "columns.h"
-#ifdef TIER_MORE_KERNELS
-#include TIER_MORE_KERNELS
-#endif
-
-/* Reduce and scan of everything but columns, in a single pass. */
-TIER_KERNEL_RESIDENT(TIER_OWN(tiles), TIER_OWN(args), args, TIER_GPU_THREADS, TIER_RESIDENT_TILES) {
-  TIER_SHARED(TIER_OWN(shared), shared, 1);
-  const tier_gpu_args *common = &args->common;
-  tier_take_tile(common, &shared->tile);
-  tier_inner inner;
-  int steps = tier_plan_tile(common, &shared->tile, &inner);
-  TIER_NO_UNROLL
-  for (int step = 0; step < steps; step++) {
-    tier_piece piece;
-    if (!tier_find_piece(common, &shared->tile, step, steps, &piece)) continue;
-    TIER_OWN(run_piece)(args, shared, piece);
-    if (step + 1 < steps || inner.count) tier_block_barrier();
-  }
-  tier_plan_tile(common, &shared->tile, &inner); /* again, so that the pieces need keep no registers for it */
-  if (inner.count) TIER_OWN(run_batch)(args, shared, inner);
-  if (tier_writes_empties(common, &shared->tile))
-    for (int64_t s = -1; (s = tier_next_empty(common, s)) >= 0;)
-      TIER_OWN(put_result)(&common->job, s, TIER_OWN(or_absent)(args, TIER_OWN(first_prefix)(args)), 0, 0);
-  tier_leave_tile(common, &shared->tile);
+  return &kernels;
 }
 
-static const tier_gpu_kernel TIER_OWN(gpu) = {TIER_THIS_PLATFORM,
-                                              TIER_OWN(row_level) + (int)TIER_GPU_THREADS_LEVEL,
-                                              TIER_OWN(rows_level) + (int)TIER_STRIP_RUNS_LEVEL,
-                                              tier_launch_kernel,
-                                              TIER_KERNEL_ADDRESS(TIER_OWN(tiles)),
-                                              TIER_KERNEL_ADDRESS(TIER_OWN(columns))};
-
-#undef TIER_ROW
-#undef TIER_TILE
-#undef TIER_RUN
-#undef TIER_RADIX
-#undef TIER_PREFIX
+#undef TIER_ITEM
+#undef TIER_LARGER
+#undef TIER_LEVEL_OF

@@ -1,0 +1,48 @@
+/* Reading ahead of the CPU's caches. */
+#ifndef TIERFOLD_KERNELS_CPU_CACHE_H
+#define TIERFOLD_KERNELS_CPU_CACHE_H
+
+#include "../../detail/compiler.h"
+
+enum {
+  TIER_CACHE_LINE = 64,
+  TIER_FAR_AHEAD = 8192, /* bytes that hide the latency of RAM, across pages, which the hardware does not */
+  TIER_NEAR_AHEAD = 1024 /* bytes that hide the latency of L2 */
+};
+
+#define TIER_HOST static inline __attribute__((always_inline, unused))
+
+/* Fetches as far as L2, since on Intel's cores a fetch from RAM to L1 holds one of the few buffers that loads
+ * need. The address may be past the end of the array, so it is worked out as an integer. */
+TIER_HOST void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
+  const uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
+  TIER_UNROLL
+  for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
+    __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Fetches the rest of the way. Stores gain from it most, since they wait for their lines in order. */
+TIER_HOST void tier_prefetch_near(const void *base, ptrdiff_t ahead, int bytes) {
+  const uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
+  TIER_UNROLL
+  for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
+    __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 3); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* For a loop that only reads, and reads these bytes now. */
+TIER_HOST void tier_read_ahead(const void *base, int bytes) {
+  tier_prefetch(base, TIER_FAR_AHEAD, bytes);
+  tier_prefetch_near(base, TIER_NEAR_AHEAD, bytes);
+}
+
+/* Whether a loop that only reads from RAM should leave that to the hardware. AMD's cores with AVX-512 follow one plain
+ * stream at full speed, and lose a quarter of that to prefetches or to a second stream. */
+TIER_HOST bool tier_reads_plainly(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+#else
+  return false;
+#endif
+}
+
+#endif

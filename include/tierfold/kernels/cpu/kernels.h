@@ -1,0 +1,93 @@
+/* What the CPU back end asks of an operator. Kernels see only the operator's own types, side by side in memory: the
+ * library stages whatever else an array holds. */
+#ifndef TIERFOLD_KERNELS_CPU_KERNELS_H
+#define TIERFOLD_KERNELS_CPU_KERNELS_H
+
+#include "../table.h"
+
+enum {
+  TIER_CPU_GROUP = 8,                      /* vectors that a kernel keeps in registers; along columns, rows */
+  TIER_CPU_MOST_LANES = 16,                /* items in a vector */
+  TIER_CPU_GRAIN = TIER_CPU_GROUP * 16,    /* items that are whole groups on every instruction set */
+  TIER_CPU_ISAS = 3                        /* vectors of 16, 32 and 64 bytes */
+};
+
+/* Neighbouring items of a line. */
+typedef struct tier_cpu_items {
+  const char *in, *second;
+  char *out;
+  int64_t count;
+  int64_t place; /* of the first */
+} tier_cpu_items;
+
+/* Whole cache lines that wait to be written past the cache. */
+typedef struct tier_cpu_lines {
+  char *to;
+  const char *from;
+  int64_t bytes;
+} tier_cpu_lines;
+
+/* A kernel's work: items of one line, or as many of each of several. */
+typedef struct tier_cpu_span {
+  tier_cpu_items items;
+  const tier_form *form;
+  const void *init; /* an item, or NULL */
+  int place_step;   /* 1 or -1 */
+  bool closes;      /* no item follows, so the carry may keep a ragged end whole, as if it were one item */
+  bool is_far;      /* the input is larger than the cache */
+  /* NULL, or earlier outputs that a scan should take off as it goes, since a core can hold few such stores at once. */
+  tier_cpu_lines *waiting;
+
+  /* For several lines. A pitch is the bytes from one row to the next. */
+  int64_t lines, in_pitch, second_pitch, out_pitch;
+  const int64_t *bounds; /* NULL for rows; else segment s is [bounds[s], bounds[s + 1]), and `in` is at bounds[0] */
+  const void *empty;     /* the output of a segment with no items */
+} tier_cpu_span;
+
+/* The carries of neighbouring columns. Slot l starts at slots + l * pitch, in a layout that only the kernels know, where
+ * TIER_CPU_MOST_LANES columns take the room of as many items. */
+typedef struct tier_cpu_carries {
+  char *slots;
+  int64_t pitch;
+  int64_t count; /* the position of the first row */
+} tier_cpu_carries;
+
+/* An operator's kernels for one instruction set. Scans are inclusive, and may be in place. */
+typedef struct tier_cpu_vectors {
+  /* Whether the operator has a neutral item. If not, the first two take only whole TIER_CPU_GRAINs, and the next two
+   * are NULL. */
+  bool pads;
+  /* Append a line's items to its carry. If there is none they are a whole segment, and a reduce writes its result. */
+  void (*reduce)(const tier_cpu_span *span, tier_carry *carry);
+  void (*scan)(const tier_cpu_span *span, tier_carry *carry);
+  /* Whole segments. A reduce writes their results side by side. */
+  void (*reduce_segments)(const tier_cpu_span *span);
+  void (*scan_segments)(const tier_cpu_span *span);
+  /* Append `count` rows of `lines` columns to their carries, and leave it to the caller to count them. */
+  void (*reduce_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
+  void (*scan_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
+  /* Writes the result of each column, which has had `count` items. */
+  void (*finish_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
+  /* Appends a slot that holds the totals of 2^level rows. */
+  void (*push_columns)(const tier_cpu_carries *carries, int64_t lines, int level, const void *totals);
+} tier_cpu_vectors;
+
+typedef struct tier_cpu_kernels {
+  /* Plain loops over arrays of items, from which the library builds whatever the vectors do not serve. `combine` sets
+   * right[i * right_step] to left[i * left_step] + right[i * right_step], for one i after another. */
+  void (*load)(const tier_cpu_span *span, void *items);
+  void (*combine)(const void *left, int64_t left_step, void *right, int64_t right_step, int64_t count);
+  void (*finish)(const tier_cpu_span *span, const void *items);
+  const tier_cpu_vectors *vectors[TIER_CPU_ISAS]; /* NULL for items that do not suit vectors */
+} tier_cpu_kernels;
+
+/* Sets the count of the next aligned block, and returns its level. Where a line `closes` within such a block, its ragged
+ * end is taken whole, as level 0. */
+TIER_INLINE int tier_next_block(int64_t position, int64_t rest, bool closes, int64_t *count) {
+  const int level = tier_block_level(position, rest);
+  const bool is_ragged = closes && rest & (rest - 1) && !(position & (((int64_t)2 << tier_high_bit(rest)) - 1));
+  *count = is_ragged ? rest : (int64_t)1 << level;
+  return is_ragged ? 0 : level;
+}
+
+#endif

@@ -1,0 +1,267 @@
+/* Template: totals of a line's blocks, and of whole segments.
+ *
+ * Two packs become one when each pair of neighbours is combined. Repeated, that leaves one pack with the same tree as
+ * all that went into it. A ragged end is padded with the neutral item. */
+
+/* Splits two packs into the left and the right items of their pairs. Stages take the cheapest shuffles, and so leave the
+ * results out of order. */
+TIER_SIMD_INLINE void TIER_PART(split)(int stage, TIER_PACK a, TIER_PACK b, TIER_PACK *left, TIER_PACK *right) {
+  const TIER_INDICES lane = TIER_PART(lane)();
+  const int half = TIER_LANES / 2, bit = 1 << stage;
+  if (!stage) TIER_EACH_WORD(a.words[w] = TIER_MOVE(held)(a.words[w]), b.words[w] = TIER_MOVE(held)(b.words[w]));
+  if (TIER_BYTES == 64 && TIER_OWN(commutes)) { /* A pair may come in either order, so one of the two is only a blend. */
+    *left = TIER_PART(choose)((lane & bit) == 0, a, b);
+    *right = TIER_PART(shuffle)(a, b, (lane ^ bit) + (((lane & bit) != 0) & TIER_LANES));
+    return;
+  }
+  TIER_INDICES from = 2 * lane;
+  int apart = 1;
+  if (TIER_BYTES == 32 && stage % TIER_LANE_BITS < TIER_LANE_BITS - 1) { /* AVX2 keeps to the halves of a vector, */
+    from = (lane & half) + (2 * lane & (half - 1)) + (((lane & half / 2) != 0) & TIER_LANES);
+  } else if (TIER_BYTES == 32) { /* until only those are left to pair. */
+    from = lane + (lane & half);
+    apart = half;
+  }
+  *left = TIER_PART(shuffle)(a, b, from);
+  *right = TIER_PART(shuffle)(a, b, from + apart);
+}
+
+TIER_SIMD_INLINE TIER_PACK TIER_PART(put_in_order)(int stages, TIER_PACK pack) {
+  const TIER_INDICES lane = TIER_PART(lane)();
+  stages %= TIER_LANE_BITS;
+  const int rest = TIER_LANE_BITS - stages; /* bits that count within what one of the packs has become */
+  if (stages && TIER_BYTES == 64 && TIER_OWN(commutes))
+    return TIER_PART(permute)(pack, lane >> rest | (lane & ((1 << rest) - 1)) << stages);
+  if (stages && TIER_BYTES == 32)
+    return TIER_PART(permute)(pack, (lane >> (rest - 1) & 1) << (TIER_LANE_BITS - 1) | lane >> rest << (rest - 1) |
+                                        (lane & ((1 << (rest - 1)) - 1)));
+  return pack;
+}
+
+TIER_SIMD_INLINE void TIER_PART(halve)(int stage, int n, bool in_order, bool are_plain, TIER_PACK *packs) {
+  TIER_PACK left[TIER_PACKS / 2], right[TIER_PACKS / 2];
+  TIER_UNROLL
+  for (int v = 0; v < n / 2; v++) {
+    left[v] = packs[v + v];
+    right[v] = packs[v + v + 1];
+    if (in_order) TIER_PART(split)(stage, left[v], right[v], &left[v], &right[v]);
+  }
+  TIER_PART(combine)(n / 2, are_plain, left, right);
+  TIER_UNROLL
+  for (int v = 0; v < n / 2; v++) packs[v] = right[v];
+}
+
+/* Makes one pack of 2^stages. Unless `in_order`, each lane is combined with the same lane of the others. */
+TIER_SIMD_INLINE TIER_PACK TIER_PART(merge)(int stages, bool in_order, const TIER_PACK *given) {
+  TIER_PACK packs[TIER_PACKS];
+  TIER_UNROLL
+  for (int v = 0; v < 1 << stages; v++) packs[v] = given[v];
+  const TIER_PACK first = in_order ? TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0)) : packs[0];
+  const bool are_plain = TIER_PART(are_plain)(1 << stages, packs, first);
+  if (stages > 0) TIER_PART(halve)(0, 1 << stages, in_order, are_plain, packs);
+  if (stages > 1) TIER_PART(halve)(1, 1 << stages >> 1, in_order, are_plain, packs);
+  if (stages > 2) TIER_PART(halve)(2, 1 << stages >> 2, in_order, are_plain, packs);
+  return in_order ? TIER_PART(put_in_order)(stages, packs[0]) : packs[0];
+}
+
+TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(TIER_INDICES is_real, TIER_PACK pack) {
+#ifdef TIER_NEUTRAL
+  pack = TIER_PART(choose)(is_real, pack, TIER_PART(repeat)(TIER_NEUTRAL));
+#endif
+  (void)is_real;
+  return pack;
+}
+
+/* Makes one pack of every 2^stages, in order and in place. There must be room for whole groups. */
+TIER_SIMD_OUTLINE void TIER_PART(merge_all)(TIER_PACK *packs, int count, int stages) {
+  const TIER_PACK neutral = TIER_PART(neutral_beyond)(TIER_PART(lane)() < 0, packs[0]);
+  for (; stages > 0; stages -= TIER_PACK_BITS, count >>= TIER_PACK_BITS) {
+    const int each = stages < TIER_PACK_BITS ? 1 << stages : TIER_PACKS;
+    TIER_ROLLED
+    for (; (count & (each - 1)) != 0; count++) packs[count] = neutral;
+    TIER_PACK *next = packs;
+    for (int v = 0; each == TIER_PACKS && v < count; v += each) *next++ = TIER_PART(merge)(TIER_PACK_BITS, true, packs + v);
+    for (int v = 0; TIER_PACKS > 4 && each == 4 && v < count; v += each) *next++ = TIER_PART(merge)(2, true, packs + v);
+    for (int v = 0; each == 2 && v < count; v += each) *next++ = TIER_PART(merge)(1, true, packs + v);
+  }
+}
+
+/* At most a pack of items. */
+TIER_SIMD_INLINE TIER_PACK TIER_PART(load_padded)(const tier_cpu_span *span, tier_cpu_items items) {
+  TIER_PACK pack;
+  TIER_PART(load)(1, false, span, items, TIER_PADS, &pack);
+  return TIER_PART(neutral_beyond)(TIER_PART(lane)() < (int)items.count, pack);
+}
+
+/* Makes a pack of each group of the items. Where their order changes nothing, it holds only their total. */
+TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given, TIER_PACK *merged) {
+  const tier_cpu_items items = TIER_OWN(part_of)(span, *given, 0, given->count);
+  enum { ITEMS = TIER_PACKS * TIER_LANES, BYTES = ITEMS * sizeof(TIER_OWN(input)) };
+  const bool is_far = span->is_far;
+  TIER_ROLLED
+  for (int64_t at = 0; at < items.count; at += ITEMS) {
+    const tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
+    const bool is_partial = TIER_PADS && group.count < ITEMS;
+    if (__builtin_expect(is_far, false)) tier_read_ahead(group.in, BYTES);
+    if (is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, BYTES);
+    TIER_PACK packs[TIER_PACKS];
+    TIER_PART(load)(TIER_PACKS, false, span, group, is_partial, packs);
+    if (__builtin_expect(is_partial, false)) {
+      TIER_UNROLL
+      for (int v = 0; v < TIER_PACKS; v++)
+        packs[v] = TIER_PART(neutral_beyond)(TIER_PART(lane)() + v * TIER_LANES < (int)group.count, packs[v]);
+    }
+    *merged++ = TIER_PART(merge)(TIER_PACK_BITS, !TIER_OWN(commutes) || !TIER_OWN(regroups), packs);
+  }
+}
+
+/* A pack with the tree of more than a group of items. */
+TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items, TIER_PACK *shrunk) {
+  enum { PART_BITS = 2 * TIER_PACK_BITS, GROUP_LEVEL = TIER_PACK_BITS + TIER_LANE_BITS };
+  const int stages = tier_high_bit(items->count - 1) + 1 - GROUP_LEVEL, lower = (stages - 1) / PART_BITS * PART_BITS;
+  const int64_t each = (int64_t)1 << (GROUP_LEVEL + lower);
+  const int count = (int)((items->count - 1) >> (GROUP_LEVEL + lower)) + 1;
+  TIER_PACK parts[1 << PART_BITS];
+  if (!lower) TIER_PART(shrink_groups)(span, items, parts);
+  for (int64_t at = 0, i = 0; lower && i < count; i++, at += each) {
+    const tier_cpu_items part = TIER_OWN(part_of)(span, *items, at, items->count - at < each ? items->count - at : each);
+    (part.count > 1 << GROUP_LEVEL ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
+  }
+  TIER_PART(merge_all)(parts, count, stages - lower);
+  *shrunk = parts[0];
+}
+
+/* A pack with the tree of any items. */
+TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_span *escaping, tier_cpu_items items, TIER_PACK *shrunk) {
+  if (__builtin_expect(TIER_PADS && items.count <= TIER_LANES, true)) {
+    *shrunk = TIER_PART(load_padded)(span, items);
+    return;
+  }
+  const tier_cpu_items copy = items;
+  if (items.count > (int64_t)TIER_PACKS * TIER_LANES)
+    TIER_PART(shrink_many)(escaping, &copy, shrunk);
+  else
+    TIER_PART(shrink_groups)(escaping, &copy, shrunk);
+}
+
+/* Each step leaves every pair's total in both its lanes. */
+TIER_SIMD_INLINE TIER_PACK TIER_PART(join_lanes)(int bit, TIER_PACK pack) {
+  const TIER_INDICES lane = TIER_PART(lane)();
+  const TIER_PACK left = TIER_PART(permute)(pack, TIER_OWN(commutes) ? lane ^ bit : lane & ~bit);
+  if (!TIER_OWN(commutes)) pack = TIER_PART(permute)(pack, lane | bit);
+  TIER_PART(combine)(1, false, &left, &pack);
+  return pack;
+}
+
+TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(total_of)(const tier_cpu_span *span, tier_cpu_items items) {
+  TIER_PACK pack;
+  TIER_PART(shrink)(span, span, items, &pack);
+  pack = TIER_PART(join_lanes)(1, pack);
+  if (TIER_LANES > 2) pack = TIER_PART(join_lanes)(2, pack);
+  if (TIER_LANES > 4) pack = TIER_PART(join_lanes)(4, pack);
+  if (TIER_LANES > 8) pack = TIER_PART(join_lanes)(8, pack);
+  return TIER_PART(item_in)(pack, 0);
+}
+
+TIER_SIMD_OUTLINE void TIER_PART(reduce)(const tier_cpu_span *span, tier_carry *carry) {
+  for (int64_t at = 0, count = span->items.count; at < span->items.count; at += count) {
+    const int level = carry ? tier_next_block(carry->count, span->items.count - at, TIER_PADS && span->closes, &count) : 0;
+    TIER_CPU_ITEM total = TIER_PART(total_of)(span, TIER_OWN(part_of)(span, span->items, at, count));
+    if (carry) {
+      TIER_OWN(cpu_push)(carry, level, total);
+      continue;
+    }
+    if (span->init) total = TIER_OWN(combine)(*(const TIER_CPU_ITEM *)span->init, total);
+    TIER_OWN(finish_at)(span->form, total, count, false, span->items.out, 0);
+    return;
+  }
+}
+
+/* Writes the results of a pack of lines from `first`, whose totals lack only the initial value. */
+TIER_SIMD_INLINE void TIER_PART(finish_results)(const tier_cpu_span *span, TIER_PACK totals, const int64_t *counts,
+                                                int64_t first) {
+  if (span->init) TIER_PART(prepend)(1, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), &totals);
+  const tier_cpu_items results = TIER_OWN(part_of)(span, span->items, first, span->lines - first);
+  TIER_PART(finish)(1, false, span, &totals, counts, results, results.count < TIER_LANES);
+}
+
+#ifdef TIER_NEUTRAL
+/* Makes packs of `wanted` rows from `first`, each of which takes 2^level lanes. */
+TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t first, int wanted, int level, TIER_PACK *packs) {
+  const int length = (int)span->items.count, lanes = 1 << level;
+  const int lines = span->lines - first < wanted ? (int)(span->lines - first) : wanted;
+  for (int at = 0; span->is_far && at < length * wanted * (int)sizeof(TIER_OWN(input)); at += TIER_CACHE_LINE)
+    tier_prefetch(TIER_OWN(row_of)(span, first).in, TIER_FAR_AHEAD + at, 1);
+  const int rows = level < TIER_LANE_BITS ? TIER_LANES >> level : 1, each = rows * lanes / TIER_LANES;
+  const TIER_INDICES within = TIER_PART(lane)() & (lanes - 1), from = (TIER_PART(lane)() >> level) * length + within;
+  for (int v = 0; v < each; v++) {
+    const int count = rows * length - v * TIER_LANES;
+    const TIER_INDICES is_real = within < length - v * TIER_LANES;
+    TIER_PACK *pack = packs + v;
+    int row = 0;
+    for (; count >= TIER_LANES && row < lines; row += rows, pack += each)
+      TIER_PART(load)(1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false, pack);
+    for (; count > 0 && row < lines; row += rows, pack += each) {
+      TIER_PACK some;
+      TIER_PART(load)(1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, count), true, &some);
+      *pack = TIER_PART(neutral_beyond)(is_real, TIER_PART(permute)(some, from));
+    }
+    TIER_ROLLED
+    for (; row < wanted; row += rows, pack += each) *pack = TIER_PART(repeat)(TIER_NEUTRAL);
+  }
+}
+
+/* Makes a pack of each of a pack of segments from `first`, and says if one has no items. */
+TIER_SIMD_INLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, const tier_cpu_span *span, int64_t first,
+                                             int64_t *counts, TIER_PACK *packs) {
+  const int lines = span->lines - first < TIER_LANES ? (int)(span->lines - first) : TIER_LANES;
+  int64_t any_is_empty = 0;
+  TIER_ROLLED
+  for (int i = 0; i < lines; i++) {
+    const tier_cpu_items one = span->bounds ? TIER_OWN(segment_of)(span, first + i) : TIER_OWN(row_of)(span, first + i);
+    counts[i] = one.count;
+    any_is_empty |= one.count - 1;
+    if (span->is_far) tier_prefetch(one.in, TIER_FAR_AHEAD, 1);
+    TIER_PART(shrink)(span, given, one, &packs[i]);
+  }
+  TIER_ROLLED
+  for (int i = lines; i < TIER_LANES; i++) packs[i] = packs[0];
+  return any_is_empty < 0;
+}
+
+/* Each TIER_LANES segments become 2^stages packs, and those one pack of their totals. */
+TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
+  enum { ROOM = TIER_PACKS * TIER_CPU_MOST_LANES, GROUP_LEVEL = TIER_PACK_BITS + TIER_LANE_BITS };
+  const tier_cpu_span span = *given;
+  const int64_t length = span.items.count;
+  const int level = span.bounds ? TIER_LEVELS : tier_high_bit(2 * length - 1);
+  /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
+  const bool are_blocks = level >= TIER_PACK_BITS && level <= GROUP_LEVEL + TIER_PACK_BITS && length == 1 << level &&
+                          TIER_OWN(rows_adjoin)(&span) && !(TIER_OWN(commutes) && TIER_OWN(regroups));
+  int64_t counts[TIER_LANES];
+  for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
+  for (int64_t first = 0; first < span.lines;) {
+    TIER_PACK packs[ROOM];
+    const int64_t whole = (span.lines - first) / TIER_LANES;
+    const bool adjoin = whole && TIER_OWN(rows_adjoin)(&span);
+    const int stages = are_blocks && whole ? level - TIER_PACK_BITS
+                       : level > GROUP_LEVEL || (level < TIER_LANE_BITS && !adjoin) ? TIER_LANE_BITS : level;
+    const bool shrinks_each = level > GROUP_LEVEL && !(are_blocks && whole);
+    const int most = ROOM / 2 >> stages, results = shrinks_each || !whole || !most ? 1 : whole < most ? (int)whole : most;
+    bool any_is_empty = false;
+    if (shrinks_each) {
+      any_is_empty = TIER_PART(shrink_each)(given, &span, first, counts, packs);
+    } else if (are_blocks && whole) {
+      const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
+      TIER_PART(shrink_groups)(given, &blocks, packs);
+    } else {
+      TIER_PART(spread_rows)(&span, first, results * TIER_LANES, stages, packs);
+    }
+    TIER_PART(merge_all)(packs, results << stages, stages);
+    for (int i = 0; i < results; i++) TIER_PART(finish_results)(&span, packs[i], counts, first + (int64_t)i * TIER_LANES);
+    for (int64_t s = first; any_is_empty && s < first + TIER_LANES && s < span.lines; s++)
+      if (!counts[s - first]) ((TIER_OWN(output) *)span.items.out)[s] = *(const TIER_OWN(output) *)span.empty;
+    first += (int64_t)results * TIER_LANES;
+  }
+}
+#endif

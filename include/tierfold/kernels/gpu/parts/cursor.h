@@ -1,0 +1,94 @@
+/* How a warp walks through the items of its window's segments, staging as many at a time as it has room for. Items count
+ * from where the window's segments start, in the job's direction. Only the last segment can be too long for a window,
+ * so those counts are small. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
+#define TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
+
+#include "stage.h"
+#include "windows.h"
+
+/* The items of the window's first `nth` segments, in the job's direction. The whole warp calls it. */
+TIER_DEVICE int tier_edge_of(const tier_job *job, const tier_segments *segments, int64_t origin, int nth) {
+  if (nth > segments->count) nth = segments->count;
+  const int64_t bound = tier_segment_start(job, segments, job->reverse ? segments->count - nth : nth);
+  return (int)(job->reverse ? origin - bound : bound - origin);
+}
+
+typedef struct tier_cursor {
+  int64_t origin; /* the bound from which items count */
+  int end;        /* of them all */
+  int staged;     /* the item that element 0 stands for */
+  int done;       /* the items before this one have been worked on */
+  tier_part part; /* what is in shared memory */
+} tier_cursor;
+
+/* Drops a last segment that is too long. */
+TIER_DEVICE tier_cursor tier_open_cursor(const tier_gpu_args *args, tier_segments *segments) {
+  const tier_job *job = &args->job;
+  const int lane = tier_lane_in_warp();
+  const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
+  const int64_t low = tier_from_lane(bound, 0), last = tier_from_lane(bound, 1);
+  int64_t high = tier_from_lane(bound, 2);
+  if (high - last > args->longest) {
+    segments->end = high = last;
+    segments->count--;
+  }
+  if (!lane && high - low > 1 << args->part_level && args->inputs[0].is_dense && job->in.items.stride > 0)
+    tier_prefetch_range(job->in.data + low * job->in.size, job->in.data + high * job->in.size, false);
+  const tier_cursor cursor = {job->reverse ? high : low, (int)(high - low), 0, 0, {0, 0, 0, 0, 1, 0}};
+  return cursor;
+}
+
+/* Stores the outputs that are in shared memory. */
+TIER_DEVICE void tier_flush(const tier_gpu_args *args, const tier_cursor *cursor, char *shared) {
+  tier_part part = cursor->part;
+  part.live = cursor->done - cursor->staged;
+  if (part.live > part.skipped) tier_store_part(args, part, shared, false);
+}
+
+/* Goes on to `end`, which is at most a run for each lane further, and stages the items up to there if it must. */
+TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char *shared, int end, bool scans, bool takes_second) {
+  const tier_job *job = &args->job;
+  if (end > cursor->staged + cursor->part.live) {
+    if (scans) tier_flush(args, cursor, shared);
+    tier_meet_warp();
+    tier_part *part = &cursor->part;
+    part->item = job->reverse ? cursor->origin - 1 - cursor->done : cursor->origin + cursor->done;
+    /* Leaving a few elements unused lets the rest move as aligned chunks. */
+    const bool are_dense = args->inputs[0].is_dense && (!scans || args->out.is_dense) &&
+                           (!takes_second || args->inputs[1].is_dense || !args->inputs[1].unit);
+    part->skipped = 0;
+    if (are_dense && end - cursor->done + TIER_CHUNK <= 1 << args->part_level && !job->reverse && job->in.items.stride > 0)
+      part->skipped = (int)((uintptr_t)(job->in.data + part->item * job->in.size) % TIER_CHUNK) >> tier_lowest_lane((tier_mask)job->in.size);
+    part->item -= part->skipped;
+    cursor->staged = cursor->done - part->skipped;
+    part->live = tier_fewer(cursor->end - cursor->staged, 1 << args->part_level);
+    tier_load_part(args, *part, shared, false, takes_second);
+    tier_await_part();
+  }
+  cursor->done = end;
+}
+
+/* A lane's run in a round. */
+typedef struct tier_ragged_run {
+  int start;
+  int live;   /* its segment's items from there on; 0 if the lane has no run */
+  int number; /* among its segment's runs; 0 if it has none */
+  int length; /* of that segment */
+} tier_ragged_run;
+
+/* The runs of 2^level items from number `done` on, of the `all` that 32 segments are cut into. Each lane brings one
+ * segment's length and start, and the runs up to its end. A round takes whole segments, or 32 runs of a longer one. */
+TIER_DEVICE tier_ragged_run tier_find_run(int so_far, int length, int start, int done, int all, int level) {
+  const int lane = tier_lane_in_warp(), owner = tier_find_owner(so_far, done + lane);
+  const int end = tier_from_lane(so_far, owner) - done; /* the lane after that segment's last */
+  tier_ragged_run run;
+  run.length = tier_from_lane(length, owner);
+  run.number = lane - end + ((run.length - 1) >> level) + 1;
+  run.start = tier_from_lane(start, owner) + run.number * (1 << level);
+  run.live = run.length - run.number * (1 << level);
+  if (done + lane >= all || (end > TIER_WARP && run.number < lane)) run.live = run.number = 0;
+  return run;
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* A part: what a warp has in shared memory at one time.
+ *
+ * Its elements are numbered in the order of counting, with a panel's columns fastest, and each line padded to the same
+ * power of two. They lie in that order, a strip to each `pitch` bytes. So kernels see every array as dense, aligned and
+ * running forwards. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_PART_H
+#define TIERFOLD_KERNELS_GPU_PARTS_PART_H
+
+#include "platform.h"
+
+typedef struct tier_part {
+  int64_t line; /* the first of them */
+  int64_t item; /* the index along the items at which each line's share starts */
+  int skipped;  /* items that are left out at the start of the only line, in a dense array */
+  int live;     /* items of each line, those included */
+  int lines;
+  int column_level; /* the launch's, or the constant 0 */
+} tier_part;
+
+/* One array's side of a move between global and shared memory. */
+typedef struct tier_move {
+  const tier_view *view;
+  const tier_staging *staging;
+  char *shared;
+  bool stores; /* a constant */
+} tier_move;
+
+TIER_DEVICE char *tier_shared_address(const tier_gpu_args *args, tier_move move, int column_level, int element) {
+  const int level = args->strip_level + column_level, size = move.view->size;
+  return move.shared + (element * size + (element >> level) * (args->pitch - (size << level)));
+}
+
+/* A load of four bytes or more is there after tier_await_copies(). */
+TIER_DEVICE void tier_move_unit(char *global, char *shared, int unit, bool stores) {
+  if (stores && unit == TIER_CHUNK)
+    tier_store_last(global, *(const tier_chunk *)shared);
+  else if (stores)
+    tier_write_bits(global, unit, tier_read_bits(shared, unit));
+  else if (unit >= 4)
+    tier_copy_to_shared(shared, global, unit);
+  else
+    tier_write_bits(shared, unit == 1 ? 1 : 2, tier_read_bits(global, unit == 1 ? 1 : 2));
+}
+
+#endif

@@ -1,0 +1,145 @@
+/* How the blocks of a tile kernel find their pieces. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_PIECES_H
+#define TIERFOLD_KERNELS_GPU_PARTS_PIECES_H
+
+#include "ticket.h"
+
+/* A piece, as the block that has it sees it. One thread works it out, and it stays in shared memory. */
+typedef struct tier_tile {
+  tier_piece piece;
+  int64_t line;  /* the first of them */
+  int64_t item;  /* the index along the items at which it starts */
+  int64_t place; /* of that item, for operators that take places */
+  int lines;
+  int live; /* items of each line */
+  uint32_t tag;
+  bool is_last; /* of its segment */
+} tier_tile;
+
+/* The bits in a digit of look_back.h. A warp reads a fan's totals for all of its columns at once. */
+TIER_DEVICE int tier_fan_level(int column_level) { return column_level < TIER_WARP_LEVEL ? TIER_WARP_LEVEL - column_level : 1; }
+
+/* The index along the items of a segment's `nth`, counted in the job's direction. */
+TIER_DEVICE int64_t tier_nth_item(const tier_job *job, int64_t begin, int64_t length, int64_t nth) {
+  return job->reverse ? begin + length - 1 - nth : begin + nth;
+}
+
+/* Where the aligned block of a chunk starts in its stream. */
+TIER_DEVICE int64_t tier_stream_position_of(const tier_job *job, const tier_piece *piece) {
+  return job->position + (job->reverse ? job->items - piece->begin - piece->length : piece->begin);
+}
+
+/* Where a chunk publishes the block of 2^level items that ends at `end`. Of each level it has at most one that reaches
+ * back to its start, and one that does not. */
+TIER_DEVICE int64_t tier_slot_of_block(const tier_gpu_args *args, int64_t end, int level) {
+  return (int64_t)args->tiles + 2 * level + ((end - args->job.position - 1) >> level > 0);
+}
+
+TIER_DEVICE tier_piece tier_piece_of_chunk(const tier_gpu_args *args, uint32_t number) {
+  const tier_job *job = &args->job;
+  tier_piece piece = {0, 0, 0, number, 0};
+  TIER_NO_UNROLL
+  for (;; piece.segment++, piece.begin += piece.length) {
+    piece.length = (int64_t)1 << tier_block_level(job->position + piece.begin, job->items - piece.begin);
+    const uint32_t tiles = (uint32_t)tier_ceil_shift(piece.length, args->tile_level);
+    if (piece.index < tiles) break;
+    piece.index -= tiles;
+  }
+  piece.first_total = number - piece.index;
+  if (job->reverse) piece.begin = job->items - piece.begin - piece.length;
+  return piece;
+}
+
+/* Tiles take turns at the panels or segments, so that with many of those none has to wait. `has_one_shape` is a constant,
+ * and says that the source is TIER_FROM_SHAPE. */
+TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket ticket, bool has_one_shape) {
+  const tier_job *job = &args->job;
+  const int lines_level = args->tile_level - args->line_level + args->column_level;
+  tier_piece piece = {0, 0, job->items, ticket.number, 0};
+  int64_t line = 0, origin = 0;
+  if (!has_one_shape && args->source == TIER_FROM_LIST) {
+    piece = args->list[ticket.number];
+  } else if (!has_one_shape && args->source == TIER_FROM_CHUNK) {
+    piece = tier_piece_of_chunk(args, ticket.number);
+    origin = tier_stream_position_of(job, &piece);
+  } else if (args->across > 1) {
+    piece.index = args->across == args->tiles ? 0 : ticket.number / args->across;
+    const uint32_t turn = ticket.number - piece.index * args->across;
+    piece.first_total = turn * (uint32_t)tier_ceil_shift(job->cuts.length, args->tile_level);
+    if (job->cuts.kind == TIER_CUT_NONE) {
+      line = (int64_t)turn << lines_level;
+    } else {
+      piece.segment = turn;
+      piece.begin = turn * job->cuts.length;
+      piece.length = tier_least(job->cuts.length, job->items - piece.begin);
+    }
+  }
+  const int64_t start = (int64_t)piece.index << args->tile_level, rest = piece.length - start;
+  const int64_t nth = tier_nth_item(job, 0, piece.length, start);
+  const tier_tile tile = {piece, line, piece.begin + nth, origin + nth, (int)tier_least(job->outer - line, 1 << lines_level),
+                          rest > 0 ? (int)tier_least(rest, 1 << args->tile_level) : 0, ticket.tag, rest <= 1 << args->tile_level};
+  return tile;
+}
+
+/* The last to read a survey's findings reports them, and clears them for the next call. */
+TIER_DEVICE void tier_close_survey(const tier_gpu_args *args) {
+  tier_gpu_control *control = args->ledger.control;
+  const tier_cuts *cuts = &args->job.cuts;
+  const uint64_t bad = tier_load_relaxed(&control->bad);
+  if (bad && args->fault->cut == TIER_CUT_NONE) {
+    tier_gpu_fault fault = {cuts->kind, 0, (int64_t)bad, cuts->count};
+    if (cuts->kind == TIER_CUT_OFFSETS) {
+      fault.index = (int64_t)~bad;
+      fault.value = tier_given_offset(cuts, fault.index);
+      fault.limit = args->job.items;
+    }
+    *args->fault = fault;
+  }
+  tier_store_relaxed(&control->bad, 0);
+  tier_store_relaxed(&control->listed, 0);
+}
+
+/* In shared memory. */
+typedef struct tier_turn {
+  tier_tile tile;
+  uint32_t listed;
+  bool is_over;
+} tier_turn;
+
+/* Gives the block its next tile, which may have no live items, or returns false. All threads call it. A block takes one
+ * tile, but only the device knows how many are listed, and blocks take those until none is left. */
+TIER_DEVICE bool tier_next_tile(const tier_gpu_args *args, tier_turn *turn, bool is_first, bool has_one_shape) {
+  const bool is_listed = !has_one_shape && args->source == TIER_FROM_LIST;
+  if (!is_first && !is_listed) return false;
+  if (!is_first) tier_block_barrier();
+  if (!tier_thread()) {
+    if (is_listed && is_first) {
+      const tier_gpu_control *control = args->ledger.control;
+      const uint64_t bad = tier_load_relaxed(&control->bad), listed = tier_load_relaxed(&control->listed);
+      turn->listed = bad ? 0 : (uint32_t)listed;
+      tier_device_fence();
+    }
+    const uint32_t tiles = is_listed ? turn->listed : args->tiles;
+    const uint32_t tickets = is_listed ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;
+    tier_ticket ticket = {(uint32_t)tier_block_index(TIER_X), 0};
+    if (args->ledger.control) ticket = tier_take_ticket(&args->ledger, tickets);
+    turn->is_over = ticket.number >= tiles;
+    if (!is_listed || ticket.number < tiles)
+      turn->tile = tier_find_tile(args, ticket, has_one_shape);
+    else if (ticket.number + 1 == tickets)
+      tier_close_survey(args);
+  }
+  tier_block_barrier();
+  return !is_listed || !turn->is_over;
+}
+
+/* Where a reduce puts a segment's result. It also writes the segment's key, if that is wanted. */
+TIER_DEVICE char *tier_claim_result(const tier_job *job, int64_t line, int64_t segment, int64_t begin) {
+  const tier_cuts *cuts = &job->cuts;
+  if (cuts->out_keys)
+    tier_write_bits(cuts->out_keys + segment * cuts->mark_size, cuts->mark_size,
+                    tier_read_bits(cuts->marks + begin * cuts->mark_size, cuts->mark_size));
+  return tier_global_address(job, &job->out, line, segment);
+}
+
+#endif

@@ -1,0 +1,177 @@
+/* What the device kernels need of a platform beyond simt.h: launching, and faster ways to memory. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_PLATFORM_H
+#define TIERFOLD_KERNELS_GPU_PARTS_PLATFORM_H
+
+#include "../../../simt.h"
+#include "../args.h"
+
+/* TIER_DEVICE_CALL is TIER_DEVICE for a function that stays a call. */
+#if defined(TIER_PLATFORM_LOCKSTEP)
+#include "../../../lockstep.h"
+
+#define TIER_THIS_PLATFORM TIER_ON_LOCKSTEP
+#define TIER_DEVICE_CALL static __attribute__((noinline, unused))
+
+/* The executor's queue is a config with the wave size and the seed. */
+static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks, uint32_t threads, void *args,
+                                             void *queue) {
+  tier_lockstep_config config = *(const tier_lockstep_config *)queue;
+  config.grid[0] = (int32_t)blocks;
+  config.block[0] = (int32_t)threads;
+  return tier_lockstep_launch(kernel, args, &config) == TIER_OK ? NULL : tier_last_error();
+}
+#else
+#ifdef TIER_PLATFORM_HIP
+#define TIER_THIS_PLATFORM TIER_ON_HIP
+#define TIER_RUNTIME(name) hip##name
+#else
+#define TIER_THIS_PLATFORM TIER_ON_CUDA
+#define TIER_RUNTIME(name) cuda##name
+#endif
+#define TIER_DEVICE_CALL static __device__ __noinline__ __attribute__((unused))
+
+/* NULL, or the text of an error, which it clears so that later calls do not report it again. */
+static inline const char *tier_runtime_error(TIER_RUNTIME(Error_t) error) {
+  if (error == TIER_RUNTIME(Success)) return NULL;
+  (void)TIER_RUNTIME(GetLastError)();
+  return TIER_RUNTIME(GetErrorString)(error);
+}
+
+static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks, uint32_t threads, void *args,
+                                             void *queue) {
+  return tier_runtime_error(
+      TIER_RUNTIME(LaunchKernel)(kernel, dim3(blocks), dim3(threads), &args, 0, (TIER_RUNTIME(Stream_t))queue));
+}
+#endif
+
+/* Before a loop that should stay a loop, to keep kernels small. */
+#if defined(TIER_PTX) || defined(__clang__)
+#define TIER_PRAGMA(text) _Pragma(#text)
+#define TIER_UNROLL_BY(count) TIER_PRAGMA(unroll count)
+#else
+#define TIER_UNROLL_BY(count)
+#endif
+#define TIER_NO_UNROLL TIER_UNROLL_BY(1)
+
+/* A short launch spends much of its time fetching instructions, so its usual way should be one straight line. */
+#define TIER_MOSTLY(condition) __builtin_expect(!!(condition), 1)
+
+/* After an array that is set before it is read, where a host compiler cannot see that. */
+#ifdef TIER_PLATFORM_LOCKSTEP
+#define TIER_UNSET = {{0}}
+#else
+#define TIER_UNSET
+#endif
+
+#ifdef TIER_PLATFORM_CUDA
+typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its members */
+#else
+typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
+#endif
+
+/* Data that a kernel is done with is marked to leave L2 first, which leaves room for what was prefetched. */
+#if TIER_PTX >= 800
+TIER_DEVICE uint64_t tier_evict_first(void) {
+  uint64_t policy;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+  return policy;
+}
+#endif
+
+TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
+#ifdef TIER_PTX
+  __stcs((tier_chunk *)global, chunk);
+#else
+  *(tier_chunk *)global = chunk;
+#endif
+}
+
+/* Starts to copy 4, 8 or 16 aligned bytes to shared memory; from Ampere on, with no registers. */
+TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes) {
+#if TIER_PTX >= 800
+  uint32_t to = (uint32_t)__cvta_generic_to_shared(shared);
+  if (bytes == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
+  if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" : : "r"(to), "l"(global) : "memory");
+  if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(to), "l"(global) : "memory");
+#else
+  if (bytes == TIER_CHUNK)
+    *(tier_chunk *)shared = *(const tier_chunk *)global;
+  else
+    tier_write_bits(shared, bytes, tier_read_bits(global, bytes));
+#endif
+}
+
+/* The same for a chunk that will not be read again. */
+TIER_DEVICE void tier_copy_last_to_shared(void *shared, const void *global) {
+#if TIER_PTX >= 800
+  /* The minimum changes nothing, but keeps the address in one register. Where ptxas 13.0 splits it, a copy with a
+   * cache hint becomes an illegal instruction. */
+  uint32_t to = min((uint32_t)__cvta_generic_to_shared(shared), ~threadIdx.x);
+  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;"
+               :
+               : "r"(to), "l"(global), "l"(tier_evict_first())
+               : "memory");
+#else
+  tier_copy_to_shared(shared, global, TIER_CHUNK);
+#endif
+}
+
+/* Waits for this thread's copies. */
+TIER_DEVICE void tier_await_copies(void) {
+#if TIER_PTX >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
+/* Asks for the line around an address to be brought to L2. */
+TIER_DEVICE void tier_prefetch_line(const void *global) {
+#ifdef TIER_PTX
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(global));
+#else
+  (void)global;
+#endif
+}
+
+/* Asks for a range of global memory to be brought to L2, from Hopper on. One thread calls it. A range that is `held`
+ * is the last to leave again, until tier_copy_last_to_shared() has read it. */
+TIER_DEVICE void tier_prefetch_range(const char *begin, const char *end, bool held) {
+#if TIER_PTX >= 900
+  begin += -(uintptr_t)begin % TIER_CHUNK;
+  if (end - begin < TIER_CHUNK) return;
+  uint64_t last, normal;
+  asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(last));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
+  asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
+               :
+               : "l"(begin), "r"((uint32_t)(end - begin) & ~(TIER_CHUNK - 1U)), "l"(held ? last : normal));
+#else
+  (void)begin, (void)end, (void)held;
+#endif
+}
+
+/* ---- Warps. These kernels call 32 lanes a warp, also where a wave is two of them. ---- */
+
+TIER_DEVICE int tier_thread(void) { return tier_thread_index(TIER_X); }
+TIER_DEVICE int tier_lane_in_warp(void) { return tier_thread() & (TIER_WARP - 1); }
+TIER_DEVICE int tier_first_of_warp(void) { return tier_lane() & (TIER_MAX_WAVE - TIER_WARP); }
+TIER_DEVICE tier_mask tier_own_warp(void) { return tier_lanes(tier_first_of_warp(), TIER_WARP); }
+
+#define tier_meet_warp() tier_wave_barrier(tier_own_warp())
+#define tier_from_lane(value, lane) tier_shuffle(tier_own_warp(), value, tier_first_of_warp() + ((lane) & (TIER_WARP - 1)))
+#define tier_vote(vote) ((uint32_t)(tier_ballot(tier_own_warp(), vote) >> tier_first_of_warp()))
+
+/* The shuffle shows the compiler that all lanes have one number, so that it need not provide for their going apart. */
+TIER_DEVICE int tier_warp_in_block(void) { return tier_from_lane(tier_thread() >> TIER_WARP_LEVEL, 0); }
+
+TIER_DEVICE int tier_fewer(int a, int b) { return a < b ? a : b; }
+TIER_DEVICE int tier_low_bits(int value, int count) { return value & ((1 << count) - 1); }
+
+TIER_DEVICE char *tier_global_address(const tier_job *job, const tier_view *view, int64_t line, int64_t item) {
+  return view->data + tier_offset_of(job, &view->outer, line) + tier_offset_of(job, &view->items, item);
+}
+
+TIER_DEVICE int tier_count_bits(uint64_t bits) {
+  return tier_count_lanes((uint32_t)bits) + tier_count_lanes((uint32_t)(bits >> 32));
+}
+
+#endif

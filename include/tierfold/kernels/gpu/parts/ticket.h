@@ -1,0 +1,41 @@
+/* Tickets, and the words through which blocks talk.
+ *
+ * A block takes its tile by ticket, so it never waits for a block that has not started. The tickets of one launch
+ * share an epoch, and whatever a block publishes carries that as a tag, 32 bits beside every 32 of data. So a reader
+ * needs no fence, and scratch is never cleared. The epoch lives in device memory, so a replayed graph gets a new one. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_TICKET_H
+#define TIERFOLD_KERNELS_GPU_PARTS_TICKET_H
+
+#include "platform.h"
+
+typedef struct tier_ticket {
+  alignas(8) uint32_t number;
+  uint32_t tag;
+} tier_ticket;
+
+/* A later tag counts too. Only a graph that runs beside itself can leave one, and with the same data. */
+TIER_DEVICE bool tier_is_published(uint64_t word, uint32_t tag) { return (int32_t)((uint32_t)(word >> 32) - tag) >= 0; }
+
+/* Tags come round again, so now and then a launch brings one word that is not in use up to date. */
+TIER_DEVICE void tier_retag_a_word(const tier_ledger *ledger, uint32_t tag) {
+  enum { EVERY = 16 };
+  if (tag % EVERY) return;
+  uint64_t *word = ledger->totals + (tag / EVERY & (ledger->length - 1));
+  const uint64_t old = tier_load_relaxed(word);
+  if (!tier_is_published(old, tag)) tier_atomic_cas_u64(word, old, (uint64_t)(tag - 1) << 32);
+}
+
+/* One thread calls it. The launch takes `count` tickets in all. */
+TIER_DEVICE tier_ticket tier_take_ticket(const tier_ledger *ledger, uint32_t count) {
+  const uint64_t drawn = tier_atomic_add_u64(&ledger->control->ticket, 1);
+  tier_ticket ticket = {(uint32_t)drawn, (uint32_t)(drawn >> 32) + 1};
+  TIER_NO_UNROLL
+  for (; ticket.number >= count; ticket.tag++) ticket.number -= count;
+  if (ticket.number + 1 == count) {
+    tier_atomic_add_u64(&ledger->control->ticket, ((uint64_t)1 << 32) - count);
+    tier_retag_a_word(ledger, ticket.tag);
+  }
+  return ticket;
+}
+
+#endif

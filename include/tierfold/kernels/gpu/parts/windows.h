@@ -1,0 +1,84 @@
+/* How the warps of a window kernel find their segments. Windows have equal shares of the work, whatever the segments'
+ * lengths. A segment that is longer than args->longest is left to a tile kernel. That is no less than a window, so
+ * only a window's last segment can be such. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_WINDOWS_H
+#define TIERFOLD_KERNELS_GPU_PARTS_WINDOWS_H
+
+#include "pieces.h"
+
+/* The sum of the counts of this lane and of those before it. */
+TIER_DEVICE int tier_counts_so_far(int count) {
+  const int lane = tier_lane_in_warp();
+  TIER_GPU_UNROLL
+  for (int span = 1; span < TIER_WARP; span *= 2) {
+    const int left = tier_from_lane(count, lane - span);
+    if (lane >= span) count += left;
+  }
+  return count;
+}
+
+/* The lane that counted thing number `nth`, given each lane's count so far. */
+TIER_DEVICE int tier_find_owner(int so_far, int nth) {
+  int owner = 0;
+  TIER_GPU_UNROLL
+  for (int span = TIER_WARP / 2; span; span /= 2)
+    if (tier_from_lane(so_far, owner + span - 1) <= nth) owner += span;
+  return owner;
+}
+
+TIER_DEVICE int tier_nth_set_bit(uint64_t bits, int nth) {
+  int place = 0;
+  TIER_GPU_UNROLL
+  for (int span = 32; span; span /= 2) {
+    const int below = tier_count_lanes((uint32_t)(bits >> place) & ~0U >> (32 - span));
+    if (below <= nth) nth -= below, place += span;
+  }
+  return place;
+}
+
+/* The segments of a warp's window. */
+typedef struct tier_segments {
+  int64_t first;
+  int count;
+  /* For heads and keys: */
+  int so_far;         /* the heads up to this lane's */
+  uint64_t heads;     /* this lane's */
+  int64_t start, end; /* of the window, and of its last segment */
+} tier_segments;
+
+TIER_DEVICE tier_segments tier_open_window(const tier_gpu_args *args, int64_t window) {
+  const tier_cuts *cuts = &args->job.cuts;
+  tier_segments found = {0, 0, 0, 0, window << args->window_level, 0};
+  if (window >= args->window_count) return found;
+  if (cuts->kind == TIER_CUT_LENGTH) {
+    const int64_t each = ((int64_t)1 << args->window_level) / (cuts->length + TIER_SEGMENT_WEIGHT);
+    found.first = window * each;
+    found.count = (int)tier_least(each, cuts->count - found.first);
+    return found;
+  }
+  const bool is_refused = args->ledger.control->bad != 0;
+  found.first = args->windows[window].first;
+  if (cuts->kind == TIER_CUT_OFFSETS) {
+    found.count = (int)(args->windows[window + 1].first - found.first);
+  } else {
+    found.heads = args->heads[window * TIER_WARP + tier_lane_in_warp()];
+    found.end = args->windows[window].end;
+    found.so_far = tier_counts_so_far(tier_count_bits(found.heads));
+    found.count = tier_from_lane(found.so_far, TIER_WARP - 1);
+  }
+  if (is_refused) found.count = 0;
+  return found;
+}
+
+/* Where the window's `nth` segment starts, or for nth == count, where the last one ends. The whole warp calls it. */
+TIER_DEVICE int64_t tier_segment_start(const tier_job *job, const tier_segments *segments, int nth) {
+  const tier_cuts *cuts = &job->cuts;
+  if (cuts->kind == TIER_CUT_LENGTH) return tier_least((segments->first + nth) * cuts->length, job->items);
+  if (cuts->kind == TIER_CUT_OFFSETS) return tier_given_offset(cuts, segments->first + nth);
+  const int owner = tier_find_owner(segments->so_far, nth);
+  const uint64_t heads = tier_from_lane(segments->heads, owner);
+  const int before = tier_from_lane(segments->so_far, owner) - tier_count_bits(heads);
+  return nth == segments->count ? segments->end : segments->start + (64 * owner + tier_nth_set_bit(heads, nth - before));
+}
+
+#endif

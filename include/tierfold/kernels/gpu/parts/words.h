@@ -1,0 +1,78 @@
+/* Bytes in registers: moving them in the widest accesses that their alignment allows, and realigning them. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_WORDS_H
+#define TIERFOLD_KERNELS_GPU_PARTS_WORDS_H
+
+#include "platform.h"
+
+enum { TIER_CHUNK_WORDS = TIER_CHUNK / 4 };
+
+/* The widest access to things of so many bytes that lie side by side. */
+TIER_DEVICE int tier_unit_of(int bytes) { return (bytes | TIER_CHUNK) & -(bytes | TIER_CHUNK); }
+
+TIER_DEVICE tier_chunk tier_chunk_of(const uint32_t *words) {
+  tier_chunk chunk = {words[0], words[1], words[2], words[3]};
+  return chunk;
+}
+
+/* Both take value `index` of those of `size` bytes that are packed in words. The second goes through them in order. */
+TIER_DEVICE uint64_t tier_packed_bits(const uint32_t *words, int index, int size) {
+  const uint32_t *word = words + index * size / 4;
+  if (size == 8) return (uint64_t)word[1] << 32 | word[0];
+  return *word >> 8 * (index * size % 4) & ~0U >> (32 - 8 * size);
+}
+
+TIER_DEVICE void tier_pack_bits(uint32_t *words, int index, int size, uint64_t bits) {
+  uint32_t *word = words + index * size / 4;
+  const int place = index * size % 4;
+  if (size == 8) word[1] = (uint32_t)(bits >> 32);
+  *word = place ? (*word & ~(~0U << 8 * place)) | (uint32_t)bits << 8 * place : (uint32_t)bits;
+}
+
+/* In both, `bytes` is a constant, and the address is aligned to its tier_unit_of(). */
+TIER_DEVICE void tier_read_words(uint32_t *words, const char *from, int bytes) {
+  const int unit = tier_unit_of(bytes);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < bytes / unit; i++, from += unit) {
+    if (unit < TIER_CHUNK) {
+      tier_pack_bits(words, i, unit, tier_read_bits(from, unit));
+    } else {
+      const tier_chunk chunk = *(const tier_chunk *)from;
+      __builtin_memcpy(words + (ptrdiff_t)i * TIER_CHUNK_WORDS, &chunk, sizeof chunk);
+    }
+  }
+}
+
+TIER_DEVICE void tier_write_words(char *to, const uint32_t *words, int bytes) {
+  const int unit = tier_unit_of(bytes);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < bytes / unit; i++, to += unit) {
+    if (unit < TIER_CHUNK)
+      tier_write_bits(to, unit, tier_packed_bits(words, i, unit));
+    else
+      *(tier_chunk *)to = tier_chunk_of(words + (ptrdiff_t)i * TIER_CHUNK_WORDS);
+  }
+}
+
+/* The chunk that starts `skew` bytes into two chunks of words, which it uses up. */
+TIER_DEVICE void tier_realign(uint32_t *words, int skew) {
+  TIER_GPU_UNROLL
+  for (int i = 0; i < 6; i++) words[i] = skew & 8 ? words[i + 2] : words[i];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < 5; i++) words[i] = skew & 4 ? words[i + 1] : words[i];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < 4; i++) words[i] = (uint32_t)(((uint64_t)words[i + 1] << 32 | words[i]) >> 8 * (skew & 3));
+}
+
+/* A chunk with its elements of `size` bytes in the opposite order. */
+TIER_DEVICE tier_chunk tier_reversed(const uint32_t *words, int size) {
+  uint32_t turned[TIER_CHUNK_WORDS];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_CHUNK_WORDS; i++) {
+    uint32_t word = size == TIER_CHUNK ? words[i] : size == 8 ? words[i ^ 2] : words[i ^ 3];
+    if (size < 4) word = word << 16 | word >> 16;
+    turned[i] = size == 1 ? (word & 0xff00ff) << 8 | (word >> 8 & 0xff00ff) : word;
+  }
+  return tier_chunk_of(turned);
+}
+
+#endif

@@ -1,0 +1,140 @@
+/* From a plan to its schedule: what the kernels can take as it lies, which route serves the job, and on how many threads. */
+#include <tierfold/kernels/cpu/cache.h>
+
+#include "core/device.h"
+#include "cpu/pool.h"
+#include "cpu/run.h"
+#include "ops/convert.h"
+
+enum {
+  /* Waking threads costs some microseconds, so they start only for this much, and each then gets at least that much. */
+  BYTES_FOR_THREADS = 1 << 20,
+  BYTES_PER_THREAD = 64 << 10,
+  SHORTEST_FOLDED_RUN = 1024,  /* of neighbouring items; shorter ones would be cut into blocks that are too small */
+  FAR_BYTES = 32 << 20,        /* shorter arrays and streams are likely in some cache, where prefetching only costs */
+  PAST_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
+  FEWEST_PAST_CACHE = 1 << 14  /* items in a line or a chunk that repay the fence after stores past the cache */
+};
+
+typedef struct route {
+  const char *name;
+  tier_status (*schedule)(const tier_cpu_run *run, int threads);
+  int threads;
+} route;
+
+#define DECLARE(name) const tier_cpu_kernels *tier_cpu_kernels_##name##32(void), *tier_cpu_kernels_##name##64(void);
+#define LIST(name) tier_cpu_kernels_##name##32, tier_cpu_kernels_##name##64,
+TIER_OPERATORS(DECLARE)
+static const tier_cpu_kernels *(*const built_in_kernels[])(void) = {TIER_OPERATORS(LIST)};
+
+static tier_element number_of(int size, bool is_float) {
+  return (tier_element){size, is_float ? size == 8 ? TIER_F64 : TIER_F32 : size == 8 ? TIER_U64 : TIER_U32};
+}
+
+static bool is_dense(const tier_view *view, tier_element element) {
+  return tier_holds(view, element) && tier_has_stride(&view->items, element.size);
+}
+
+static void prepare_operator(tier_cpu_run *run) {
+  const tier_plan *plan = run->plan;
+  const tier_job *job = run->job;
+  if (plan->custom) {
+    run->kernels = plan->side ? plan->side->cpu() : NULL;
+    run->input = (tier_element){job->in.size, TIER_OPAQUE};
+    run->output = (tier_element){job->out.size, TIER_OPAQUE};
+  } else {
+    run->kernels = plan->id == TIER_ID_EXACT ? NULL : built_in_kernels[plan->id]();
+    run->input = number_of(plan->definition->in_size, tier_is_float(job->in.type) || tier_is_float(job->out.type));
+    run->output = number_of(plan->definition->out_size, tier_is_float(job->out.type));
+  }
+  run->vectors = run->kernels ? run->kernels->vectors[run->isa->index] : NULL;
+  /* The plain kernels keep a tile of items too. */
+  const int sizes = (run->input.size - 1) | (run->output.size - 1) | (tier_has_batches(run) ? 0 : plan->item_size - 1);
+  run->tile = TIER_TILE_BYTES / 2 >> tier_high_bit(sizes | 3);
+}
+
+/* Some reductions have a quicker way than their kernels, on an array's own numbers. An operator needs none. */
+static tier_fold_kind fold_kind_for(tier_operator_id id, const tier_job *job, bool is_narrow) {
+  const int type = job->in.type;
+  switch (id & ~1) {
+  case TIER_ID_integer_sum32: return is_narrow ? TIER_FOLD_SUM : TIER_FOLD_NONE;
+  case TIER_ID_integer_or32: return type == TIER_BOOL ? TIER_FOLD_BEST : is_narrow ? TIER_FOLD_OR : TIER_FOLD_NONE;
+  case TIER_ID_integer_xor32: return is_narrow && type != TIER_BOOL ? TIER_FOLD_XOR : TIER_FOLD_NONE;
+  case TIER_ID_integer_max32: return is_narrow ? TIER_FOLD_BEST : TIER_FOLD_NONE;
+  case TIER_ID_float_max32: return job->in.size > 2 || job->form.nan_key & 1 ? TIER_FOLD_BEST : TIER_FOLD_NONE;
+  case TIER_ID_integer_argmax32:
+  case TIER_ID_float_argmax32: return TIER_FOLD_PLACE;
+  case TIER_ID_float_sum32: return type == TIER_BF16 && id == TIER_ID_float_sum32 ? TIER_FOLD_PAIRS : TIER_FOLD_NONE;
+  default: return TIER_FOLD_NONE;
+  }
+}
+
+static void prepare_fold(tier_cpu_run *run) {
+  const tier_job *job = run->job;
+  const bool is_narrow = job->in.size < run->input.size;
+  const tier_fold_kind kind = fold_kind_for(run->plan->id, job, is_narrow);
+  if (!kind) return;
+  const tier_dimension fastest = tier_fastest(job, &job->in.items);
+  if (fastest.stride != job->in.size || fastest.extent < SHORTEST_FOLDED_RUN) return;
+  /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
+  const bool is_signed = is_narrow ? tier_is_signed(job->in.type) : !__builtin_parityll(job->form.flip);
+  run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size, is_signed, job->form.flip & 1, !(job->form.nan_key & 1), run->is_far};
+}
+
+static void prepare_arrays(tier_cpu_run *run) {
+  const tier_job *job = run->job;
+  run->reads_directly = is_dense(&job->in, run->input) && !job->reverse && (!job->second.data || is_dense(&job->second, run->input));
+  run->writes_past_cache = false;
+  run->fold.kind = TIER_FOLD_NONE;
+  if (tier_is_scan(job)) {
+    run->writes_past_cache = job->items >= FEWEST_PAST_CACHE && job->in.data != job->out.data &&
+                             run->plan->adjoining + job->items * job->outer >= PAST_CACHE_BYTES / job->out.size;
+    run->writes_directly = is_dense(&job->out, run->output) && !job->exclusive && !job->reverse && !run->writes_past_cache;
+    return;
+  }
+  run->writes_directly = tier_holds(&job->out, run->output);
+  prepare_fold(run);
+}
+
+static inline int threads_for(const tier_cpu_run *run, int most_threads, int64_t items) {
+  if (items < BYTES_FOR_THREADS / 8) return 1;
+  const int cost = run->fold.kind ? run->fold.size : run->plan->item_size < 8 ? 4 : 8; /* of an item, in bytes */
+  if (items < BYTES_FOR_THREADS / cost) return 1;
+  return (int)tier_least(most_threads ? most_threads : tier_default_threads(), items / (BYTES_PER_THREAD / cost));
+}
+
+int tier_threads_for(const tier_cpu_run *run, int most_threads, int64_t items) {
+  return threads_for(run, most_threads, items);
+}
+
+static route choose_route(const tier_cpu_run *run, int most_threads) {
+  const tier_job *job = run->job;
+  const int64_t lines = job->outer * job->inner;
+  const int threads = threads_for(run, most_threads, lines * job->items);
+  if (job->cuts.kind != TIER_CUT_NONE) return (route){"cpu/ragged", tier_run_ragged, threads};
+  if (lines == 1) return (route){threads > 1 ? "cpu/long_vector" : "cpu/vector", tier_run_vector, threads};
+  if (job->inner > 1 && job->items && run->vectors) return (route){"cpu/columns", tier_run_columns, threads};
+  if (job->items && job->items <= run->tile / 2 && job->items < tier_fewest_to_fold(run) && tier_has_batches(run))
+    return (route){"cpu/short_rows", tier_run_short_rows, threads};
+  return (route){"cpu/long_rows", tier_run_long_rows, threads};
+}
+
+tier_status tier_run_on_cpu(const tier_plan *plan, int most_threads) {
+  const tier_job *job = &plan->job;
+  tier_cpu_run run;
+  run.plan = plan;
+  run.job = job;
+  run.isa = tier_choose_isa();
+  if (!run.isa) return TIER_ERROR_ARGUMENT;
+  run.is_far = job->position + job->outer * job->items * job->inner > FAR_BYTES >> tier_high_bit(job->in.size) &&
+               (tier_is_scan(job) || job->inner > 1 || !tier_reads_plainly());
+  if (job->verb == TIER_VERB_CONVERT) {
+    run.fold.kind = TIER_FOLD_NONE;
+    return tier_run_conversion(&run, threads_for(&run, most_threads, job->items));
+  }
+  prepare_operator(&run);
+  prepare_arrays(&run);
+  const route chosen = choose_route(&run, most_threads);
+  tier_name_route(chosen.name);
+  return chosen.schedule(&run, chosen.threads);
+}

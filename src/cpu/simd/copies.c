@@ -1,0 +1,88 @@
+/* Copies of elements with any strides, and past the cache. */
+#include "cpu/simd/vector.h"
+
+typedef float vector __attribute__((vector_size(TIER_VECTOR_BYTES), may_alias));
+
+/* Only a user's element can lie less aligned than its size, so none is taken to be. */
+TIER_INLINE void copy_run(char *to, int64_t to_stride, const char *from, int64_t from_stride, int size, int64_t count) {
+#pragma omp simd
+  for (int64_t i = 0; i < count; i++) {
+    typedef uint16_t __attribute__((may_alias, aligned(1))) bits16;
+    typedef uint32_t __attribute__((may_alias, aligned(1))) bits32;
+    typedef uint64_t __attribute__((may_alias, aligned(1))) bits64;
+    const char *source = from + i * from_stride;
+    char *target = to + i * to_stride;
+    if (size == 1) *target = *source;
+    if (size == 2) *(bits16 *)target = *(const bits16 *)source;
+    if (size == 4) *(bits32 *)target = *(const bits32 *)source;
+    if (size == 8) *(bits64 *)target = *(const bits64 *)source;
+  }
+}
+
+/* Reversal, constants and the halves of pairs are common enough for vector loops of their own. */
+TIER_INLINE void copy_sized(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
+                            int size, int64_t count, int64_t lines) {
+  const int64_t one = size, to_stride = to_strides[0], from_stride = from_strides[0];
+  for (int64_t line = 0; line < lines; line++) {
+    char *target = to + line * to_strides[1];
+    const char *source = from + line * from_strides[1];
+    if (to_stride == one && from_stride == -one)
+      copy_run(target, one, source, -one, size, count);
+    else if (to_stride == -one && from_stride == one)
+      copy_run(target - (count - 1) * one, one, source + (count - 1) * one, -one, size, count);
+    else if (to_stride == one && from_stride == 0)
+      copy_run(target, one, source, 0, size, count);
+    else if (to_stride == one && from_stride == 2 * one)
+      copy_run(target, one, source, 2 * one, size, count);
+    else
+      copy_run(target, to_stride, source, from_stride, size, count);
+  }
+}
+
+void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
+                        int size, int64_t count, int64_t lines) {
+  if (to_strides[0] == size && from_strides[0] == size) {
+    for (int64_t line = 0; line < lines; line++)
+      memmove(to + line * to_strides[1], from + line * from_strides[1], (size_t)(count * size));
+    return;
+  }
+  switch (size) {
+  case 1: copy_sized(to, to_strides, from, from_strides, 1, count, lines); break;
+  case 2: copy_sized(to, to_strides, from, from_strides, 2, count, lines); break;
+  case 4: copy_sized(to, to_strides, from, from_strides, 4, count, lines); break;
+  case 8: copy_sized(to, to_strides, from, from_strides, 8, count, lines); break;
+  default:
+    for (int64_t line = 0; line < lines; line++)
+      for (int64_t i = 0; i < count; i++)
+        memcpy(to + line * to_strides[1] + i * to_strides[0], from + line * from_strides[1] + i * from_strides[0],
+               (size_t)size);
+  }
+}
+
+TIER_INLINE void store_past_cache(char *to, const char *from) {
+  vector part;
+  memcpy(&part, from, sizeof part);
+#if !defined(__x86_64__)
+  memcpy(to, &part, sizeof part); /* Arm cores notice a stream of stores by themselves. */
+#elif defined(__clang__)
+  __builtin_nontemporal_store(part, (vector *)to);
+#elif TIER_VECTOR_BYTES == 64
+  __builtin_ia32_movntps512((float *)to, part);
+#elif TIER_VECTOR_BYTES == 32
+  __builtin_ia32_movntps256((float *)to, part);
+#else
+  __builtin_ia32_movntps((float *)to, part);
+#endif
+}
+
+/* The two ragged ends go through the cache. */
+void TIER_FOR_ISA(copy_past_cache)(char *to, const char *from, int64_t bytes) {
+  const int64_t head = (int64_t)(-(uintptr_t)to % TIER_CACHE_LINE);
+  int64_t done = head < bytes ? head : bytes;
+  if (done) memcpy(to, from, (size_t)done);
+  for (; done + TIER_CACHE_LINE <= bytes; done += TIER_CACHE_LINE) {
+    TIER_UNROLL
+    for (int i = 0; i < TIER_CACHE_LINE; i += TIER_VECTOR_BYTES) store_past_cache(to + done + i, from + done + i);
+  }
+  if (done < bytes) memcpy(to + done, from + done, (size_t)(bytes - done));
+}

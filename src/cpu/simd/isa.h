@@ -1,0 +1,75 @@
+/* Loops that are the same for every operator, compiled once for each instruction set. */
+#ifndef TIERFOLD_CPU_SIMD_ISA_H
+#define TIERFOLD_CPU_SIMD_ISA_H
+
+#include <stdatomic.h>
+#include <tierfold/kernels/cpu/kernels.h>
+
+#include "ops/exact.h"
+
+/* Copies count x lines elements of `size` bytes, with the two strides of each side. */
+typedef void tier_copy_loop(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
+                            int size, int64_t count, int64_t lines);
+
+/* Others may read the copy only after tier_fence_stores(). */
+typedef void tier_copy_past_cache_loop(char *to, const char *from, int64_t bytes);
+
+/* tier_cast() on dense arrays, which are apart or else the same. Unless `is_output`, a NaN may become any NaN. */
+typedef void tier_cast_loop(int to_type, char *to, int from_type, const char *from, int64_t count, bool is_output);
+
+/* The first of the offsets [begin, end) that is outside [0, items] or below the one before it; else `end`. */
+typedef int64_t tier_find_bad_offset_loop(const tier_cuts *cuts, int64_t items, int64_t begin, int64_t end);
+
+/* Sets a bit for each head among `count` items from `begin`, which is not 0, and returns how many there are. */
+typedef int64_t tier_mark_heads_loop(const tier_cuts *cuts, int64_t begin, int64_t count, uint64_t *bits);
+
+typedef void tier_add_exactly_loop(tier_exact *sum, const double *x, int64_t count);
+
+typedef enum tier_fold_kind {
+  TIER_FOLD_NONE,
+  TIER_FOLD_SUM, /* of integers */
+  TIER_FOLD_OR,  /* or with `is_least`, and */
+  TIER_FOLD_XOR,
+  TIER_FOLD_BEST,  /* the largest or the least */
+  TIER_FOLD_PLACE, /* the same, and where it first occurs */
+  TIER_FOLD_PAIRS  /* a sum of bf16, which is not for tier_fold_loop */
+} tier_fold_kind;
+
+typedef struct tier_fold {
+  uint8_t kind, type, size;
+  bool is_signed, is_least, skips_nan, is_far;
+} tier_fold;
+
+enum { TIER_FEWEST_FOLDED = 64 }; /* bytes */
+
+/* The bits of the winner, or of the total. A sum has 64. */
+typedef uint64_t tier_fold_loop(const tier_fold *fold, const char *in, int64_t count, int64_t *index);
+
+/* Of whole vectors, into aligned ones. */
+typedef void tier_add_bf16_pairs_loop(float *sums, const char *in, int64_t count, bool is_far);
+
+#define TIER_ISA_LOOPS(X) X(fold) X(add_bf16_pairs) X(copy) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly)
+
+typedef struct tier_isa {
+  const char *description;
+  int index; /* in tier_cpu_kernels.vectors */
+#define TIER_MEMBER(name) tier_##name##_loop *name;
+  TIER_ISA_LOOPS(TIER_MEMBER)
+} tier_isa;
+
+/* The best that the CPU has and TIERFOLD_ISA allows. NULL, with an error, if that names none. */
+const tier_isa *tier_choose_first_isa(void);
+extern __attribute__((visibility("hidden"))) const tier_isa *_Atomic tier_chosen_isa;
+
+static inline const tier_isa *tier_choose_isa(void) {
+  const tier_isa *isa = atomic_load_explicit(&tier_chosen_isa, memory_order_relaxed);
+  return isa ? isa : tier_choose_first_isa();
+}
+
+static inline void tier_fence_stores(void) {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
+
+#endif

@@ -1,0 +1,139 @@
+/* Chooses the schedule of a job on a GPU, and the sizes of its tiles and windows. */
+#include <stdlib.h>
+
+#include "gpu/device.h"
+
+#define KNOB(name, value) (getenv("TF_" #name) ? atoi(getenv("TF_" #name)) : (value))
+
+enum {
+  /* Tiles shrink until each multiprocessor has so many, and grow by more parts only if it keeps so many. */
+  BUSY_TILES = 4,
+  PLENTY_OF_TILES = 16,
+  /* A long scan prefetches a tile to L2 this many tiles before its turn. Much further, and it is evicted first. */
+  TILES_AHEAD = 48,
+  /* A window is two parts' worth of f32, and a small job's may shrink so far. */
+  WINDOW_LEVEL = 12,
+  SMALLEST_WINDOW_LEVEL = 8,
+  /* Rows up to this length go to windows, unless they fill their strips well. */
+  SHORT_ROW = 512,
+  /* An exact sum has tiles of at least this level. One long segment has up to so many, which keeps their last wave short. */
+  EXACT_TILE_LEVEL = 13,
+  LONGEST_EXACT_LEVEL = 24,
+  EXACT_TILES = 8192
+};
+
+static int ceil_log2(int64_t count) { return count > 1 ? tier_high_bit(count - 1) + 1 : 0; }
+
+static int at_least(int value, int least) { return value > least ? value : least; }
+
+/* The longest strips that shared memory has room for. */
+static int longest_strip(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.job;
+  int size = job->verb == TIER_VERB_SCAN ? at_least(job->in.size, job->out.size) : job->in.size;
+  if (job->second.data && !tier_is_constant(&job->second)) size += job->second.size;
+  return (int)tier_least(tier_high_bit(TIER_STRIP_BYTES / size), call->kernels->most_strip_level);
+}
+
+/* Sets the sizes for `lines` of `length` items. Lines share a tile if they may. */
+static void size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length, bool may_share, tier_route *route) {
+  const tier_gpu_kernels *kernels = call->kernels;
+  const tier_job *job = &call->args.job;
+  const int padded = at_least(ceil_log2(length), kernels->run_level);
+  const int above_strip = TIER_WARP_LEVEL - route->column_level + kernels->warps_level;
+  const int64_t panels = tier_ceil_shift(lines, route->column_level), multiprocessors = call->gpu->multiprocessors;
+  int level = longest_strip(call) + above_strip;
+  /* A line that fits in a tile stays in one, which spares it the look-back. */
+  const int least = at_least(kernels->run_level + above_strip, padded <= level ? padded : 0);
+  while (level > least && ((panels * length) >> level < KNOB(BUSY, BUSY_TILES) * multiprocessors || (!may_share && padded < level))) level--;
+  route->strip_level = level - above_strip;
+
+  const bool is_long_scan = job->verb == TIER_VERB_SCAN && !route->column_level && padded > level &&
+                            (panels * length) >> level >= KNOB(PLENTY, PLENTY_OF_TILES) * multiprocessors;
+  if (is_long_scan && kernels->parks && KNOB(PARK, 1)) level++;
+  route->tile_level = level;
+  route->line_level = may_share && padded < level ? padded : level;
+  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = KNOB(AHEAD, TILES_AHEAD);
+}
+
+static void size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
+  int level = EXACT_TILE_LEVEL;
+  while (lines == 1 && level < LONGEST_EXACT_LEVEL && length >> level > EXACT_TILES) level++;
+  route->tile_level = route->line_level = level;
+}
+
+/* A window has at least `least` work. */
+static void size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route) {
+  const int64_t work = items + TIER_SEGMENT_WEIGHT * segments;
+  const int64_t busy = (int64_t)BUSY_TILES * call->gpu->multiprocessors << call->kernels->warps_level;
+  int level = KNOB(WINDOW, WINDOW_LEVEL);
+  while (level > at_least(ceil_log2(least), SMALLEST_WINDOW_LEVEL) && work >> level < busy) level--;
+  route->window_level = level;
+  route->window_strip_level = longest_strip(call);
+}
+
+/* Whether rows are better packed by runs than padded to a power of two. */
+static bool suits_windows(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.job;
+  const int64_t length = job->cuts.length;
+  if (length > KNOB(SHORT_ROW, SHORT_ROW)) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
+  if (job->cuts.kind == TIER_CUT_LENGTH || 2 * length <= 1 << call->kernels->run_level) return true;
+  const int64_t padded = (int64_t)1 << at_least(ceil_log2(length), call->kernels->run_level);
+  const bool fills = length * job->in.size % TIER_CHUNK == 0 && 4 * length >= 3 * padded && !job->reverse;
+  return !fills && !job->in.items.count && tier_has_stride(&job->in.outer, length * job->in.items.stride);
+}
+
+/* Look-back lists a block for each set bit of a tile's index, and the initial value, for every column. */
+static void size_columns(const tier_gpu_call *call, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  route->column_level = (int)tier_least(ceil_log2(job->inner), call->kernels->most_column_level);
+  for (;; route->column_level--) {
+    size_tiles(call, job->outer * job->inner, job->items, true, route);
+    const int lefts = ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
+    if (lefts << route->column_level <= call->kernels->most_lefts) return;
+  }
+}
+
+tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
+  const tier_plan *plan = call->plan;
+  const tier_job *job = &call->args.job;
+  const tier_cuts *cuts = &job->cuts;
+  const bool is_exact = plan->id == TIER_ID_EXACT, is_stream = plan->carry || plan->exact;
+  const int64_t lines = job->outer * job->inner, segments = lines * cuts->count;
+  tier_route route = {.is_flat = is_exact};
+  if (cuts->kind >= TIER_CUT_OFFSETS) {
+    route.name = cuts->kind == TIER_CUT_OFFSETS ? "gpu/offsets" : "gpu/heads";
+    route.schedule = TIER_DO_SURVEY;
+    size_windows(call, job->items, cuts->count, 1, &route);
+    if (cuts->kind != TIER_CUT_OFFSETS) route.window_level = TIER_HEADS_LEVEL;
+    if (is_exact) {
+      size_exact_tiles(0, 0, &route);
+    } else {
+      route.strip_level = route.window_strip_level;
+      route.tile_level = route.line_level = route.strip_level + TIER_WARP_LEVEL + call->kernels->warps_level;
+    }
+  } else if (!segments || (!job->items && (is_stream || job->verb == TIER_VERB_SCAN))) {
+    route.name = "gpu/nothing";
+  } else if (is_exact && (is_stream || cuts->length > SHORT_ROW)) {
+    route.name = "gpu/exact-tiles";
+    route.schedule = TIER_DO_TILES;
+    size_exact_tiles(segments, cuts->length, &route);
+  } else if (is_stream) {
+    route.name = "gpu/chunk";
+    route.schedule = TIER_DO_CHUNK;
+    size_tiles(call, 1, job->items, false, &route);
+  } else if (!is_exact && job->inner > 1 && job->items) {
+    route.schedule = TIER_DO_TILES;
+    size_columns(call, &route);
+    route.name = job->items > (int64_t)1 << route.tile_level ? "gpu/long-columns" : "gpu/columns";
+  } else if (is_exact || !job->items || (segments > 1 && suits_windows(call))) {
+    route.name = "gpu/packed-rows";
+    route.schedule = TIER_DO_WINDOWS;
+    route.is_flat = true;
+    size_windows(call, lines * job->items, segments, cuts->length + TIER_SEGMENT_WEIGHT, &route);
+  } else {
+    route.schedule = TIER_DO_TILES;
+    size_tiles(call, segments, cuts->length, cuts->kind == TIER_CUT_NONE, &route);
+    route.name = cuts->length > (int64_t)1 << route.tile_level ? "gpu/long-rows" : "gpu/rows";
+  }
+  return route;
+}

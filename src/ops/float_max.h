@@ -1,0 +1,34 @@
+/* The maximum and the minimum of floats. The item is a signed key, which form->flip makes largest for the winner. */
+#include "ops/on_floats.h"
+
+TIER_INLINE TIER_SIGNED TIER_OWN(key)(const tier_form *form, TIER_FLOAT x) {
+  const TIER_SIGNED key = TIER_F(key)(x) ^ (TIER_SIGNED)form->flip, nan_key = (TIER_SIGNED)form->nan_key;
+  return TIER_F(is_nan)(x) ? nan_key : key;
+}
+
+#if TIER_PTX >= 800 && TIER_WIDTH == 32
+/* A GPU compares floats in this order in one instruction, where a key takes five. */
+TIER_INLINE int32_t TIER_OWN(best_key)(const tier_form *form, const float *x, int count, int64_t place) {
+  const float sign = form->flip ? -1 : 1;
+  float best = x[0] * sign;
+  (void)place;
+  if ((int32_t)form->nan_key > 0) {
+    TIER_UNROLL
+    for (int i = 1; i < count; i++) asm("max.NaN.f32 %0, %0, %1;" : "+f"(best) : "f"(x[i] * sign));
+  } else {
+    TIER_UNROLL
+    for (int i = 1; i < count; i++) asm("max.f32 %0, %0, %1;" : "+f"(best) : "f"(x[i] * sign));
+  }
+  return TIER_OWN(key)(form, best * sign);
+}
+#define TIER_LOAD_TOTAL TIER_OWN(best_key)
+#endif
+
+#define TIER_TYPE TIER_SIGNED
+#define TIER_LOAD_WITH(form, x, second, place) TIER_OWN(key)(form, x)
+#define TIER_COMBINE TIER_I(max)
+/* Both values of nan_key are the keys of NaNs. */
+#define TIER_FINISH_WITH(form, item, count) TIER_F(from_key)((item) ^ (TIER_SIGNED)(form)->flip)
+#define TIER_NEUTRAL TIER_LOWEST
+#define TIER_COMMUTES
+#define TIER_REGROUPS

@@ -1,0 +1,6 @@
+/* One width's turn in instantiate.h. */
+#define TIER_NAME TIER_JOIN(TIER_OPERATOR, TIER_WIDTH)
+#include TIER_DEFINITION
+#include <tierfold/kernels/definition.h>
+#include TIER_TEMPLATE
+#include <tierfold/kernels/forget.h>

@@ -1,0 +1,6 @@
+/* The sum of integers. */
+#include "ops/on_integers.h"
+
+#define TIER_TYPE TIER_UNSIGNED
+#define TIER_COMBINE TIER_U(sum)
+#define TIER_NEUTRAL 0

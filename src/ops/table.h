@@ -1,0 +1,53 @@
+/* The built-in operators. Each has a definition, NAME.h in this folder, and every back end compiles its kernels for
+ * that, with numbers of 32 bits and of 64. The build reads this list too. table.c says which tier_op each serves. */
+#ifndef TIERFOLD_OPS_TABLE_H
+#define TIERFOLD_OPS_TABLE_H
+
+#include <tierfold/kernels/table.h>
+
+// clang-format off
+#define TIER_OPERATORS(X) \
+  X(integer_sum) X(integer_product) X(integer_or) X(integer_xor) X(integer_max) X(integer_argmax) \
+  X(float_sum) X(float_nansum) X(float_product) X(float_max) X(float_argmax) X(float_affine) X(float_logaddexp)
+// clang-format on
+
+#define TIER_OPERATOR_IDS(name) TIER_ID_##name##32, TIER_ID_##name##64,
+typedef enum tier_operator_id {
+  TIER_OPERATORS(TIER_OPERATOR_IDS) TIER_BUILT_IN_COUNT,
+  TIER_ID_EXACT, /* has no tree, and so kernels of its own */
+  TIER_ID_CUSTOM,
+  TIER_ID_NONE
+} tier_operator_id;
+
+/* The types that a tier_op may give. */
+typedef enum tier_result {
+  TIER_GIVES_KIND,  /* the input's, or a wider 32- or 64-bit one of its kind */
+  TIER_GIVES_INDEX, /* i64 */
+  TIER_GIVES_MEAN,  /* as the first for floats, and f64 for integers */
+  TIER_GIVES_EXACT  /* f32 or f64 */
+} tier_result;
+
+/* The result of no items. On integers a NaN is the worst value. */
+typedef enum tier_absent { TIER_ZERO, TIER_ONE, TIER_ALL_ONES, TIER_WORST, TIER_NAN } tier_absent;
+
+typedef struct tier_op_row {
+  const char *name;
+  tier_operator_id on_integers, on_floats; /* the 32-bit ones */
+  tier_result result;
+  tier_absent absent;
+  bool compares;  /* its items are keys, and the largest wins */
+  bool inverts;   /* its items' bits, to make a minimum of a maximum, or `and` of `or` */
+  bool skips_nan; /* where it compares */
+} tier_op_row;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern const tier_op_row tier_op_rows[TIER_CUSTOM + 1];
+
+const tier_definition *tier_built_in_definition(tier_operator_id id);
+#ifdef __cplusplus
+}
+#endif
+
+#endif
