@@ -99,7 +99,9 @@ def test_a_planted_bug_is_named_and_its_twin_is_not(faults, name, cause):
         output([faults, name, "fixed"], seed=seed)
 
 
-def test_races_can_be_left_unchecked(faults):
+def test_checks_can_be_left_out(faults):
+    output([faults, "unset"], unset=0)
+    assert "a race" in run([faults, "read_before_write"], unset=0).stderr
     output([faults, "global_sum"], races=0)
 
 

@@ -89,7 +89,7 @@ typedef struct {
   tier_lockstep_config config;
   int threads;
   uint64_t serial, now;
-  bool checks_races;
+  bool checks_races, checks_unset;
   const cuda_launch *cuda; /* or NULL */
   block_state blocks[TIER_LOCKSTEP_MAX_RESIDENT];
 } launch_state;

@@ -127,7 +127,7 @@ void tier_check_race(thread_state *thread, const region *where, uintptr_t addres
     }
   }
   /* A struct may have padding, or members that are never used, so one byte is enough. */
-  if (now.in_shared && !any_set && !block->unset.where && holds_poison(address, size)) {
+  if (now.in_shared && !any_set && !block->unset.where && tier_launch.checks_unset && holds_poison(address, size)) {
     block->unset.access = now.access;
     block->unset.address = address;
     block->unset.where = where;

@@ -21,6 +21,7 @@ static void start_launch(const tier_lockstep_config *config) {
   tier_launch.threads = config->block[0] * config->block[1] * config->block[2];
   tier_launch.serial++;
   tier_launch.checks_races = tier_setting("TIERFOLD_LOCKSTEP_RACES", 1);
+  tier_launch.checks_unset = tier_setting("TIERFOLD_LOCKSTEP_UNSET", 1);
   memcpy(&tier_cuda_ids.block_size, config->block, sizeof config->block);
   memcpy(&tier_cuda_ids.grid_size, config->grid, sizeof config->grid);
 }

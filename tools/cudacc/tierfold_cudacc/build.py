@@ -26,6 +26,7 @@ It takes the options of nvcc and hipcc, and passes over those that only steer a 
 A program that it builds reads these variables:
   TIERFOLD_LOCKSTEP_WAVE=64          the wave size, 32 by default
   TIERFOLD_LOCKSTEP_SEED=N           shuffle the order of blocks, waves and lanes
+  TIERFOLD_LOCKSTEP_UNSET=0          allow reads of unset shared memory
   TIERFOLD_LOCKSTEP_RACES=0          do not look for races and unset shared memory
   TIERFOLD_LOCKSTEP_TRACE=FILE       draw block 0 of the first launch: a picture if FILE ends in .svg
   TIERFOLD_LOCKSTEP_TRACE_KERNEL=K   or of the first kernel whose name holds K"""
