@@ -132,7 +132,7 @@ KERNEL(past_shared) {
   slots[threadIdx.x + !fixed] = 1; // at: past_shared
 }
 
-KERNEL(past_dynamic) { dynamic[threadIdx.x * (fixed ? 1 : 2)] = 1; } // at: past_dynamic
+KERNEL(past_dynamic) { dynamic[threadIdx.x * (fixed ? 1 : 400)] = 1; } // at: past_dynamic
 
 KERNEL(past_device) {
   int i = blockIdx.x * 256 + threadIdx.x + 128;

@@ -25,6 +25,13 @@ __global__ void branches(int *passed) {
     assert(wave_sum(5) == 5);
   assert(wave_sum(1) == warpSize);
 
+#define EITHER(condition, statement)                                                                                   \
+  if (condition)                                                                                                       \
+    statement;                                                                                                         \
+  else                                                                                                                 \
+    statement
+  EITHER(lane % 2, assert(__popcll(__ballot(1)) == warpSize / 2));
+
   for (int round = 2; round < 5; round++) {
     assert(__all(1) && __shfl(lane, warpSize - 1) == warpSize - 1);
     if (lane % round) continue;

@@ -2,7 +2,7 @@
 #include "subjects.h"
 #include "trial.h"
 
-static const subject *const subjects[] = {&subject_interval, &subject_shape, &subject_sum_f32, &subject_spans};
+static const subject *const subjects[] = {&subject_interval, &subject_shape, &subject_sum_f32, AND_SPANS};
 
 /* With a third argument, for slow builds, the largest blocks and most groups are left out. */
 static bool few;

@@ -81,7 +81,9 @@ static void finish_shape(void *result, const void *prefix) {
 #define FINISH finish_shape
 #include "subject_kernels.h"
 
-/* An operator that may be grouped freely, but does not commute: the first and last of a run, and a sum. */
+/* An operator that may be grouped freely, but does not commute: the first and last of a run, and a sum. The GPUs'
+ * compilers are spared it, since tests/cudacc/classes.cu takes that way with integers. */
+#ifdef TIER_PLATFORM_LOCKSTEP
 typedef struct {
   uint16_t first, last;
   uint32_t sum;
@@ -114,6 +116,10 @@ static void finish_span(void *result, const void *prefix) {
 #define MAKE make_span
 #define FINISH finish_span
 #include "subject_kernels.h"
+#define AND_SPANS &subject_spans
+#else
+#define AND_SPANS
+#endif
 
 /* A built-in, whose code differs by its identity. Sizes vary widely, so that grouping shows. */
 static void make_f32(void *item, __attribute__((unused)) int index, bool padding, uint64_t random) {

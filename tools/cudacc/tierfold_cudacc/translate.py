@@ -9,6 +9,7 @@ from .tokens import QUALIFIERS, Token, erase, outside_brackets, partner, read, s
 # Calls that act on the lanes that happen to be active. HIP's shuffles and votes all do.
 ACTIVE_LANES = {"__activemask", "coalesced_threads", "__ballot", "__any", "__all"}
 ACTIVE_LANES |= {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor"}
+BRANCHES = {"if", "else", "switch", "for", "while", "do"}
 BEFORE_AN_EXPRESSION = {"return", "else", "do"}
 
 
@@ -142,6 +143,9 @@ def scope_marker(token: Token, at: int) -> str:
 def mark_statement(tokens: list[Token], at: int) -> None:
     """Puts a branch or a loop, and a loop's body, each in a scope. A dangling `else` stays whose it was."""
     keyword = tokens[at]
+    if keyword.text == "else":
+        keyword.output += f" if ({scope_marker(keyword, at)}) {{}} else "
+        return
     before_body = at if keyword.text == "do" else partner(tokens, at + 1) if tokens[at + 1].text == "(" else None
     if before_body is None or "#" in keyword.space.replace("# ", "") or spells(tokens, before_body, ")", ";"):
         return  # if constexpr; a loop that a pragma belongs to; the end of a do
@@ -190,12 +194,7 @@ def translate(source: str, is_hip: bool) -> str:
             refuse_assembly(tokens, at)
         elif text in ("cudaLaunchKernel", "cudaLaunchCooperativeKernel"):
             drop_cast_to_void(tokens, at + 2)
-        elif (
-            text in ("if", "for", "while", "do", "switch")
-            and marks_scopes
-            and scope.is_device
-            and not scope.is_constexpr
-        ):
+        elif text in BRANCHES and marks_scopes and scope.is_device and not scope.is_constexpr:
             mark_statement(tokens, at)
         if text in ("{", "}", ";") or (text == ":" and scope.is_device):
             start = at + 1

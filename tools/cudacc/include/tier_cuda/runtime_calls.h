@@ -69,8 +69,8 @@ typedef struct tier_cuda_indices {
 
 TIER_API extern tier_cuda_indices tier_cuda_ids;
 
-/* Shared memory starts after a guard, and is followed by another. */
-enum { TIER_CUDA_GUARD = 32 << 10, TIER_CUDA_ALIGNMENT = 1024 };
+/* Shared memory starts after a guard, and is followed by another. They cost only address space. */
+enum { TIER_CUDA_GUARD = 256 << 10, TIER_CUDA_ALIGNMENT = 1024 };
 TIER_API extern char tier_cuda_dynamic_shared[];
 TIER_API void tier_cuda_declare_shared(char *memory, size_t size, const char *name);
 
