@@ -122,6 +122,19 @@ static inline const char *tier_ep_mpi_cancel(tier_ep_mpi_handle handle) {
 
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
+/* In MPICH 5.0 over UCX, an MPI_Irecv from any source never ends if its message has already come from another host. */
+#ifdef MPICH
+#define TIER_EP_MPI_PROBE tier_ep_mpi_probe
+static inline const char *tier_ep_mpi_probe(tier_ep_mpi_handle comm, int tag, int *from) {
+  MPI_Status status;
+  int found = 0, code = MPI_Iprobe(MPI_ANY_SOURCE, tag, (MPI_Comm)comm, &found, &status);
+  *from = found ? status.MPI_SOURCE : -1;
+  return tier_ep_mpi_message(code);
+}
+#else
+#define TIER_EP_MPI_PROBE NULL
+#endif
+
 static inline int tier_ep_mpi_run_hook(MPI_Comm comm, int keyval, void *hook, void *state) {
   (void)comm, (void)keyval, (void)state;
   ((void (*)(void))(tier_ep_mpi_handle)hook)();
@@ -153,10 +166,10 @@ TIER_API __attribute__((weak)) int tier_ep_mpi_keyval = MPI_KEYVAL_INVALID; /* N
 
 /* The processes of an intracommunicator, for tier_ep_comm_create_endpoints(). They all belong to one MPI_COMM_WORLD. */
 static inline tier_ep_parent tier_ep_mpi(MPI_Comm comm) {
-  static const tier_ep_bridge bridge = {sizeof(tier_ep_bridge), tier_ep_mpi_describe,    tier_ep_mpi_allgather,
-                                        tier_ep_mpi_duplicate,  tier_ep_mpi_connect,     tier_ep_mpi_release,
-                                        tier_ep_mpi_send,       tier_ep_mpi_receive,     tier_ep_mpi_test,
-                                        tier_ep_mpi_cancel,     tier_ep_mpi_at_finalize, tier_ep_mpi_abort};
+  static const tier_ep_bridge bridge = {
+      sizeof(tier_ep_bridge),  tier_ep_mpi_describe, tier_ep_mpi_allgather, tier_ep_mpi_duplicate, tier_ep_mpi_connect,
+      tier_ep_mpi_release,     tier_ep_mpi_send,     tier_ep_mpi_receive,   tier_ep_mpi_test,      tier_ep_mpi_cancel,
+      tier_ep_mpi_at_finalize, tier_ep_mpi_abort,    TIER_EP_MPI_PROBE};
   tier_ep_parent parent = {&bridge, (tier_ep_mpi_handle)comm};
   return parent;
 }

@@ -42,6 +42,12 @@ foreach(mpi ${TIERFOLD_MPIS})
   mpi_test_run(${mpi} _2_gib 2 TESTS case_byte_count_overflows_int LABELS large)
 endforeach()
 
+# This setting sends all of MPICH's messages the way that they go between hosts.
+if(mpich IN_LIST TIERFOLD_MPIS)
+  mpi_test_run(mpich _as_if_apart 3 TESTS traffic collectives_at)
+  set_tests_properties(endpoints_mpich_as_if_apart PROPERTIES ENVIRONMENT MPIR_CVAR_NOLOCAL=1)
+endif()
+
 # The counts do not depend on the MPI. Gather and scatter change their method past 16 ranks.
 if(TIERFOLD_MPIS)
   list(GET TIERFOLD_MPIS 0 mpi)

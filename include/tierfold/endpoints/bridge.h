@@ -40,6 +40,8 @@ typedef struct tier_ep_bridge {
   /* Has MPI_Finalize call `hook` before it does anything else. */
   const char *(*at_finalize)(void (*hook)(void));
   void (*abort)(int status);
+  /* NULL, unless a receive from any source cannot be trusted. Sets *from to the source of a message, or to -1. */
+  const char *(*probe)(tier_ep_mpi_handle comm, int tag, int *from);
 } tier_ep_bridge;
 
 #endif

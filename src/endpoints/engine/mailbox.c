@@ -120,7 +120,22 @@ static int claim_cell(ep_endpoint *to, uint64_t *claimed) {
   return TIER_EP_SUCCESS;
 }
 
+/* From this size on, sparing a copy is worth taking the receiver's lock. */
+enum { DIRECT_BYTES = 512 };
+
+/* False if no receive is waiting for the message. */
+static bool fill_posted(ep_endpoint *to, ep_envelope envelope, ep_buffer data) {
+  ep_acquire(&to->lock);
+  ep_transfer *receive = drain_all(to) == TIER_EP_SUCCESS ? ep_take_posted(&to->queues, envelope) : NULL;
+  ep_release(&to->lock);
+  if (!receive) return false;
+  fill(receive, envelope, data);
+  ep_finish(receive);
+  return true;
+}
+
 int ep_deliver_copy(ep_endpoint *to, const ep_envelope *envelope, const ep_buffer *data) {
+  if (data->size >= DIRECT_BYTES && fill_posted(to, *envelope, *data)) return TIER_EP_SUCCESS;
   ep_message *allocated = NULL;
   if (data->size > EP_CELL_PAYLOAD && !(allocated = new_copy(*envelope, *data, NULL))) return EP_NO_MEMORY;
   uint64_t tail = 0;

@@ -71,12 +71,23 @@ void ep_send_packet(ep_peer *to, ep_packet_kind kind, const ep_transfer *about, 
   if (++unreaped > MOST_UNREAPED) ep_reap_packets();
 }
 
+static void post_inbox(ep_link *link, int from) {
+  ep_inbox *inbox = &link->inboxes[link->posted++ % EP_INBOXES];
+  ep_must(ep_bridge->receive(link->packets, from, PACKET_TAG, &inbox->packet, sizeof inbox->packet + EP_EAGER_BYTES,
+                             &inbox->request));
+}
+
+static void post_inboxes(ep_link *link) {
+  int from = -1;
+  bool probes = ep_bridge->size > offsetof(tier_ep_bridge, probe) && ep_bridge->probe;
+  if (probes && link->posted == link->taken) ep_must(ep_bridge->probe(link->packets, PACKET_TAG, &from));
+  if (from >= 0) post_inbox(link, from);
+  while (!probes && link->posted - link->taken < EP_INBOXES) post_inbox(link, -1);
+}
+
 const ep_inbox *ep_next_packet(ep_link *link) {
-  while (link->posted - link->taken < EP_INBOXES) {
-    ep_inbox *inbox = &link->inboxes[link->posted++ % EP_INBOXES];
-    ep_must(ep_bridge->receive(link->packets, -1, PACKET_TAG, &inbox->packet, sizeof inbox->packet + EP_EAGER_BYTES,
-                               &inbox->request));
-  }
+  post_inboxes(link);
+  if (link->posted == link->taken) return NULL;
   const ep_inbox *inbox = &link->inboxes[link->taken % EP_INBOXES];
   int done = 0;
   ep_must(ep_bridge->test(inbox->request, &done));
