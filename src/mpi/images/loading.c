@@ -34,8 +34,13 @@ static const char *locate(const library *caller, const char *name, char path[PAT
     snprintf(file, PATH_MAX - (file - path), "%s", name + strlen(origin));
     return path;
   }
+  if (*name == '/') return name;
+  if (strchr(name, '/')) { /* the loader knows a library by its name, and each rank has its own working folder */
+    size_t used = getcwd(path, PATH_MAX) ? strlen(path) : 0;
+    return used && snprintf(path + used, PATH_MAX - used, "/%s", name) < (int)(PATH_MAX - used) ? path : name;
+  }
   Dl_serinfo counts;
-  void *handle = caller && !strchr(name, '/') ? handle_of(caller) : NULL;
+  void *handle = caller ? handle_of(caller) : NULL;
   if (!handle || dlinfo(handle, RTLD_DI_SERINFOSIZE, &counts) != 0) return name;
   Dl_serinfo *folders = memcpy(allocate(counts.dls_size + sizeof counts), &counts, sizeof counts);
   bool found = false;

@@ -85,6 +85,17 @@ def test_an_opened_library_with_one_that_it_needs():
     assert sorted_lines(RANKS, "./app") == OWN_STATE
 
 
+def test_one_name_in_each_ranks_folder(tmp_path):
+    for rank in range(2):
+        library("model", f"int number = {10 + rank};")
+        (tmp_path / str(rank)).mkdir()
+        (tmp_path / "libmodel.so").rename(tmp_path / str(rank) / "libmodel.so")
+    body = """if (chdir(rank ? "1" : "0")) return 1;
+    printf("%d: %d\\n", rank, *(int *)dlsym(dlopen("./libmodel.so", RTLD_NOW), "number"));"""
+    program("#include <unistd.h>", body)
+    assert sorted_lines(2, "./app") == ["0: 10", "1: 11"]
+
+
 def test_a_library_that_wraps_another():
     library("state", STATE)
     source = """#include <dlfcn.h>
