@@ -1,6 +1,7 @@
 /* Each game, for tierfold and for a peer. The values are small integers, so that any order gives the same result. */
 #include "games.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "cpu_peers.h"
@@ -156,3 +157,72 @@ static bool has_field_sums(const player *me, const board *own) {
 }
 
 const game masked_fields = {sizeof(double), 1, write_fields, sum_fields, has_field_sums};
+
+/* ---- Exact sums of products, beside the plain loops that a model would have ---- */
+
+/* These have all their bits in use, which is what an exact sum's time depends on. */
+static void write_fractions(const player *me, const board *own) {
+  for (int64_t i = 0; i < own->count; i++) ((double *)own->in)[i] = (double)(i % 1009 + me->rank + 1) / 997;
+}
+
+static bool is_near(double exact, double plain) { return fabs(exact - plain) <= 1e-9 * plain; }
+
+/* The two vectors are the halves of `in`. */
+static double plain_dot(const player *me, const board *own) {
+  const double *a = own->in, *b = a + own->count / 2;
+  double local = 0, total;
+  for (int64_t i = 0; i < own->count / 2; i++) local += a[i] * b[i];
+  player_allreduce(me, &local, &total, 1);
+  return total;
+}
+
+static void dot(const player *me, const board *own) {
+  double *in = own->in, *out = own->out;
+  int64_t half = own->count / 2;
+  if (me->ours)
+    must(tier_cluster_reduce_fields(me->ours, own->core, TIER_EXACT, tier_vector(in, half),
+                                    tier_vector(in + half, half), (tier_array){0}, tier_vector(out, 1), NULL));
+  else
+    *out = plain_dot(me, own);
+}
+
+static bool has_dot(const player *me, const board *own) { return is_near(*(double *)own->out, plain_dot(me, own)); }
+
+const game exact_dot = {sizeof(double), 1, write_fractions, dot, has_dot};
+
+/* A block of 30 x 30 points in a halo, on 75 levels. One more level holds the areas. */
+enum { INNER = LEVEL_SIDE - 2, PLANE = LEVEL_SIDE * LEVEL_SIDE, CORNER = LEVEL_SIDE + 1 };
+
+static void plain_level_sums(const player *me, const board *own, double *sums) {
+  const double *values = (double *)own->in + CORNER, *areas = values + (ptrdiff_t)LEVELS * PLANE;
+  double local[LEVELS];
+  for (int level = 0; level < LEVELS; level++, values += PLANE) {
+    double sum = 0;
+    for (int row = 0; row < INNER * LEVEL_SIDE; row += LEVEL_SIDE)
+      for (int i = row; i < row + INNER; i++) sum += values[i] * areas[i];
+    local[level] = sum;
+  }
+  player_allreduce(me, local, sums, LEVELS);
+}
+
+static void sum_levels(const player *me, const board *own) {
+  double *values = (double *)own->in + CORNER, *out = own->out;
+  int64_t shape[] = {LEVELS, INNER, INNER}, strides[] = {PLANE, LEVEL_SIDE, 1};
+  if (me->ours)
+    must(tier_cluster_reduce_fields(me->ours, own->core, TIER_EXACT, tier_strided(values, 3, shape, strides),
+                                    tier_strided(values + (ptrdiff_t)LEVELS * PLANE, 2, shape + 1, strides + 1),
+                                    (tier_array){0}, tier_vector(out, LEVELS),
+                                    &(tier_options){.axes = TIER_AXIS(1) | TIER_AXIS(2)}));
+  else
+    plain_level_sums(me, own, out);
+}
+
+static bool has_level_sums(const player *me, const board *own) {
+  double sums[LEVELS];
+  bool right = true;
+  plain_level_sums(me, own, sums);
+  for (int level = 0; level < LEVELS; level++) right &= is_near(((double *)own->out)[level], sums[level]);
+  return right;
+}
+
+const game level_sums = {sizeof(double), 1, write_fractions, sum_levels, has_level_sums};

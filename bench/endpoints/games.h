@@ -19,6 +19,9 @@ typedef struct game {
   bool (*is_right)(const player *me, const board *own);
 } game;
 
-extern const game ping_pong, ping_pong_rewriting, allreduce, cluster_sum, cluster_scan, masked_fields;
+enum { LEVEL_SIDE = 32, LEVELS = 75, LEVEL_ITEMS = (LEVELS + 1) * LEVEL_SIDE * LEVEL_SIDE }; /* of level_sums */
+
+extern const game ping_pong, ping_pong_rewriting, allreduce, cluster_sum, cluster_scan, masked_fields, exact_dot,
+    level_sums;
 
 #endif

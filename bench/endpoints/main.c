@@ -32,6 +32,7 @@ typedef struct row {
 static const row rows[] = {
     {"endpoints: 8-byte ping-pong, threads", &ping_pong, 8, 2, OUR_THREADS, {.time = 0.7}, true},
     {"endpoints: 8-byte ping-pong, processes", &ping_pong, 8, 2, OUR_PROCESSES, {.time = 1.5}, false},
+    {"endpoints: 2 KiB ping-pong, threads", &ping_pong, 2048, 2, OUR_THREADS, {.time = 1}, true},
     {"endpoints: 1 MiB untouched, threads", &ping_pong, MIB, 2, OUR_THREADS, {.faster = 1.5}, true},
     {"endpoints: 1 MiB rewritten, threads", &ping_pong_rewriting, MIB, 2, OUR_THREADS, {.faster = 1.5}, true},
     {"endpoints: 1 MiB untouched, processes", &ping_pong, MIB, 2, OUR_PROCESSES, {0, 0}, false},
@@ -43,6 +44,10 @@ static const row rows[] = {
     {"cluster: sum of 1000 a rank, processes", &cluster_sum, 1000, ALL, OUR_PROCESSES, {0, 0}, false},
     {"cluster: scan of 2^23+3 a rank, processes", &cluster_scan, (1 << 23) + 3, ALL, OUR_PROCESSES, {0, 0}, false},
     {"cluster: 16 masked fields of 2^18, processes", &masked_fields, 1 << 22, ALL, OUR_PROCESSES, {0, 0}, false},
+    {"cluster: exact sum of one value, processes", &exact_dot, 2, ALL, OUR_PROCESSES, {.time = 2}, false},
+    {"cluster: exact dot of 1000, processes", &exact_dot, 2000, ALL, OUR_PROCESSES, {.time = 1.5}, false},
+    {"cluster: exact dot of 10^6, processes", &exact_dot, 2000000, ALL, OUR_PROCESSES, {.time = 1.1}, false},
+    {"cluster: exact weighted 30x30x75, processes", &level_sums, LEVEL_ITEMS, ALL, OUR_PROCESSES, {.time = 1.5}, false},
 };
 
 /* What rank 0 has measured of one lineup. */

@@ -48,10 +48,8 @@ static tier_status best_of_later_ranks(const cluster_call *call, int64_t positio
 static tier_status run(const cluster_call *call, tier_status checked, int64_t tile, int64_t *indices) {
   cluster_place place;
   contender best = {0, -1};
-  cluster_view out;
   TIER_TRY(cluster_agree(call, checked, &place));
   TIER_TRY(best_of_later_ranks(call, place.before, &best));
-  TIER_TRY(cluster_view_of("out", &call->out, NULL, &out));
   char *values = (char *)(indices + tile + 1);
   int64_t size = call->piece.size;
 
@@ -66,7 +64,7 @@ static tier_status run(const cluster_call *call, tier_status checked, int64_t ti
     for (int64_t i = 0; i <= count; i++)
       indices[i] = indices[i] == count ? best.index : place.before + first + indices[i];
     best.index = indices[0];
-    TIER_TRY(cluster_write(call->device, &out, first, count, indices + call->options.exclusive));
+    TIER_TRY(cluster_write(call->device, &call->results, first, count, indices + call->options.exclusive));
   }
   return TIER_OK;
 }

@@ -1,4 +1,4 @@
-/* One rank's side of a cluster call, and the three methods that carry it out. */
+/* One rank's side of a cluster call, and the four methods that carry it out. */
 #ifndef TIERFOLD_CLUSTER_CALL_H
 #define TIERFOLD_CLUSTER_CALL_H
 
@@ -12,10 +12,14 @@ typedef struct cluster_call {
   cluster_verb verb;
   tier_device *device;
   tier_op op;
-  tier_array in, mask, out;
+  tier_array in, weights, mask, out;
   tier_options options;
-  cluster_view piece; /* `in`, once it has been checked */
+  cluster_view piece, results; /* `in` and `out`, once they have been checked */
 } cluster_call;
+
+static inline tier_type cluster_init_type(const cluster_call *call) {
+  return call->options.init_type ? call->options.init_type : call->out.type;
+}
 
 /* Checks the arguments that the methods share. It touches none of the arrays' memory. */
 tier_status cluster_check(cluster_call *call);
@@ -33,5 +37,6 @@ tier_status cluster_agree(const cluster_call *call, tier_status checked, cluster
 tier_status cluster_by_streams(const cluster_call *call, tier_status checked);
 tier_status cluster_best_in_reverse(const cluster_call *call, tier_status checked);
 tier_status cluster_exact_sums(const cluster_call *call, tier_status checked);
+tier_status cluster_in_any_order(const cluster_call *call, tier_status checked);
 
 #endif

@@ -12,20 +12,17 @@
 const char *cluster_verb_name(cluster_verb verb) {
   return verb == CLUSTER_REDUCE ? "tier_cluster_reduce"
          : verb == CLUSTER_SCAN ? "tier_cluster_scan"
-                                : "tier_cluster_sum_fields";
+                                : "tier_cluster_reduce_fields";
 }
 
 cluster_note *cluster_parcel_start(cluster_parcel *parcel, const cluster_team *team) {
   parcel->size = 0;
   parcel->heap = NULL;
-  parcel->stream = NULL;
   parcel->note = (cluster_note){.rank = team->rank};
   return &parcel->note;
 }
 
 tier_status cluster_parcel_resize(cluster_parcel *parcel, size_t size) {
-  tier_stream_destroy(parcel->stream);
-  parcel->stream = NULL;
   if (size > parcel->size && (parcel->heap || size > CLUSTER_SHORT_BODY)) {
     cluster_note *grown = realloc(parcel->heap, sizeof *grown + size);
     if (!grown) return TIER_FAIL(TIER_ERROR_MEMORY, "no memory for a message of %zu bytes", size);
@@ -43,7 +40,7 @@ tier_status cluster_parcel_set_body(cluster_parcel *parcel, const void *bytes, s
 }
 
 void cluster_parcel_free(cluster_parcel *parcel) {
-  (void)cluster_parcel_resize(parcel, 0);
+  parcel->size = 0;
   free(parcel->heap);
   parcel->heap = NULL;
 }

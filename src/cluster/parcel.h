@@ -2,6 +2,8 @@
 #ifndef TIERFOLD_CLUSTER_PARCEL_H
 #define TIERFOLD_CLUSTER_PARCEL_H
 
+#include <tierfold/kernels/job.h>
+
 #include "cluster/team.h"
 
 typedef enum cluster_verb { CLUSTER_REDUCE, CLUSTER_SCAN, CLUSTER_FIELDS } cluster_verb;
@@ -24,9 +26,8 @@ typedef struct cluster_note {
 enum { CLUSTER_SHORT_BODY = 512 };
 
 typedef struct cluster_parcel {
-  size_t size;         /* of the body */
-  cluster_note *heap;  /* the note and a long body, or NULL */
-  tier_stream *stream; /* NULL, or the stream that the body is the saved state of, which spares loading it again */
+  size_t size;        /* of the body */
+  cluster_note *heap; /* the note and a long body, or NULL */
   cluster_note note;
   unsigned char short_body[CLUSTER_SHORT_BODY];
 } cluster_parcel;
@@ -42,7 +43,7 @@ static inline unsigned char *cluster_body_of(const cluster_parcel *parcel) {
 /* Makes it this rank's, with an empty body. */
 cluster_note *cluster_parcel_start(cluster_parcel *parcel, const cluster_team *team);
 
-/* Sets the body's size, keeps what fits of it, and destroys `stream`. Shrinking cannot fail. */
+/* Sets the body's size, and keeps what fits of it. Shrinking cannot fail. */
 tier_status cluster_parcel_resize(cluster_parcel *parcel, size_t size);
 tier_status cluster_parcel_set_body(cluster_parcel *parcel, const void *bytes, size_t size);
 void cluster_parcel_free(cluster_parcel *parcel);

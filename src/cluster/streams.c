@@ -1,6 +1,6 @@
 /* Reduce and scan in order. The first sweep gives each piece its position. Each rank feeds its piece to a stream there,
- * and the second sweep merges those streams: all of them for a reduce, and the earlier ones for a scan, which goes on
- * from them.
+ * and the second sweep joins those streams' blocks: all of them for a reduce, and the earlier ones for a scan, which
+ * goes on from them.
  *
  * Only a forward stream can start after 0, so a reverse scan runs forwards over mirrored views. */
 #include <tierfold/kernels/table.h>
@@ -36,15 +36,15 @@ static void swap_operands(forward_call *it) {
   it->swapped.kernels = &it->swapped_kernels;
 }
 
-static tier_status mirror(forward_call *it) {
+static void mirror(forward_call *it) {
   tier_array *arrays[] = {&it->in, &it->out, &it->options.factors};
+  int64_t sizes[] = {it->call->piece.size, it->call->results.size, (int64_t)tier_type_size(it->options.factors.type)};
   for (int i = 0; i < 3 && cluster_is_given(arrays[i]); i++) {
-    TIER_TRY(cluster_view_of("an array", arrays[i], it->options.custom, &it->views[i]));
+    cluster_view_of(arrays[i], sizes[i], &it->views[i]);
     cluster_mirror(&it->views[i]);
     *arrays[i] = cluster_array_of(&it->views[i]);
   }
   if (it->options.custom) swap_operands(it);
-  return TIER_OK;
 }
 
 /* Adds no items to the head, and so writes its result if `out` is given. */
@@ -58,51 +58,29 @@ static tier_status feed_nothing(const forward_call *it, tier_array out) {
 static tier_status prepare(forward_call *it) {
   const cluster_call *call = it->call;
   if (call->verb == CLUSTER_REDUCE) TIER_TRY(cluster_check_results(call, 1));
-  it->in = call->in;
-  it->out = call->out;
-  it->options = (tier_options){.factors = call->options.factors, .custom = call->options.custom};
-  if (call->options.reverse) TIER_TRY(mirror(it));
-  tier_options start = {.init = call->options.init, .custom = it->options.custom};
+  if (call->options.reverse) mirror(it);
+  tier_options start = {.init = call->options.init, .init_type = call->options.init_type, .custom = it->options.custom};
   TIER_TRY(tier_stream_create(call->op, call->in.type, call->out.type, 0, &start, &it->head));
   /* Only the device can tell whether it runs this operator, and some ranks would not ask it until after the sweeps. */
   return call->options.custom ? feed_nothing(it, (tier_array){0}) : TIER_OK;
 }
 
-static tier_status load(const forward_call *it, cluster_parcel *parcel) {
-  return parcel->stream ? TIER_OK
-                        : tier_stream_load(cluster_body_of(parcel), parcel->size, &it->options, &parcel->stream);
-}
-
-/* Brings the body up to date with the parcel's stream. */
-static tier_status save(cluster_parcel *parcel) {
-  tier_stream *stream = parcel->stream;
-  size_t size;
-  TIER_TRY(tier_stream_save(stream, NULL, 0, &size));
-  parcel->stream = NULL;
-  tier_status status = cluster_parcel_resize(parcel, size);
-  parcel->stream = stream;
-  return status == TIER_OK ? tier_stream_save(stream, cluster_body_of(parcel), size, &size) : status;
-}
-
-static tier_status merge(const forward_call *it, tier_stream *stream, cluster_parcel *other) {
-  TIER_TRY(load(it, other));
-  return tier_stream_merge(stream, other->stream);
-}
-
-static tier_status join_streams(const void *context, cluster_parcel *into, cluster_parcel *other, bool other_is_left) {
+static tier_status join_blocks(const void *head, cluster_parcel *into, cluster_parcel *other, bool other_is_left) {
   (void)other_is_left; /* their positions tell */
-  TIER_TRY(load(context, into));
-  TIER_TRY(merge(context, into->stream, other));
-  return save(into);
+  char joined[tier_private_packed_limit(head)];
+  size_t size = tier_private_join(head, cluster_body_of(into), cluster_body_of(other), joined);
+  return cluster_parcel_set_body(into, joined, size);
 }
 
 static tier_status total_piece(const forward_call *it, int64_t position, cluster_parcel *parcel) {
   const cluster_call *call = it->call;
   tier_options options = it->options;
-  TIER_TRY(tier_stream_create(call->op, call->in.type, call->out.type, position, &it->options, &parcel->stream));
-  options.stream = parcel->stream;
-  TIER_TRY(tier_reduce(call->device, call->op, it->in, (tier_array){0}, &options));
-  return save(parcel);
+  char packed[tier_private_packed_limit(it->head)];
+  TIER_TRY(tier_stream_create(call->op, call->in.type, call->out.type, position, &it->options, &options.stream));
+  tier_status status = tier_reduce(call->device, call->op, it->in, (tier_array){0}, &options);
+  if (status == TIER_OK) status = cluster_parcel_set_body(parcel, packed, tier_private_pack(options.stream, packed));
+  tier_stream_destroy(options.stream);
+  return status;
 }
 
 static tier_status gather_head(const forward_call *it, cluster_place place) {
@@ -115,8 +93,8 @@ static tier_status gather_head(const forward_call *it, cluster_place place) {
   bool is_needed = call->piece.count && (!scan || (reverse ? place.before : place.after));
   tier_status status = is_needed ? total_piece(it, reverse ? place.after : place.before, &parcel) : TIER_OK;
   cluster_reach reach = !scan ? CLUSTER_ALL : reverse ? CLUSTER_LATER : CLUSTER_EARLIER;
-  status = cluster_sweep(&call->team, status, &(cluster_joiner){join_streams, it}, reach, &parcel, NULL);
-  if (status == TIER_OK && parcel.size) status = merge(it, it->head, &parcel);
+  status = cluster_sweep(&call->team, status, &(cluster_joiner){join_blocks, it->head}, reach, &parcel, NULL);
+  if (status == TIER_OK && parcel.size) tier_private_append(it->head, cluster_body_of(&parcel));
   cluster_parcel_free(&parcel);
   return status;
 }
@@ -133,7 +111,12 @@ static tier_status run(forward_call *it, tier_status checked) {
 }
 
 tier_status cluster_by_streams(const cluster_call *call, tier_status checked) {
-  forward_call it = {.call = call};
+  forward_call it; /* its views are long, and seldom used */
+  it.call = call;
+  it.in = call->in;
+  it.out = call->out;
+  it.options = (tier_options){.factors = call->options.factors, .custom = call->options.custom};
+  it.head = NULL;
   tier_status status = run(&it, checked);
   tier_stream_destroy(it.head);
   return status;

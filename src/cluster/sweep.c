@@ -5,9 +5,11 @@
  * depends on the arguments, so ranks that disagree still meet. */
 #include "cluster/sweep.h"
 
+#include <string.h>
+
 #include "core/error.h"
 
-enum { TAG = 0 };
+enum { TAG = 0, SHORT_PARCEL = 8192 /* bytes; past them, a further message is cheap beside the copying */ };
 
 typedef struct sweep {
   const cluster_team *team;
@@ -20,30 +22,46 @@ typedef struct sweep {
 
 static int bytes_in(const cluster_parcel *parcel) { return (int)(sizeof(cluster_note) + parcel->size); }
 
+/* Either rank may be TIER_EP_PROC_NULL. */
+static tier_status swap_bytes(const cluster_team *team, int to, const void *own, int bytes, int from, void *room,
+                              int capacity, tier_ep_status *found) {
+  return cluster_outcome(
+      tier_ep_sendrecv(own, bytes, TIER_EP_BYTE, to, TAG, room, capacity, TIER_EP_BYTE, from, TAG, team->comm, found));
+}
+
+/* Sends `own` and receives `theirs`, either of which may be NULL. A long parcel follows a message that gives its size.
+ */
+static tier_status trade_with(const cluster_team *team, int rank, const cluster_parcel *own, cluster_parcel *theirs) {
+  int to = own ? rank : TIER_EP_PROC_NULL, from = theirs ? rank : TIER_EP_PROC_NULL;
+  int own_bytes = own ? bytes_in(own) : 0, bytes = 0;
+  const void *own_start = own ? cluster_note_of(own) : NULL;
+  bool own_is_long = own_bytes > SHORT_PARCEL;
+  char arrived[SHORT_PARCEL];
+  tier_ep_status found;
+  TIER_TRY(swap_bytes(team, to, own_is_long ? &own_bytes : own_start, own_is_long ? (int)sizeof own_bytes : own_bytes,
+                      from, arrived, sizeof arrived, &found));
+  bytes = (int)found.private_bytes;
+  bool theirs_is_long = theirs && bytes == sizeof bytes;
+  if (theirs_is_long) memcpy(&bytes, arrived, sizeof bytes);
+  tier_status room = theirs ? cluster_parcel_resize(theirs, (size_t)bytes - sizeof(cluster_note)) : TIER_OK;
+  if (room != TIER_OK) cluster_parcel_fail(theirs, team->rank, room);
+  if (theirs && !theirs_is_long && room == TIER_OK) memcpy(cluster_note_of(theirs), arrived, (size_t)bytes);
+  if (!own_is_long && !theirs_is_long) return TIER_OK;
+
+  /* Without room the message is cut short, so that its sender can go on. */
+  bool takes = theirs_is_long && room == TIER_OK;
+  tier_status status = swap_bytes(team, own_is_long ? to : TIER_EP_PROC_NULL, own_start, own_bytes,
+                                  theirs_is_long ? from : TIER_EP_PROC_NULL, takes ? cluster_note_of(theirs) : NULL,
+                                  takes ? bytes : 0, NULL);
+  return room == TIER_OK ? status : TIER_OK;
+}
+
 static tier_status send_to(const cluster_team *team, int rank, const cluster_parcel *parcel) {
-  return cluster_outcome(tier_ep_send(cluster_note_of(parcel), bytes_in(parcel), TIER_EP_BYTE, rank, TAG, team->comm));
+  return trade_with(team, rank, parcel, NULL);
 }
 
 static tier_status receive_from(const cluster_team *team, int rank, cluster_parcel *parcel) {
-  tier_ep_status found;
-  int bytes;
-  TIER_TRY(cluster_outcome(tier_ep_probe(rank, TAG, team->comm, &found)));
-  tier_ep_get_count(&found, TIER_EP_BYTE, &bytes);
-  tier_status room = cluster_parcel_resize(parcel, (size_t)bytes - sizeof(cluster_note));
-  /* Without room the message is cut short, so that its sender can go on. */
-  int code = tier_ep_recv(cluster_note_of(parcel), bytes_in(parcel), TIER_EP_BYTE, rank, TAG, team->comm, NULL);
-  cluster_parcel_fail(parcel, team->rank, room);
-  return room == TIER_OK ? cluster_outcome(code) : TIER_OK;
-}
-
-static tier_status trade_with(const cluster_team *team, int rank, const cluster_parcel *own, cluster_parcel *theirs) {
-  tier_ep_request sending;
-  TIER_TRY(cluster_outcome(
-      tier_ep_isend(cluster_note_of(own), bytes_in(own), TIER_EP_BYTE, rank, TAG, team->comm, &sending)));
-  tier_status status = receive_from(team, rank, theirs);
-  if (status != TIER_OK) tier_ep_cancel(&sending);
-  int code = tier_ep_wait(&sending, NULL);
-  return status == TIER_OK ? cluster_outcome(code) : status;
+  return trade_with(team, rank, NULL, parcel);
 }
 
 /* A failure goes into the total, from where it spreads. */
@@ -122,7 +140,13 @@ tier_status cluster_sweep(const cluster_team *team, tier_status so_far, const cl
                           cluster_reach reach, cluster_parcel *parcel, cluster_place *place) {
   cluster_parcel_fail(parcel, team->rank, so_far);
   uint64_t own_count = cluster_note_of(parcel)->count;
-  sweep it = {.team = team, .joiner = joiner, .reach = reach, .all = parcel};
+  sweep it;
+  it.team = team;
+  it.joiner = joiner;
+  it.reach = reach;
+  it.all = parcel;
+  it.before = 0;
+  cluster_parcel_start(&it.side, team);
   tier_status status = take_part(&it);
   cluster_parcel_free(&it.side);
   TIER_TRY(status);

@@ -4,9 +4,10 @@
 #include <pthread.h>
 
 #include "core/error.h"
+#include "endpoints/comm.h"
+#include "endpoints/engine/endpoint.h"
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-static tier_device *host;
 static _Atomic int keyval = TIER_EP_KEYVAL_INVALID; /* set last */
 
 tier_status cluster_outcome(int code) {
@@ -24,11 +25,21 @@ static int free_duplicate(tier_ep_comm comm, int key, void *value, void *state) 
 
 static tier_status start(void) {
   if (keyval != TIER_EP_KEYVAL_INVALID) return TIER_OK;
-  if (!host) TIER_TRY(tier_device_open("cpu", &host));
-  TIER_TRY(tier_device_set_threads(host, 1));
   int made;
   TIER_TRY(cluster_outcome(tier_ep_comm_create_keyval(NULL, free_duplicate, &made, NULL)));
   keyval = made;
+  return TIER_OK;
+}
+
+/* The handles last as long as the process. */
+static tier_status cpu_with(int threads, tier_device **device) {
+  static _Atomic(tier_device *) opened[CPU_SETSIZE + 1];
+  *device = opened[threads];
+  if (*device) return TIER_OK;
+  TIER_TRY(tier_device_open("cpu", device));
+  TIER_TRY(tier_device_set_threads(*device, threads));
+  if (!atomic_compare_exchange_strong(&opened[threads], &(tier_device *){NULL}, *device)) tier_device_close(*device);
+  *device = opened[threads];
   return TIER_OK;
 }
 
@@ -54,8 +65,11 @@ tier_status cluster_team_of(tier_ep_comm comm, cluster_team *team) {
   int found;
   TIER_TRY(cluster_outcome(tier_ep_comm_get_attr(comm, keyval, &team->comm, &found)));
   if (!found) TIER_TRY(duplicate(comm, &team->comm));
-  tier_ep_comm_rank(team->comm, &team->rank);
-  tier_ep_comm_size(team->comm, &team->size);
-  team->host = host;
-  return TIER_OK;
+  ep_comm *own = NULL;
+  TIER_TRY(cluster_outcome(ep_comm_find(team->comm, &own)));
+  team->rank = own->rank;
+  team->size = own->local->size;
+  TIER_TRY(cpu_with(1, &team->host));
+  int cores = own->endpoint->run->cores_each, most = tier_private_default_threads();
+  return cpu_with(cores < most ? cores : most, &team->share);
 }

@@ -1,35 +1,27 @@
 /* Views, and copies of a range of their items. */
 #include "cluster/view.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "core/error.h"
 
 enum {
-  CPU_TILE_ITEMS = 1 << 11, /* a few such buffers stay in L1 or L2 */
+  CPU_TILE_ITEMS = 1 << 10, /* a few such buffers stay in L1 */
   GPU_TILE_ITEMS = 1 << 18  /* hides the allocation and the launch behind each copy */
 };
 
-tier_status cluster_view_of(const char *name, const tier_array *array, const tier_operator *custom,
-                            cluster_view *view) {
-  if (array->reserved) return TIER_REFUSE("%s.reserved is not zero", name);
-  if (array->rank < 0 || array->rank > TIER_MAX_RANK || (!array->shape && (array->rank || array->strides)))
-    return TIER_REFUSE("%s needs a shape for its rank or strides, and a rank of 0 to %d", name, TIER_MAX_RANK);
+void cluster_view_of(const tier_array *array, int64_t size, cluster_view *view) {
   view->data = array->data;
   view->type = array->type;
-  view->size = (int64_t)(custom ? custom->item_size : tier_type_size(array->type));
+  view->size = size;
   view->rank = array->rank ? array->rank : 1;
   view->count = 1;
   for (int d = view->rank - 1; d >= 0; d--) {
     int64_t extent = view->shape[d] = array->rank ? array->shape[d] : array->shape ? 1 : array->length;
     view->strides[d] = extent < 2 ? 0 : array->strides ? array->strides[d] : view->count;
-    if (extent < 0 || __builtin_mul_overflow(view->count, extent, &view->count))
-      return TIER_REFUSE("%s has a negative length, or one that overflows", name);
+    view->count *= extent;
   }
-  if (view->count && !view->data) return TIER_REFUSE("%s.data is null, for %" PRId64 " items", name, view->count);
   if (!view->count) memset(view->strides, 0, sizeof view->strides);
-  return TIER_OK;
 }
 
 void cluster_mirror(cluster_view *view) {
@@ -44,12 +36,22 @@ int64_t cluster_offset(const cluster_view *view, int64_t index) {
   return offset + index * view->strides[0];
 }
 
-bool cluster_is_cpu(const tier_device *device) {
-  return !device || !strcmp(tier_device_description(device), tier_device_description(NULL));
+cluster_rows cluster_first_row(const cluster_view *view, int64_t first, int64_t count) {
+  if (!count) return (cluster_rows){0};
+  int last = view->rank - 1;
+  if (!last)
+    return (cluster_rows){view->data + first * view->strides[0] * view->size, count, first, first + count, 0, 0};
+  int64_t width = view->shape[last], height = view->shape[last - 1], column = first % width;
+  return (cluster_rows){view->data + cluster_offset(view, first) * view->size,
+                        width - column < count ? width - column : count,
+                        first,
+                        first + count,
+                        column,
+                        height - 1 - first / width % height};
 }
 
 int64_t cluster_tile_items(const tier_device *device) {
-  return cluster_is_cpu(device) ? CPU_TILE_ITEMS : GPU_TILE_ITEMS;
+  return tier_private_is_cpu(device) ? CPU_TILE_ITEMS : GPU_TILE_ITEMS;
 }
 
 TIER_INLINE void copy_items(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t count, int size) {
@@ -67,7 +69,7 @@ static void copy_row(char *to, int64_t to_step, const char *from, int64_t from_s
     copy_items(to, to_step, from, from_step, count, (int)size);
 }
 
-/* A scan of segments of one item is a copy, which libtierfold makes between any two memories. */
+/* A conversion to the same type is a copy, which libtierfold makes between any two memories. */
 static tier_status copy_box(tier_device *device, const cluster_view *view, int axis, int64_t extent, char *corner,
                             char *dense, bool to_view) {
   int64_t shape[TIER_MAX_RANK];
@@ -76,27 +78,36 @@ static tier_status copy_box(tier_device *device, const cluster_view *view, int a
   shape[0] = extent;
   tier_array box = tier_typed_strided(view->type, corner, rank, shape, view->strides + axis);
   tier_array host = tier_typed_strided(view->type, dense, rank, shape, NULL);
-  return tier_scan(device, TIER_MAX, to_view ? host : box, to_view ? box : host, &(tier_options){.segment_length = 1});
+  return tier_convert(device, to_view ? &host : &box, to_view ? &box : &host);
+}
+
+static void copy_rows(const cluster_view *view, int64_t first, int64_t count, char *dense, bool to_view) {
+  int64_t step = view->strides[view->rank - 1];
+  for (cluster_rows row = cluster_first_row(view, first, count); row.length; cluster_next_row(view, &row)) {
+    if (to_view)
+      copy_row(row.at, step, dense, 1, row.length, view->size);
+    else
+      copy_row(dense, 1, row.at, step, row.length, view->size);
+    dense += row.length * view->size;
+  }
 }
 
 /* The CPU goes a row at a time. A GPU takes the largest box that fits, so a range is at most two boxes an axis. */
 static tier_status copy(tier_device *device, const cluster_view *view, int64_t first, int64_t count, char *dense,
                         bool to_view) {
-  bool on_cpu = cluster_is_cpu(device);
+  if (tier_private_is_cpu(device)) {
+    copy_rows(view, first, count, dense, to_view);
+    return TIER_OK;
+  }
   while (count) {
     int axis = view->rank - 1;
     int64_t slab = 1; /* the items in one step along `axis` */
-    while (!on_cpu && axis && first % (slab * view->shape[axis]) == 0 && slab * view->shape[axis] <= count)
+    while (axis && first % (slab * view->shape[axis]) == 0 && slab * view->shape[axis] <= count)
       slab *= view->shape[axis--];
     int64_t extent = view->shape[axis] - first / slab % view->shape[axis];
     if (extent > count / slab) extent = count / slab;
-    char *corner = view->data + cluster_offset(view, first) * view->size;
-    if (!on_cpu)
-      TIER_TRY(copy_box(device, view, axis, extent, corner, dense, to_view));
-    else if (to_view)
-      copy_row(corner, view->strides[axis], dense, 1, extent, view->size);
-    else
-      copy_row(dense, 1, corner, view->strides[axis], extent, view->size);
+    TIER_TRY(
+        copy_box(device, view, axis, extent, view->data + cluster_offset(view, first) * view->size, dense, to_view));
     first += extent * slab;
     count -= extent * slab;
     dense += extent * slab * view->size;
@@ -116,6 +127,6 @@ tier_status cluster_fetch(tier_device *device, const cluster_view *view, int64_t
                           const char **items) {
   int last = view->rank - 1;
   bool in_one_row = view->strides[last] == 1 && first % view->shape[last] + count <= view->shape[last];
-  *items = in_one_row && cluster_is_cpu(device) ? view->data + cluster_offset(view, first) * view->size : spare;
+  *items = in_one_row && tier_private_is_cpu(device) ? view->data + cluster_offset(view, first) * view->size : spare;
   return *items == spare ? cluster_read(device, view, first, count, spare) : TIER_OK;
 }

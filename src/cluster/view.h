@@ -16,8 +16,8 @@ typedef struct cluster_view {
 
 static inline bool cluster_is_given(const tier_array *array) { return array->type != TIER_NO_TYPE || array->data; }
 
-/* Checks as much as it needs to count the items. `custom` may be NULL. */
-tier_status cluster_view_of(const char *name, const tier_array *array, const tier_operator *custom, cluster_view *view);
+/* Of an array that has passed the core's checks, with elements of `size` bytes. */
+void cluster_view_of(const tier_array *array, int64_t size, cluster_view *view);
 
 /* It borrows from the view. */
 static inline tier_array cluster_array_of(const cluster_view *view) {
@@ -30,7 +30,27 @@ void cluster_mirror(cluster_view *view);
 /* The offset, in items, of the one with this row-major index. */
 int64_t cluster_offset(const cluster_view *view, int64_t index);
 
-bool cluster_is_cpu(const tier_device *device);
+/* Goes through the items [first, first + count) of a view, a part of one row at a time. */
+typedef struct cluster_rows {
+  char *at;
+  int64_t length; /* of this part; 0 at the end */
+  int64_t first, end;
+  int64_t column, rows_left; /* along the last two axes */
+} cluster_rows;
+
+cluster_rows cluster_first_row(const cluster_view *view, int64_t first, int64_t count);
+
+static inline void cluster_next_row(const cluster_view *view, cluster_rows *it) {
+  int last = view->rank - 1;
+  it->first += it->length;
+  if (it->first == it->end || !it->rows_left--) {
+    *it = cluster_first_row(view, it->first, it->end - it->first);
+    return;
+  }
+  it->at += (view->strides[last - 1] - it->column * view->strides[last]) * view->size;
+  it->column = 0;
+  it->length = it->end - it->first < view->shape[last] ? it->end - it->first : view->shape[last];
+}
 
 /* How many items to bring to the host at a time. */
 int64_t cluster_tile_items(const tier_device *device);

@@ -207,7 +207,8 @@ static tier_status check_shapes(const tier_job *job, call_arrays *arrays, const 
                       : TIER_REFUSE("options.axes names axis %d, but in has rank %d", axis, in->rank);
   }
   if (given(&options->factors)) TIER_TRY(tier_layout_conform(&arrays->factors, in, 0));
-  if (options->axes || (is_scan(job) && in->rank > 1)) return tier_layout_conform(out, in, is_scan(job) ? 0 : options->axes);
+  if (options->axes || (is_scan(job) && in->rank > 1))
+    return tier_layout_conform(out, in, is_scan(job) ? 0 : options->axes);
   int64_t needed = is_scan(job) ? in->count : job->cuts.count;
   if (out->count == needed || !out->name) return TIER_OK;
   return TIER_REFUSE("out has length %" PRId64 ", but this call needs %" PRId64 ", one for each %s", out->count, needed,
@@ -309,7 +310,8 @@ TIER_OUTLINE tier_status plan_any(tier_plan *plan, const tier_array *in, const t
   const bool is_custom = plan->custom;
   call_arrays arrays;
   leave_all_out(&arrays);
-  TIER_TRY(tier_layout_of(&arrays.in, "in", in, job->in.size, is_custom ? plan->definition->in_alignment : job->in.size));
+  TIER_TRY(
+      tier_layout_of(&arrays.in, "in", in, job->in.size, is_custom ? plan->definition->in_alignment : job->in.size));
   if (out)
     TIER_TRY(tier_layout_of(&arrays.out, "out", out, job->out.size,
                             is_custom ? plan->definition->out_alignment : job->out.size));
@@ -323,7 +325,7 @@ TIER_OUTLINE tier_status plan_any(tier_plan *plan, const tier_array *in, const t
   const bool any_order = takes_any_order(plan, options);
   axis_order order;
   if (options->axes || (any_order && arrays.in.rank > 1)) {
-    if (!options->axes) {
+    if (!options->axes && out) {
       arrays.out.rank = 1; /* it has one item, whatever its shape */
       TIER_TRY(tier_layout_conform(&arrays.out, &arrays.in, UINT64_MAX));
     }

@@ -61,8 +61,8 @@ void tier_stream_destroy(tier_stream *stream) { free(stream); }
 
 int64_t tier_stream_position(const tier_stream *stream) { return stream ? stream->carry.count : 0; }
 
-int tier_stream_block(const tier_stream *stream, int64_t position, int *slot) {
-  int level = tier_block_level(position, stream->carry.count - position);
+int tier_carry_block(const tier_carry *carry, int64_t position, int *slot) {
+  int level = tier_block_level(position, carry->count - position);
   *slot = position >> level & 1 ? TIER_LEVELS + level : level;
   return level;
 }
@@ -112,7 +112,8 @@ tier_status tier_plan_stream(tier_plan *plan, tier_op op, const tier_array *in, 
   if (options->init) return TIER_REFUSE("options.init goes to tier_stream_create, not to each chunk");
   if (options->reverse && !own->job.reverse)
     return TIER_REFUSE("options.reverse is given, but options.stream was not created with it");
-  if (plan->job.verb != TIER_VERB_SCAN && own->job.reverse) return TIER_REFUSE("options.stream is reverse, which is only for scan");
+  if (plan->job.verb != TIER_VERB_SCAN && own->job.reverse)
+    return TIER_REFUSE("options.stream is reverse, which is only for scan");
   if (out && stream->carry.start && !is_exact(stream))
     return TIER_REFUSE("out is given, but options.stream starts at position %" PRId64
                        ": it has no results until it is merged into one that starts at 0",
@@ -145,7 +146,7 @@ static void push_blocks(const tier_plan *plan, tier_carry *carry, const tier_str
   tier_float_mode mode = tier_enter_float_mode();
   while (carry->count < from->carry.count) {
     int slot;
-    int level = tier_stream_block(from, carry->count, &slot);
+    int level = tier_carry_block(&from->carry, carry->count, &slot);
     tier_push(plan, carry, level, tier_stream_slot(from, slot));
   }
   tier_leave_float_mode(mode);

@@ -21,7 +21,7 @@ static inline unsigned char *tier_stream_slot(const tier_stream *stream, int slo
 
 /* The items of a stream are at most 2 log2(n) aligned blocks. This gives the level and the slot of
  * the one that starts at `position`. */
-int tier_stream_block(const tier_stream *stream, int64_t position, int *slot);
+int tier_carry_block(const tier_carry *carry, int64_t position, int *slot);
 
 /* As tier_plan_operator, for a call on options->stream. `out` is NULL if the call only feeds it. */
 tier_status tier_plan_stream(tier_plan *plan, tier_op op, const tier_array *in, const tier_array *out,

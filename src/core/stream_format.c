@@ -50,7 +50,7 @@ static void tabulate_crc(void) {
   }
 }
 
-/* The CRC-32 of zlib and PNG. By table, because the cluster calls save and load a state for each message. */
+/* The CRC-32 of zlib and PNG. */
 static uint32_t checksum(const unsigned char *bytes, size_t size) {
   static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
   pthread_once(&tabulated, tabulate_crc);
@@ -124,7 +124,7 @@ static void put_body(unsigned char *at, const tier_stream *stream) {
   if (stream->plan.job.has_init) at = put_item(at, stream, stream->plan.init.bytes);
   for (int64_t position = stream->carry.start; position < stream->carry.count;) {
     int slot;
-    position += (int64_t)1 << tier_stream_block(stream, position, &slot);
+    position += (int64_t)1 << tier_carry_block(&stream->carry, position, &slot);
     at = put_item(at, stream, tier_stream_slot(stream, slot));
   }
 }

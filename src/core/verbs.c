@@ -2,6 +2,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/float_mode.h"
+#include "core/layout.h"
 #include "core/stream.h"
 
 static tier_status check_verb(bool scan, tier_op op, const tier_options *options) {
@@ -45,6 +46,34 @@ tier_status tier_reduce(tier_device *device, tier_op op, tier_array in, tier_arr
 
 tier_status tier_scan(tier_device *device, tier_op op, tier_array in, tier_array out, const tier_options *options) {
   return run_in_default_mode(device, true, op, &in, &out, options);
+}
+
+static tier_status check_call(tier_plan *plan, tier_op op, const tier_array *in, const tier_array *out,
+                              tier_options options) {
+  const bool scan = plan->job.verb == TIER_VERB_SCAN;
+  options.axes = 0;
+  TIER_TRY(tier_check_options(&(const tier_options *){&options}));
+  TIER_TRY(check_verb(scan, op, &options));
+  TIER_TRY(tier_plan_operator(plan, op, in->type, out->type, &options));
+  TIER_TRY(tier_plan_arrays(plan, in, scan ? out : NULL, &options));
+  if (scan) return TIER_OK;
+  tier_layout results;
+  const int size = plan->job.out.size;
+  TIER_TRY(
+      tier_layout_of(&results, "out", out, size, out->type == TIER_OPAQUE ? plan->definition->out_alignment : size));
+  return tier_layout_check_distinct(&results);
+}
+
+tier_status tier_private_check(bool scan, tier_op op, const tier_array *in, const tier_array *out,
+                               const tier_options *options, tier_element_sizes *sizes) {
+  tier_plan plan;
+  plan.job.verb = scan ? TIER_VERB_SCAN : TIER_VERB_REDUCE;
+  plan.job.exclusive = options->exclusive;
+  tier_float_mode mode = tier_enter_float_mode();
+  tier_status status = check_call(&plan, op, in, out, *options);
+  tier_leave_float_mode(mode);
+  if (status == TIER_OK) *sizes = (tier_element_sizes){plan.job.in.size, plan.job.out.size};
+  return status;
 }
 
 tier_status tier_convert(tier_device *device, const tier_array *in, const tier_array *out) {

@@ -89,8 +89,9 @@ TIER_INLINE uint64_t tier_exact_bits_at(const tier_exact *sum, int position) {
   return bits;
 }
 
-/* The bits of the f32 or f64 (`size` 4 or 8) nearest to the sum, which is used up. */
-TIER_INLINE uint64_t tier_exact_round(tier_exact *sum, int size) {
+/* The bits of the f32 or f64 (`size` 4 or 8) nearest to a sum with this sign, whose limbs are the digits of its
+ * magnitude. Those above `top` are zeros. */
+TIER_INLINE uint64_t tier_exact_round_digits(const tier_exact *sum, int top, bool negative, int size) {
   const int fraction_bits = size == 8 ? 52 : 23;
   const int lowest = size == 8 ? 0 : 1074 - 149; /* the position of the smallest subnormal */
   const uint64_t sign = (uint64_t)1 << (8 * size - 1);
@@ -100,10 +101,6 @@ TIER_INLINE uint64_t tier_exact_round(tier_exact *sum, int size) {
     return infinity | (uint64_t)1 << (fraction_bits - 1);
   if (sum->saw & infinities) return sum->saw & TIER_SAW_MINUS_INFINITY ? sign | infinity : infinity;
 
-  tier_exact_normalise(sum, false);
-  bool negative = sum->limbs[TIER_EXACT_LIMBS - 1] < 0;
-  if (negative) tier_exact_normalise(sum, true);
-  int top = TIER_EXACT_LIMBS - 1;
   while (top >= 0 && !sum->limbs[top]) top--;
   if (top < 0) return sum->saw == TIER_SAW_MINUS_ZERO ? sign : 0;
 
@@ -119,6 +116,14 @@ TIER_INLINE uint64_t tier_exact_round(tier_exact *sum, int size) {
   /* The mantissa's leading one, and a carry out of it, add themselves to the exponent field. */
   uint64_t bits = ((uint64_t)(last - lowest) << fraction_bits) + mantissa;
   return (bits < infinity ? bits : infinity) | (negative ? sign : 0);
+}
+
+/* The same for any sum, which is used up. */
+TIER_INLINE uint64_t tier_exact_round(tier_exact *sum, int size) {
+  tier_exact_normalise(sum, false);
+  bool negative = sum->limbs[TIER_EXACT_LIMBS - 1] < 0;
+  if (negative) tier_exact_normalise(sum, true);
+  return tier_exact_round_digits(sum, TIER_EXACT_LIMBS - 1, negative, size);
 }
 
 #endif

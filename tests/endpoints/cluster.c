@@ -1,4 +1,6 @@
 /* tier_cluster_reduce and tier_cluster_scan, held to the model of one call on the whole array. */
+#include <sched.h>
+
 #include "arrays/operators.h"
 #include "pieces.h"
 #include "support/golden.h"
@@ -70,10 +72,10 @@ static void check_recipe(member *me, recipe wanted) {
   rank_device device = choose_device(wanted.custom && (!is_inlined || tested.is_cuda), &own);
   placed_call placed = place_call(whole, device.where, &own);
   call piece = placed.call;
-  int64_t shapes[3][TIER_MAX_RANK];
-  narrow(whole, &piece.in, part, width, shapes[0]);
-  narrow(whole, &piece.options.factors, part, width, shapes[1]);
-  if (piece.verb == SCAN) narrow(whole, &piece.out, part, width, shapes[2]);
+  int64_t extents[3][TIER_MAX_RANK];
+  narrow(whole, &piece.in, part, width, extents[0]);
+  narrow(whole, &piece.options.factors, part, width, extents[1]);
+  if (piece.verb == SCAN) narrow(whole, &piece.out, part, width, extents[2]);
   tier_operator inlined = inlined_shapes();
   if (is_inlined) {
     inlined.absent = wanted.custom->op.absent;
@@ -97,7 +99,7 @@ static void check_recipe(member *me, recipe wanted) {
 
 static void check_each_operator(member *me) {
   static const shape absent = {{1, 2, 3}};
-  static const custom_items shapes = {
+  static const custom_items by_callback = {
       {sizeof(shape), combine_shapes, &tested, &absent, NULL, {0}}, TIER_OPAQUE, make_shape, false};
   member other = shuffled(me);
   rng *r = &other.alike;
@@ -107,7 +109,7 @@ static void check_each_operator(member *me) {
   for (int i = 0; i < TIER_CUSTOM + COUNT_OF(again); i++) {
     recipe wanted = {.op = i < TIER_CUSTOM ? TIER_SUM + (tier_op)i : again[i - TIER_CUSTOM], .strided = one_in(r, 2)};
     wanted.length = one_in(r, 8) ? 2000 + random_below(r, 5000) : random_length(r, 600);
-    if (wanted.op == TIER_CUSTOM) wanted.custom = &shapes;
+    if (wanted.op == TIER_CUSTOM) wanted.custom = &by_callback;
     check_recipe(&other, wanted);
   }
   OK(tier_ep_comm_free(&other.comm));
@@ -134,6 +136,76 @@ RANK_TEST(cluster_reverse_places_across_tiles, 3) {
   CHECK(memcmp(got, expected + part.first, (size_t)part.count * sizeof *got) == 0);
   free(values);
   free(got);
+}
+
+RANK_TEST(cluster_operator_with_three_types, 3) {
+  enum { LENGTH = 500 };
+  int16_t values[LENGTH];
+  int64_t got[LENGTH], expected[LENGTH];
+  fill_bytes(values, sizeof values, &me->alike);
+  range part = random_part(me, LENGTH);
+  tier_operator tallies = inlined_tallies();
+  tier_options options = {.custom = &tallies, .reverse = true};
+  tier_array piece = tier_vector(values + part.first, part.count);
+  CHECK(succeeded(tier_scan(NULL, TIER_CUSTOM, tier_vector(values, LENGTH), tier_vector(expected, LENGTH), &options)));
+  CHECK(succeeded(tier_cluster_scan(me->comm, NULL, TIER_CUSTOM, piece, tier_vector(got, part.count), &options)));
+  CHECK(memcmp(got, expected + part.first, (size_t)part.count * sizeof *got) == 0);
+  options.reverse = false;
+  CHECK(succeeded(tier_reduce(NULL, TIER_CUSTOM, tier_vector(values, LENGTH), tier_vector(expected, 1), &options)));
+  CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_CUSTOM, piece, tier_vector(got, 1), &options)));
+  CHECK(got[0] == expected[0]);
+}
+
+/* The two promises of the order, wherever the cuts fall. The items are zero here and there, and from some place on. */
+static void keep_the_promises(member *me) {
+  enum { LENGTH = 300 };
+  float items[LENGTH], before[LENGTH], upto[LENGTH], padded = 0, unpadded = 1;
+  int64_t end = 1 + random_below(&me->alike, LENGTH);
+  for (int i = 0; i < LENGTH; i++)
+    items[i] = i >= end || one_in(&me->alike, 4) ? 0 : (float)random_below(&me->alike, 1000) / 999;
+  range part = random_part(me, LENGTH), short_part = random_part(me, end);
+  tier_array piece = tier_vector(items + part.first, part.count);
+  CHECK(succeeded(tier_cluster_scan(me->comm, NULL, TIER_SUM, piece, tier_vector(upto, part.count), NULL)));
+  CHECK(succeeded(tier_cluster_scan(me->comm, NULL, TIER_SUM, piece, tier_vector(before, part.count),
+                                    &(tier_options){.exclusive = true})));
+  for (int64_t i = 0; i < part.count; i++)
+    CHECK(items[part.first + i] == 0 ? upto[i] == before[i] : upto[i] >= before[i]);
+  CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_SUM, piece, tier_vector(&padded, 1), NULL)));
+  CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_SUM, tier_vector(items + short_part.first, short_part.count),
+                                      tier_vector(&unpadded, 1), NULL)));
+  CHECK(padded == unpadded);
+}
+
+TEST(cluster_sums_stay_put_at_zeros_and_never_step_down) {
+  for (int size = 1; size <= 17; size++) {
+    layout places = random_layout(size, r);
+    run_ranks(&places, keep_the_promises, NULL, r);
+  }
+}
+
+static void add_on_a_ranks_thread(void *result, const void *left, const void *right, void *context) {
+  (void)context;
+  CHECK(this_rank >= 0);
+  *(int32_t *)result = *(const int32_t *)left + *(const int32_t *)right;
+}
+
+static void sum_with_no_device(member *me) {
+  enum { LENGTH = 1 << 20 };
+  static const int32_t one = 1;
+  int32_t sum = 0;
+  tier_options options = {.custom = &(tier_operator){.item_size = sizeof sum, .combine = add_on_a_ranks_thread}};
+  CHECK(succeeded(tier_cluster_reduce(me->comm, NULL, TIER_CUSTOM,
+                                      tier_strided(&one, 1, &(int64_t){LENGTH}, &(int64_t){0}), tier_vector(&sum, 1),
+                                      &options)));
+  EQUAL(sum, LENGTH * me->size);
+}
+
+TEST(cluster_ranks_that_fill_the_cores_take_no_more_threads) {
+  cpu_set_t cores;
+  EQUAL(sched_getaffinity(0, sizeof cores, &cores), 0);
+  layout places = {.size = CPU_COUNT(&cores)};
+  for (int i = 0; i < places.size; i++) places.counts[i % processes]++;
+  run_ranks(&places, sum_with_no_device, NULL, r);
 }
 
 /* ---- The golden values ---- */

@@ -1,4 +1,4 @@
-/* tier_cluster_sum_fields, held to MPFR's sums of the values that the mask lets through. */
+/* tier_cluster_reduce_fields, held to MPFR's sums and the model's extremes of the terms that the mask lets through. */
 #include <float.h>
 #include <math.h>
 
@@ -11,7 +11,8 @@ enum { AXES = 4, MOST_FIELDS = 70 };
 
 /* Two of the axes are the points, and two the fields. All ranks draw the same grid. */
 typedef struct grid {
-  tier_type in_type, out_type;
+  tier_op op;
+  tier_type in_type, out_type, weight_type; /* the last may be none */
   uint64_t point_axes;
   int64_t shape[AXES];
   int fields;
@@ -24,8 +25,8 @@ typedef struct grid {
 /* One rank's block, inside a halo of NaNs. */
 typedef struct block {
   int64_t shape[AXES], strides[AXES], mask_shape[AXES], mask_strides[AXES];
-  tier_array in, mask;
-  char *memory, *mask_memory;
+  tier_array in, mask, weights; /* the last two have one layout */
+  char *memory, *mask_memory, *weight_memory;
 } block;
 
 static grid draw_grid(rng *r) {
@@ -38,6 +39,9 @@ static grid draw_grid(rng *r) {
     if (!(it.point_axes >> d & 1))
       it.fields *= (int)(it.shape[d] = has_many ? 5 + random_below(r, 4) : 1 + random_below(r, 3));
   it.masking = random_below(r, 3);
+  static const tier_op ops[] = {TIER_MIN, TIER_MAX, TIER_NANMIN, TIER_NANMAX};
+  it.op = one_in(r, 4) ? RANDOM_PICK(r, ops) : TIER_EXACT;
+  if (it.op == TIER_EXACT && one_in(r, 2)) it.weight_type = RANDOM_PICK(r, types);
   it.has_init = one_in(r, 3);
   store_real(it.out_type, &it.init, 100 * random_f64(r));
   it.seed = random_bits(r);
@@ -62,6 +66,7 @@ static void make_block(const grid *whole, int rank, block *it, double **lists, i
   rng r = {mix(whole->seed, rank, 0, 0)};
   int64_t side = whole->fields < 10 && one_in(&r, 4) ? 70 : 9, origin;
   int mask_rank = 0;
+  *it = (block){0};
   for (int d = 0; d < AXES; d++) {
     bool is_point = whole->point_axes >> d & 1;
     it->shape[d] = !is_point ? whole->shape[d] : side > 9 ? side - random_below(&r, 30) : random_below(&r, side);
@@ -72,7 +77,7 @@ static void make_block(const grid *whole, int rank, block *it, double **lists, i
   it->memory = memset(allocate((size_t)(items * size)), 0xff, (size_t)(items * size));
   it->in = tier_typed_strided(whole->in_type, it->memory + origin * size, AXES, it->shape, it->strides);
 
-  tier_type mask_type = one_in(&r, 2) ? TIER_U8 : TIER_I8 + random_below(&r, TIER_U64);
+  tier_type mask_type = one_in(&r, 2) ? TIER_U8 : TIER_I8 + random_below(&r, TIER_F64);
   items = lay_out(it->mask_shape, mask_rank, 0, it->mask_strides, &origin, &r);
   it->mask_memory = allocate((size_t)(items * size_of(mask_type)));
   it->mask = tier_typed_strided(mask_type, it->mask_memory + origin * size_of(mask_type), mask_rank, it->mask_shape,
@@ -80,6 +85,14 @@ static void make_block(const grid *whole, int rank, block *it, double **lists, i
   for (int64_t i = 0, rarity = 1 + random_below(&r, 4); i < items; i++)
     if (one_in(&r, rarity))
       store_bits(mask_type, item_at(NULL, &it->mask, i), 1ULL << random_below(&r, 8L * size_of(mask_type)));
+
+  if (whole->weight_type) {
+    int64_t weight_size = size_of(whole->weight_type);
+    it->weight_memory = allocate((size_t)(items * weight_size));
+    fill_values(TIER_SUM, whole->weight_type, it->weight_memory, items, &r);
+    it->weights = tier_typed_strided(whole->weight_type, it->weight_memory + origin * weight_size, mask_rank,
+                                     it->mask_shape, it->mask_strides);
+  }
 
   int64_t count = item_count(&it->in);
   char *values = allocate((size_t)(count * size));
@@ -91,10 +104,15 @@ static void make_block(const grid *whole, int rank, block *it, double **lists, i
       index[is_point] += rest % it->shape[d] * weight[is_point];
       weight[is_point] *= it->shape[d];
     }
-    if (whole->masking && !load_bits(mask_type, item_at(NULL, &it->mask, whole->masking == ONE_MASK ? index[1] : i)))
+    int64_t place = whole->masking == MASK_A_FIELD ? i : index[1];
+    const void *flag = item_at(NULL, &it->mask, place);
+    if (whole->masking && (mask_type > TIER_U64 ? load_real(mask_type, flag) == 0 : !load_bits(mask_type, flag)))
       continue;
     memcpy(item_at(NULL, &it->in, i), values + i * size, (size_t)size);
-    lists[index[0]][counts[index[0]]++] = load_real(whole->in_type, values + i * size);
+    double term = load_real(whole->in_type, values + i * size);
+    if (whole->weight_type) term *= load_real(whole->weight_type, item_at(NULL, &it->weights, place));
+    if (whole->weight_type && whole->weight_type != TIER_F64 && whole->in_type != TIER_F64) term = (float)term;
+    lists[index[0]][counts[index[0]]++] = term;
   }
   free(values);
   if (!whole->masking) it->mask = (tier_array){0};
@@ -114,25 +132,32 @@ static void check_grid(member *me) {
   block blocks[me->size];
   for (int rank = 0; rank < me->size; rank++) make_block(&whole, rank, &blocks[rank], lists, counts);
 
-  /* The mask rides in `heads`, so that it is placed and guarded with the others. */
+  /* The mask and the weights ride in options, so that they are placed and guarded with the others. */
   call c = {REDUCE,
-            TIER_EXACT,
+            whole.op,
             blocks[me->rank].in,
             tier_typed_vector(whole.out_type, sums, whole.fields),
-            {.heads = blocks[me->rank].mask}};
+            {.heads = blocks[me->rank].mask, .factors = blocks[me->rank].weights}};
   rank_device device = choose_device(false, &own);
   placed_call placed = place_call(&c, device.where, &own);
   tier_options options = {.axes = whole.point_axes, .init = whole.has_init ? &whole.init : NULL};
-  CHECK(succeeded(tier_cluster_sum_fields(me->comm, device.handle, placed.call.in, placed.call.options.heads,
-                                          placed.call.out, &options)));
+  CHECK(succeeded(tier_cluster_reduce_fields(me->comm, device.handle, whole.op, placed.call.in,
+                                             placed.call.options.factors, placed.call.options.heads, placed.call.out,
+                                             &options)));
   for (int i = 0; i < whole.fields; i++) {
-    store_real(whole.out_type, item_at(&c, &c.out, i), model_exact_sum(lists[i], counts[i], whole.out_type));
+    double result = 0;
+    if (whole.op == TIER_EXACT)
+      result = model_exact_sum(lists[i], counts[i], whole.out_type);
+    else
+      model_run(&(call){REDUCE, whole.op, tier_vector(lists[i], counts[i]), tier_vector(&result, 1), {0}});
+    store_real(whole.out_type, item_at(&c, &c.out, i), result);
     free(lists[i]);
   }
   CHECK(placed_call_matches(&placed, &c));
   placed_call_destroy(&placed);
   tier_device_close(device.handle);
-  for (int rank = 0; rank < me->size; rank++) free(blocks[rank].memory), free(blocks[rank].mask_memory);
+  for (int rank = 0; rank < me->size; rank++)
+    free(blocks[rank].memory), free(blocks[rank].mask_memory), free(blocks[rank].weight_memory);
 }
 
 static void check_grids(member *me) {
@@ -144,6 +169,36 @@ TEST(cluster_fields_on_random_grids) {
     layout places = random_layout(1 + (i + 2) % 6, r);
     run_ranks(&places, check_grids, NULL, r);
   }
+}
+
+/* Long enough for the device to take each field whole. */
+RANK_TEST(cluster_fields_that_are_long, 2) {
+  enum { POINTS = 40000 };
+  int32_t *whole = allocate(2 * sizeof *whole * POINTS);
+  float *real = allocate(2 * sizeof *real * POINTS), sums[2];
+  int64_t shape[] = {2, POINTS}, totals[2];
+  for (int i = 0; i < 2 * POINTS; i++) real[i] = (float)(whole[i] = i < POINTS ? 1 << 30 : -me->rank);
+  tier_array none = {0};
+  tier_options by_row = {.axes = TIER_AXIS(1)};
+  CHECK(succeeded(tier_cluster_reduce_fields(me->comm, NULL, TIER_SUM, tier_strided(whole, 2, shape, NULL), none, none,
+                                             tier_vector(totals, 2), &by_row)));
+  CHECK(succeeded(tier_cluster_sum_fields(me->comm, NULL, tier_strided(real, 2, shape, NULL), none,
+                                          tier_vector(sums, 2), &by_row)));
+  CHECK(totals[0] == (int64_t)POINTS << 31 && totals[1] == -POINTS && sums[0] == POINTS * 0x1p31F &&
+        sums[1] == -POINTS);
+  free(whole);
+  free(real);
+}
+
+/* Only the middle rank's sums have enough digits to make a long message. */
+RANK_TEST(cluster_fields_that_are_many, 5) {
+  enum { FIELDS = 1500 };
+  double values[FIELDS], sums[FIELDS];
+  for (int i = 0; i < FIELDS; i++) values[i] = me->rank == 2 ? i / 7.0 : 0;
+  CHECK(succeeded(tier_cluster_sum_fields(me->comm, NULL, tier_strided(values, 2, ((int64_t[]){FIELDS, 1}), NULL),
+                                          (tier_array){0}, tier_vector(sums, FIELDS),
+                                          &(tier_options){.axes = TIER_AXIS(1)})));
+  for (int i = 0; i < FIELDS; i++) CHECK(sums[i] == i / 7.0);
 }
 
 /* Each row is a field, with one value at each rank. */

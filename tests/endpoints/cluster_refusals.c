@@ -8,13 +8,14 @@ enum { ITEMS = 4 };
 
 typedef struct attempt {
   call call;
-  tier_array mask;
+  tier_array mask, weights;
   bool sums_fields;
 } attempt;
 
 static tier_status make_attempt(const member *me, tier_device *device, const attempt *it) {
   const call *c = &it->call;
-  if (it->sums_fields) return tier_cluster_sum_fields(me->comm, device, c->in, it->mask, c->out, &c->options);
+  if (it->sums_fields)
+    return tier_cluster_reduce_fields(me->comm, device, c->op, c->in, it->weights, it->mask, c->out, &c->options);
   return (c->verb == SCAN ? tier_cluster_scan : tier_cluster_reduce)(me->comm, device, c->op, c->in, c->out,
                                                                      &c->options);
 }
@@ -50,7 +51,7 @@ RANK_TEST(cluster_refusals_reach_all_ranks, 5) {
   attempt bad, reduce = {.call = {REDUCE, TIER_SUM, tier_vector(in, ITEMS), tier_vector(out, 1), {0}}};
   attempt scan = {.call = {SCAN, TIER_SUM, tier_vector(in, ITEMS), tier_vector(out, ITEMS), {.init = &one}}};
   attempt fields = {
-      {REDUCE, TIER_EXACT, tier_strided(in, 2, square, NULL), tier_vector(out, 2), {.axes = 2}}, {0}, true};
+      {REDUCE, TIER_EXACT, tier_strided(in, 2, square, NULL), tier_vector(out, 2), {.axes = 2}}, {0}, {0}, true};
 
   REFUSAL(reduce, call.in.data = NULL, "in.data is null");
   REFUSAL(reduce, call.in.length = -1, "negative");
@@ -64,7 +65,11 @@ RANK_TEST(cluster_refusals_reach_all_ranks, 5) {
   REFUSAL(scan, call.out.data = in + 1, "overlaps");
   REFUSAL(scan, call.options.axes = 1, "options.axes");
   REFUSAL(scan, call.op = TIER_EXACT, "only for reduce");
-  REFUSAL(fields, mask = tier_vector(in, 2), "integers");
+  REFUSAL(fields, mask = tier_typed_vector(TIER_OPAQUE, in, 2), "integers or floats");
+  REFUSAL(fields, weights = tier_typed_vector(TIER_I64, in, 2), "type of floats");
+  REFUSAL(fields, weights = tier_vector(in, 3), "weights has neither");
+  REFUSAL(fields, call.op = TIER_SUM, "no order");
+  REFUSAL(fields, call.op = TIER_MAX, "op max");
   REFUSAL(fields, mask = tier_vector(square, 1), "shape");
   REFUSAL(fields, mask = tier_typed_vector(TIER_U8, NULL, 2), "mask.data is null");
   REFUSAL(fields, call.options.axes = TIER_AXIS(2), "options.axes");

@@ -3,7 +3,6 @@
 
 #include "suite.h"
 #include "support/golden.h"
-#include "support/model.h"
 
 static void move_and_reduce(member *me) {
   member other = shuffled(me);
@@ -64,14 +63,11 @@ static void add_one_item_each(member *me) {
   OK(tier_ep_reduce(own, row[2].data, 1, type, TIER_EP_SUM, me->size / 2, me->comm));
 }
 
-/* The rows that have more items than a test has ranks are left to the model. */
+/* The rows that have more items than a test has ranks are left to the array calls. */
 static bool golden_by_ranks(tier_array in, tier_array scan, tier_array sum) {
   tier_ep_comm comms[MOST_RANKS];
-  if (in.length > MOST_RANKS) {
-    model_run(&(call){SCAN, TIER_SUM, in, scan, {0}});
-    model_run(&(call){REDUCE, TIER_SUM, in, sum, {0}});
-    return true;
-  }
+  if (in.length > MOST_RANKS)
+    return succeeded(tier_scan(NULL, TIER_SUM, in, scan, NULL)) && succeeded(tier_reduce(NULL, TIER_SUM, in, sum, NULL));
   OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, (int)in.length, TIER_EP_INFO_NULL, comms));
   run_threads(comms, (int)in.length, add_one_item_each, (tier_array[]){in, scan, sum}, 0);
   return true;

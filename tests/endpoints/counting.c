@@ -110,9 +110,9 @@ static void count_long_collectives(const member *me, char *in, char *out) {
 
 /* ---- The cluster calls ---- */
 
-enum { NOTE = 32, STATE = 36, PIECE = 1001, FIELDS = 5 };
+enum { NOTE = 32, STATE = 16, PIECE = 1001, FIELDS = 5 };
 
-/* The saved stream of the pieces of the ranks [first, end). */
+/* The packed blocks of the pieces of the ranks [first, end). */
 static int64_t state_bytes(int64_t first, int64_t end) {
   int64_t bytes = STATE;
   for (first *= PIECE, end *= PIECE; first < end; bytes += sizeof(float))

@@ -22,4 +22,7 @@ range random_part(member *me, int64_t length);
 /* The "shapes" operator through <tierfold/operator.h>, for the CPU and the lockstep executor. */
 tier_operator inlined_shapes(void);
 
+/* Another, for the CPU alone: from i16 to i64, by way of an item of 16 bytes. */
+tier_operator inlined_tallies(void);
+
 #endif

@@ -4,7 +4,7 @@
 #include "support/definition.h"
 
 typedef enum kind { TO_ROOT, TO_ALL, SCATTERED, SCATTERED_EVENLY, INCLUSIVE, EXCLUSIVE, KINDS } kind;
-typedef enum operands { SHAPES, SPACED_SHAPES, FLOATS, DOUBLES, PLACES, OPERANDS } operands;
+typedef enum operands { HASHES, SPACED_HASHES, FLOATS, DOUBLES, PLACES, OPERANDS } operands;
 
 /* Inputs repeat after this many items, so that the definition need not run for each. */
 enum { PERIOD = 61, LONG_ITEMS = 50000, UNTOUCHED = 0xEE };
@@ -98,17 +98,17 @@ static trial draw_trial(member *me) {
   it.root_side = me->is_inter && one_in(r, 2);
   it.root = (int)random_below(r, it.root_side == me->side ? me->size : me->peers);
   it.size = it.operands == FLOATS ? sizeof(float) : sizeof(item);
-  it.extent = it.operands == SPACED_SHAPES ? 2 * it.size : it.size;
+  it.extent = it.operands == SPACED_HASHES ? 2 * it.size : it.size;
   draw_counts(&it, r);
   return it;
 }
 
 static void call_collective(const trial *it, const void *from, void *to, int root) {
   static const tier_ep_datatype types[] = {TIER_EP_UINT64_T, NULL, TIER_EP_FLOAT, TIER_EP_DOUBLE, TIER_EP_2INT};
-  tier_ep_datatype type = it->operands == SPACED_SHAPES ? spaced_type(TIER_EP_UINT64_T) : types[it->operands];
+  tier_ep_datatype type = it->operands == SPACED_HASHES ? spaced_type(TIER_EP_UINT64_T) : types[it->operands];
   tier_ep_op op = it->operands == PLACES ? TIER_EP_MINLOC : TIER_EP_SUM;
   /* Saying that it commutes must not change the grouping. */
-  if (it->operands <= SPACED_SHAPES) OK(tier_ep_op_create(hash_items, (int)(it->seed & 1), &op));
+  if (it->operands <= SPACED_HASHES) OK(tier_ep_op_create(hash_items, (int)(it->seed & 1), &op));
   tier_ep_comm comm = it->me->comm;
   tier_ep_request request;
 #define REDUCTION(name, count, ...) COLLECTIVE(it->blocks, &request, name, from, to, count, type, op, __VA_ARGS__)
@@ -120,8 +120,8 @@ static void call_collective(const trial *it, const void *from, void *to, int roo
   case INCLUSIVE: REDUCTION(scan, it->count, comm); break;
   default: REDUCTION(exscan, it->count, comm);
   }
-  if (it->operands <= SPACED_SHAPES) OK(tier_ep_op_free(&op));
-  if (it->operands == SPACED_SHAPES) OK(tier_ep_type_free(&type));
+  if (it->operands <= SPACED_HASHES) OK(tier_ep_op_free(&op));
+  if (it->operands == SPACED_HASHES) OK(tier_ep_type_free(&type));
 }
 
 void random_reduction(member *me) {
