@@ -37,6 +37,12 @@ LD_LIBRARY_PATH=$libdir "$scratch/shared++"
 read -ra endpoints <<<"$(pkg-config --cflags --libs tierfold_endpoints)"
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$here/ranks.c" "${endpoints[@]}" -o "$scratch/ranks"
 LD_LIBRARY_PATH=$libdir "$scratch/ranks"
+if pkg-config --exists tierfold_fortran; then
+  read -ra fortran <<<"$(pkg-config --cflags --libs tierfold_fortran)"
+  gfortran "$here/consumer.f90" "${fortran[@]}" -o "$scratch/fortran"
+  LD_LIBRARY_PATH=$libdir "$scratch/fortran"
+fi
+[[ $(pkg-config --cflags --libs tierfold_endpoints) != *-lmpi* ]] || fail "an MPI's flags would win over its user's"
 
 # consume FOLDER CMAKE_FLAG...
 consume() {
