@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -127,9 +128,18 @@ static char **read_request(char **word, request *self) {
   return word;
 }
 
+/* GNU's OpenMP runtime spins only this long where it has more threads than cores. A rank's copy sees just its own. */
+static void shorten_spins(long ranks) {
+  cpu_set_t cores;
+  if (ranks == 1 || getenv("OMP_WAIT_POLICY") || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  const char *threads = getenv("OMP_NUM_THREADS");
+  if (!threads || strtol(threads, NULL, 10) > CPU_COUNT(&cores) / ranks) setenv("GOMP_SPINCOUNT", "100", false);
+}
+
 static _Noreturn void become_program(const request *self) {
   char count[32];
   snprintf(count, sizeof count, "%ld", self->ranks);
+  shorten_spins(self->ranks);
   const char *bind = getenv(BIND_VARIABLE);
   if (setenv(RANKS_VARIABLE, count, true) == 0 && (!self->shared || setenv(SHARED_VARIABLE, self->shared, true) == 0) &&
       (self->ranks == 1 || setenv(BIND_VARIABLE, BIND_VALUE, bind && !*bind) == 0))

@@ -94,6 +94,13 @@ void for_each_copied_variable(void (*copy)(const char *name, size_t offset, size
 /* Whether a private library uses a symbol, of another library, whose name begins so. */
 bool is_imported(const char *prefix);
 
+/* ---- keys.c: pthread_key_create() and its kin ---- */
+
+int create_key(pthread_key_t *key, void (*run)(void *));
+int delete_key(pthread_key_t key);
+void *get_specific(pthread_key_t key);
+int set_specific(pthread_key_t key, const void *value);
+
 /* ---- loading.c ---- */
 
 /* What private libraries call in place of the function of this name, or NULL. */

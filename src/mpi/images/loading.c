@@ -3,7 +3,6 @@
 #include "image.h"
 #include "stub.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -99,23 +98,14 @@ static void *version_for_rank(void *handle, const char *name, const char *versio
   return find_symbol(__builtin_return_address(0), handle, name, version);
 }
 
-/* Each image takes keys from the one table of the process, and few libraries look at the result. */
-static int create_key(pthread_key_t *key, void (*destructor)(void *)) {
-  int error = pthread_key_create(key, destructor);
-  const library *caller = error == EAGAIN ? original_at(this_rank, __builtin_return_address(0)) : NULL;
-  if (caller) refuse_library(caller, "the ranks have used up the keys of pthread_key_create");
-  return error;
-}
-
 void *replacement_for(const char *name) {
   static const struct {
     const char *name;
     void *function;
-  } replacements[] = {{"dlopen", open_for_rank},
-                      {"dlclose", close_for_rank},
-                      {"dlsym", symbol_for_rank},
-                      {"dlvsym", version_for_rank},
-                      {"pthread_key_create", create_key}};
+  } replacements[] = {
+      {"dlopen", open_for_rank},          {"dlclose", close_for_rank},           {"dlsym", symbol_for_rank},
+      {"dlvsym", version_for_rank},       {"pthread_key_create", create_key},    {"__pthread_key_create", create_key},
+      {"pthread_key_delete", delete_key}, {"pthread_getspecific", get_specific}, {"pthread_setspecific", set_specific}};
   for (size_t i = 0; i < sizeof replacements / sizeof *replacements; i++)
     if (strcmp(name, replacements[i].name) == 0) return replacements[i].function;
   return NULL;

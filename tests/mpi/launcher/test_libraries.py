@@ -1,6 +1,7 @@
 """Each rank has the program's shared libraries to itself, whether they are linked or opened."""
 
 import os
+import resource
 import shutil
 
 import pytest
@@ -207,16 +208,36 @@ def test_a_program_with_its_own_heap_is_refused():
     assert "./app cannot be copied for each rank: it defines malloc" in result.stderr
 
 
-def test_a_library_that_cannot_be_copied_is_named_with_the_remedy():
+def test_each_rank_may_have_as_many_thread_keys_as_a_process():
     source = """#include <pthread.h>
-    __attribute__((constructor)) static void start(void) {
-      pthread_key_t key;
-      for (int i = 0; i < 600; i++) pthread_key_create(&key, 0);
+    static pthread_key_t keys[600];
+    static long ended;
+    static void end(void *value) { ended += (long)value; }
+    static void *set_all(void *value) {
+      for (int i = 0; i < 600; i++) pthread_setspecific(keys[i], value);
+      return pthread_getspecific(keys[599]);
     }
-    void use(void) {}"""
+    long use(long value) {
+      pthread_t thread;
+      void *seen;
+      for (int i = 0; i < 600; i++) if (pthread_key_create(&keys[i], end)) return -1;
+      pthread_create(&thread, 0, set_all, (void *)value);
+      pthread_join(thread, &seen);
+      return pthread_getspecific(keys[0]) ? -1 : ended + (long)seen;
+    }"""
     library("greedy", source)
-    program("void use(void);", 'use(); MEET(); puts("ran");', "-lgreedy")
-    result = run(MPIRUN, "-n", 2, "./app")
+    program("long use(long);", 'printf("%ld\\n", use(rank + 1));', "-lgreedy")
+    assert sorted_lines(RANKS, "./app") == ["1202", "1803", "601"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer needs all addresses")
+def test_a_library_that_cannot_be_copied_is_named_with_the_remedy():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+
+    library("huge", "static char table[1 << 30]; char *use(void) { return table; }")
+    program("char *use(void);", 'printf("%d\\n", *use());', "-lhuge")
+    result = run(MPIRUN, "-n", 4, "./app", preexec_fn=limit)
     assert (result.returncode, result.stdout) == (1, "")
-    assert "add --share libgreedy.so" in result.stderr
-    assert sorted_lines(2, "--share", "libgreedy.so", "./app") == ["ran", "ran"]
+    assert "add --share libhuge.so" in result.stderr
+    assert sorted_lines(4, "--share", "libhuge.so", "./app", preexec_fn=limit) == ["0"] * 4
