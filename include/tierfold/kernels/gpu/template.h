@@ -69,8 +69,8 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       TIER_OWN(most_lefts),
       TIER_OWN(value_size),
       tier_launch_kernel,
-#ifdef TIER_MIRRORED /* which only scans are */
-      {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
+#ifdef TIER_MIRRORED /* which only scans are, and the totals of a cluster's pieces for a reverse scan */
+      {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_rows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
       {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns))},
       {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows))}};
 #else

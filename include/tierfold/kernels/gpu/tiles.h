@@ -183,8 +183,8 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, TIER_OWN(tile_
     TIER_OWN(take_tiles)(own, shared, lie, scans); \
   }
 
-#ifndef TIER_MIRRORED
 TIER_TILE_KERNEL(reduce_rows, TIER_ROWS, false, resident_reduces)
+#ifndef TIER_MIRRORED
 TIER_TILE_KERNEL(reduce_columns, TIER_COLUMNS, false, resident_reduces)
 #endif
 TIER_TILE_KERNEL(scan_rows, TIER_ROWS, true, resident_scans)
