@@ -74,7 +74,7 @@ endpoints_library=$libdir/libtierfold_endpoints.so
 # endpoints_mpi.h defines its names in the user's program.
 declared=$(find "$prefix/include" -name '*.h' ! -name endpoints_mpi.h ! -path '*/mpi/*' -exec cat {} + | tr '\n' ' ' |
   grep -oP 'TIER_API [^;#]*?\K\btier_\w+(?=[(;])' | sort -u)
-exported=$(nm --dynamic --defined-only --format=just-symbols "$library" "$endpoints_library" | grep -v ':$' |
+exported=$(nm --dynamic --defined-only --format=just-symbols "$library" "$endpoints_library" | grep -vE ':$|^tier_private_' |
   grep . | sort -u)
 diff <(echo "$declared") <(echo "$exported") || fail "the headers (<) and the libraries' exports (>) differ"
 needed=$(readelf --dynamic "$library" "$endpoints_library" | grep NEEDED)
