@@ -67,7 +67,8 @@ static void add_one_item_each(member *me) {
 static bool golden_by_ranks(tier_array in, tier_array scan, tier_array sum) {
   tier_ep_comm comms[MOST_RANKS];
   if (in.length > MOST_RANKS)
-    return succeeded(tier_scan(NULL, TIER_SUM, in, scan, NULL)) && succeeded(tier_reduce(NULL, TIER_SUM, in, sum, NULL));
+    return succeeded(tier_scan(NULL, TIER_SUM, in, scan, NULL)) &&
+           succeeded(tier_reduce(NULL, TIER_SUM, in, sum, NULL));
   OK(tier_ep_comm_create_endpoints(TIER_EP_NO_MPI, (int)in.length, TIER_EP_INFO_NULL, comms));
   run_threads(comms, (int)in.length, add_one_item_each, (tier_array[]){in, scan, sum}, 0);
   return true;
