@@ -1,4 +1,4 @@
-"""The Python package beside NumPy and PyTorch on one thread, and on a GPU beside the C call.
+"""The Python package beside NumPy and PyTorch on one thread, and short calls on a GPU beside PyTorch and CuPy.
 
 Usage: bench_python [SUBSTRING]
 """
@@ -7,7 +7,6 @@ import importlib
 import importlib.util
 import itertools
 import os
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -20,11 +19,9 @@ import numpy as np  # noqa: E402
 from report import Report  # noqa: E402
 
 import tierfold as tf  # noqa: E402
-from tierfold import _core, _devices, _operand  # noqa: E402
 
 ROUNDS = 21
 ROUND_SECONDS = 0.005
-MOST_GPU_OVERHEAD_US = 15
 
 # The function, the shape, the axis, whether `out` is given, and how many times as fast as NumPy it aims to be.
 HOST_ROWS: list[tuple[str, tuple[int, ...], int | None, bool, float]] = [
@@ -111,21 +108,14 @@ def sweep_row(report: Report, name: str, dtype: str, size: str, torch: Any) -> N
         report.row(title, peer, mine, samples, right=np.array_equal(ours(), call()), faster=SWEEP_SPEED)
 
 
-def gpu_row(report: Report, library: str, name: str, x: Any, wait: Callable[[], object]) -> None:
-    """The peer is the extension's bare call of the C library, with its arrays lent and allocated beforehand."""
-    title = f"Python on a GPU: {name} {len(x)}, {library}"
-    if not report.wants(title):
-        return
-    ours = getattr(tf, name)
-    source, out = _operand.Operand(x, "x"), _operand.Operand(ours(x) * 0, "out")
-    arguments = _devices.device_for(source, None, None).handle, name == "cumsum", 1, source.lend(), out.lend(), 0
-    run = _core.run
-    mine, bare = race(lambda: ours(x), lambda: run(*arguments), wait=wait)
-    expected = ours(np.array(x.tolist(), np.float32)).tolist()
-    allowed = statistics.median(bare) / (statistics.median(bare) + MOST_GPU_OVERHEAD_US)
-    report.row(
-        title, "the C call", mine, bare, right=ours(x).tolist() == out.array.tolist() == expected, faster=allowed
-    )
+def gpu_row(report: Report, title: str, ours: Any, peer: Any, x: Any, wait: Callable[[], object]) -> None:
+    """The wall time of a call whose work is next to nothing. `ours` and `peer` are modules."""
+    for name in "sum", "cumsum":
+        if report.wants(row := f"Python on a GPU: {name} {len(x)}, {title}"):
+            calls = [partial(getattr(each, name), x, 0) for each in (ours, peer)]
+            mine, theirs = race(*calls, wait=wait)
+            right = calls[0]().tolist() == calls[1]().tolist()
+            report.row(row, f"{peer.__name__} {peer.__version__}", mine, theirs, right=right, faster=SWEEP_SPEED)
 
 
 def gpu_rows() -> int:
@@ -134,7 +124,7 @@ def gpu_rows() -> int:
     except RuntimeError as error:
         print(f"Python on a GPU: skipped: {error}")
         return 0
-    values = np.random.default_rng(1).standard_normal(1 << 12, np.float32)
+    values = small_integers((1 << 12,), "float32")
     for library in "torch", "cupy":
         if not (module := installed(library)):
             continue
@@ -143,10 +133,10 @@ def gpu_rows() -> int:
             continue
         if library == "torch":
             x, wait = module.tensor(values, device="cuda"), module.cuda.synchronize
+            gpu_row(report, "PyTorch", tf, module, x, wait)
+            gpu_row(report, "autograd", importlib.import_module("tierfold.torch"), module, x.requires_grad_(), wait)
         else:
-            x, wait = module.array(values), module.cuda.Device().synchronize
-        for name in "sum", "cumsum":
-            gpu_row(report, library, name, x, wait)
+            gpu_row(report, "CuPy", tf, module, module.array(values), module.cuda.Device().synchronize)
     return int(report.finish())
 
 
