@@ -10,10 +10,11 @@ if(NOT Python_FOUND)
 endif()
 
 # The stable ABI lets one build serve Python 3.11 and all later versions.
-add_library(tierfold_python MODULE extension/module.c extension/run.c extension/shortcut.c extension/stream.c
-            extension/view.c)
+add_library(tierfold_python MODULE extension/convert.c extension/device.c extension/module.c extension/run.c
+            extension/shortcut.c extension/stream.c extension/view.c)
+target_include_directories(tierfold_python SYSTEM PRIVATE third_party)
 target_compile_definitions(tierfold_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(tierfold_python PRIVATE tierfold Python::Module ${TIERFOLD_OPENMP})
+target_link_libraries(tierfold_python PRIVATE tierfold Python::Module)
 set_target_properties(tierfold_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tierfold)
 

@@ -15,10 +15,10 @@ if [[ ${1-} == --install ]]; then
   echo "Installing the Python tests' packages into $environment"
   if command -v micromamba >/dev/null; then
     micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge --no-pyc \
-      python=3.13 numpy ml_dtypes pytest pytorch-cpu 'libblas=*=*openblas' nomkl
+      python=3.13 numpy ml_dtypes pytest dask-core pytorch-cpu 'libblas=*=*openblas' nomkl
   else
     python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet numpy ml_dtypes pytest
+    "$environment/bin/pip" install --quiet numpy ml_dtypes pytest dask
   fi
   touch "$environment/complete"
   exit 0

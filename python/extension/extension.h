@@ -16,10 +16,13 @@ typedef struct view {
   Py_buffer buffer;
 } view;
 
-/* `source` is a DLPack capsule, which must outlive the view, or exports a buffer.
+/* `source`, which must outlive the view, is a DLPack capsule, has DLPack's C exchange, or exports a buffer.
  * On failure it sets an exception, and there is nothing to close. */
 bool view_open(view *loan, PyObject *source, tier_type type, bool writable);
 void view_close(view *loan);
+
+/* The same from None, or from a pair of a source and its type. */
+bool view_open_pair(view *loan, PyObject *pair, bool writable);
 
 /* Whether the items follow each other in row-major order. */
 bool view_is_dense(const view *loan);
@@ -27,17 +30,28 @@ bool view_is_dense(const view *loan);
 /* Raises the library's last error, unless the status is TIER_OK. */
 bool succeeded(tier_status status);
 
-#define DEVICE_CAPSULE "tier_device"
+/* A handle of the library, which one call at a time may have unless it is its device's shared one. */
+typedef struct handle {
+  tier_device *device;
+  struct handle *next, **idle; /* the list that it goes back to; NULL for a shared one */
+} handle;
+
+/* `queue` is None for host arrays, or the address of a GPU stream. On failure it sets an exception.
+ * Both need the GIL. */
+handle *borrow_handle(PyObject *device, PyObject *queue);
+void return_handle(handle *borrowed);
+
 #define STREAM_CAPSULE "tier_stream"
 
-/* Converters for "O&". */
-int to_device(PyObject *capsule, void *device);
+/* Converters for "O&". to_init fills in a tier_options from None, or from a pair of bytes and their type. */
 int to_stream(PyObject *capsule, void *stream);
+int to_init(PyObject *pair, void *options);
 
 PyObject *run(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *make_shortcut(PyObject *module, PyObject *arguments);
 bool prepare_shortcuts(void);
+bool prepare_views(void);
 
-extern PyMethodDef stream_functions[];
+extern PyMethodDef convert_functions[], device_functions[], stream_functions[];
 
 #endif

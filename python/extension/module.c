@@ -1,73 +1,46 @@
-/* The module tierfold._core: its table of functions, its errors and its device handles. */
+/* The module tierfold._core: its table of functions, and its errors. */
 #include "extension.h"
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+static PyObject *overlap_error;
+
+static PyObject *kind_of(tier_status status) {
+  switch (status) {
+  case TIER_ERROR_ARGUMENT: return tier_last_reason() == TIER_REASON_OVERLAP ? overlap_error : PyExc_ValueError;
+  case TIER_ERROR_FORMAT: return PyExc_ValueError;
+  case TIER_ERROR_MEMORY: return PyExc_MemoryError;
+  default: return PyExc_RuntimeError;
+  }
+}
 
 bool succeeded(tier_status status) {
-  if (status == TIER_OK) return true;
-  PyObject *kind = status == TIER_ERROR_ARGUMENT || status == TIER_ERROR_FORMAT ? PyExc_ValueError
-                   : status == TIER_ERROR_MEMORY                                ? PyExc_MemoryError
-                                                                                : PyExc_RuntimeError;
-  PyErr_Format(kind, "%s", tier_last_error());
-  return false;
+  if (status != TIER_OK) PyErr_Format(kind_of(status), "%s", tier_last_error());
+  return status == TIER_OK;
 }
 
-int to_device(PyObject *capsule, void *device) {
-  return (*(tier_device **)device = PyCapsule_GetPointer(capsule, DEVICE_CAPSULE)) != NULL;
-}
-
-/* A handle is never closed, since a captured graph may go on using its scratch. */
-static PyObject *open_device(PyObject *module, PyObject *arguments) {
-  (void)module;
-  const char *name;
-  int threads;
-  PyObject *address;
-  if (!PyArg_ParseTuple(arguments, "siO", &name, &threads, &address)) return NULL;
-  void *queue = PyLong_AsVoidPtr(address);
-  if (PyErr_Occurred()) return NULL;
-
-  tier_device *device = NULL;
-  PyThreadState *thread = PyEval_SaveThread();
-  tier_status status = tier_device_open(name, &device);
-  PyEval_RestoreThread(thread);
-  if (status == TIER_OK && threads) status = tier_device_set_threads(device, threads);
-  if (status == TIER_OK && queue) status = tier_device_set_gpu_stream(device, queue);
-  PyObject *capsule = succeeded(status) ? PyCapsule_New(device, DEVICE_CAPSULE, NULL) : NULL;
-  if (!capsule) tier_device_close(device);
-  return capsule;
-}
-
-static PyObject *describe_device(PyObject *module, PyObject *capsule) {
-  (void)module;
-  tier_device *device;
-  return to_device(capsule, &device) ? PyUnicode_FromString(tier_device_description(device)) : NULL;
-}
-
-static PyObject *end_threads(PyObject *module, PyObject *unused) {
+static PyObject *last_route(PyObject *module, PyObject *unused) {
   (void)module, (void)unused;
-#ifdef _OPENMP
-  omp_pause_resource_all(omp_pause_soft);
-#endif
-  return Py_NewRef(Py_None);
+  return Py_BuildValue("s", tier_last_route());
 }
 
 static PyMethodDef functions[] = {
     {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
     {"make_shortcut", make_shortcut, METH_VARARGS, NULL},
-    {"open_device", open_device, METH_VARARGS, NULL},
-    {"describe_device", describe_device, METH_O, NULL},
-    {"end_threads", end_threads, METH_NOARGS, NULL},
+    {"last_route", last_route, METH_NOARGS, NULL},
     {0},
 };
+
+static bool fill(PyObject *module) {
+  overlap_error = PyErr_NewException("tierfold._core.OverlapError", PyExc_ValueError, NULL);
+  return PyModule_AddObjectRef(module, "OverlapError", overlap_error) == 0 &&
+         PyModule_AddStringConstant(module, "version", tier_version()) == 0 &&
+         PyModule_AddFunctions(module, convert_functions) == 0 &&
+         PyModule_AddFunctions(module, device_functions) == 0 && PyModule_AddFunctions(module, stream_functions) == 0;
+}
 
 PyMODINIT_FUNC PyInit__core(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tierfold._core", .m_size = -1,
                                    .m_methods = functions};
-  PyObject *module = prepare_shortcuts() ? PyModule_Create(&definition) : NULL;
-  if (module && (PyModule_AddFunctions(module, stream_functions) != 0 ||
-                 PyModule_AddStringConstant(module, "version", tier_version()) != 0))
-    Py_CLEAR(module);
+  PyObject *module = prepare_views() && prepare_shortcuts() ? PyModule_Create(&definition) : NULL;
+  if (module && !fill(module)) Py_CLEAR(module);
   return module;
 }

@@ -10,14 +10,14 @@ enum { X, AXIS, DTYPE, OUT, KEEPDIMS, ARGUMENTS };
 /* The items of three tuples: the one that a shortcut is bound to, and the answers of its planner and its opener. */
 enum { CPU, SCAN, OP, EXCLUSIVE, REVERSE, PLANNED, PLANNER, OPENER, GENERAL };
 enum { IN_TYPE, OUT_TYPE, OUT_ITEM, OUT_DTYPE, CELL, CELL_ADDRESS };
-enum { TYPES, LIBRARY, LOAN, DEVICE };
+enum { TYPES, LIBRARY, LOAN, DEVICE, QUEUE };
 
 static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_name, *lend_name, *empty_tuple;
 
 typedef struct quick_call {
   bool scan, exclusive, reverse;
   tier_op op;
-  PyObject *device, *types;
+  PyObject *device, *queue, *types;
   PyObject *library, *x; /* no library: NumPy, with no Python code on the way */
   view in;
   uint64_t axes;
@@ -88,15 +88,17 @@ static PyObject *accept(const quick_call *call, PyObject *out) {
 }
 
 static bool run_into(const quick_call *call, tier_array out) {
-  tier_device *device = PyCapsule_GetPointer(call->device, DEVICE_CAPSULE);
+  handle *borrowed = borrow_handle(call->device, call->queue);
+  if (!borrowed) return false;
   const tier_options *options =
       call->axes || call->exclusive || call->reverse
           ? &(tier_options){.exclusive = call->exclusive, .reverse = call->reverse, .axes = call->axes}
           : NULL;
   /* However small its work, a GPU call blocks when the queue is full. */
   PyThreadState *thread = call->library || call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
-  tier_status status = (call->scan ? tier_scan : tier_reduce)(device, call->op, call->in.array, out, options);
+  tier_status status = (call->scan ? tier_scan : tier_reduce)(borrowed->device, call->op, call->in.array, out, options);
   if (thread) PyEval_RestoreThread(thread);
+  return_handle(borrowed);
   return status == TIER_OK;
 }
 
@@ -155,6 +157,7 @@ static PyObject *fold_ndarray(quick_call *call, PyObject *bound, PyObject *x, Py
   if (!call->types) return NULL;
   call->library = NULL;
   call->device = item(bound, CPU);
+  call->queue = Py_None;
   PyObject *result = fold(call, x, arguments);
   Py_DECREF(call->types);
   return result;
@@ -169,10 +172,24 @@ static PyObject *fold_tensor(quick_call *call, PyObject *bound, PyObject *const 
     call->types = item(opened, TYPES);
     call->library = item(opened, LIBRARY);
     call->device = item(opened, DEVICE);
+    call->queue = item(opened, QUEUE);
     result = fold(call, item(opened, LOAN), arguments);
   }
   Py_XDECREF(opened);
   return result;
+}
+
+/* Whether numpy.asarray is sure to keep every item's meaning: no masks, and no integers beyond int64. */
+static bool has_plain_numbers(PyObject *list) {
+  int overflow = 0;
+  for (Py_ssize_t i = PyList_Size(list); i-- && !overflow;) {
+    PyObject *each = PyList_GetItem(list, i);
+    if (PyLong_CheckExact(each))
+      (void)PyLong_AsLongLongAndOverflow(each, &overflow);
+    else if (!PyFloat_CheckExact(each))
+      return false;
+  }
+  return !overflow;
 }
 
 static PyObject *attempt(PyObject *bound, PyObject *const *arguments) {
@@ -183,6 +200,7 @@ static PyObject *attempt(PyObject *bound, PyObject *const *arguments) {
   call.op = number(bound, OP);
   if (is_ndarray(arguments[X])) return fold_ndarray(&call, bound, arguments[X], arguments);
   if (!PyList_CheckExact(arguments[X])) return fold_tensor(&call, bound, arguments);
+  if (!has_plain_numbers(arguments[X])) return NULL;
   PyObject *x = PyObject_CallFunctionObjArgs(asarray, arguments[X], NULL);
   PyObject *result = x ? fold_ndarray(&call, bound, x, arguments) : NULL;
   Py_XDECREF(x);

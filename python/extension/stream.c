@@ -17,11 +17,10 @@ static PyObject *create(PyObject *module, PyObject *arguments) {
   (void)module;
   int op, in_type, out_type, reverse;
   long long start;
-  const char *init;
-  Py_ssize_t init_size;
-  if (!PyArg_ParseTuple(arguments, "iiiLz#p", &op, &in_type, &out_type, &start, &init, &init_size, &reverse))
+  tier_options options = {0};
+  if (!PyArg_ParseTuple(arguments, "iiiLO&p", &op, &in_type, &out_type, &start, to_init, &options, &reverse))
     return NULL;
-  tier_options options = {.reverse = reverse, .init = init};
+  options.reverse = reverse;
   tier_stream *stream;
   return succeeded(tier_stream_create(op, in_type, out_type, start, &options, &stream)) ? wrap(stream) : NULL;
 }

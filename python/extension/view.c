@@ -1,7 +1,9 @@
-/* Sees a DLPack capsule or a buffer as a tier_array, with no copy. */
+/* Sees a DLPack tensor or a buffer as a tier_array, with no copy. */
 #include "extension.h"
 
-#include "dlpack.h"
+#include <dlpack/dlpack.h>
+
+static PyObject *exchange_name;
 
 static bool refuse(const char *message) {
   PyErr_SetString(PyExc_ValueError, message);
@@ -13,25 +15,16 @@ static bool fits(int rank, int64_t item_size, tier_type type) {
   return (item_size && (size_t)item_size == tier_type_size(type)) || refuse("an array's items have the wrong size");
 }
 
-/* The capsule is borrowed, not consumed, so its own destructor frees the tensor. */
-static const dlpack_tensor *tensor_in(PyObject *capsule, bool writable) {
-  if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) return PyCapsule_GetPointer(capsule, "dltensor");
-  const dlpack_versioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
-  if (managed->major != DLPACK_MAJOR)
-    refuse("an array has a DLPack version other than 1");
-  else if (writable && managed->flags & (DLPACK_READ_ONLY | DLPACK_COPIED))
-    refuse("out is read-only");
-  else
-    return &managed->tensor;
-  return NULL;
+static bool is_readable(DLPackVersion version) {
+  return version.major == DLPACK_MAJOR_VERSION || refuse("an array has a DLPack version other than 1");
 }
 
-static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
-  const dlpack_tensor *tensor = tensor_in(capsule, writable);
-  if (!tensor || !fits(tensor->rank, tensor->bits * tensor->lanes / 8, loan->array.type)) return false;
+static bool read_tensor(view *loan, const DLTensor *tensor) {
+  int item_size = tensor->dtype.bits * tensor->dtype.lanes / 8;
+  if (!fits(tensor->ndim, item_size, loan->array.type)) return false;
   loan->array.data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
-  loan->rank = tensor->rank;
-  int shift = __builtin_ctz(tensor->bits * tensor->lanes / 8);
+  loan->rank = tensor->ndim;
+  int shift = __builtin_ctz(item_size);
   for (int d = loan->rank - 1; d >= 0; d--) {
     loan->shape[d] = tensor->shape[d];
     /* CuPy 14.2 divides a negative stride by the item's size as if it had no sign. Going through bytes restores it. */
@@ -39,6 +32,28 @@ static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
     loan->count *= loan->shape[d];
   }
   return true;
+}
+
+/* The capsule is borrowed, not consumed, so its own destructor frees the tensor. */
+static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
+  if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) {
+    const DLManagedTensor *managed = PyCapsule_GetPointer(capsule, "dltensor");
+    return managed && read_tensor(loan, &managed->dl_tensor);
+  }
+  const DLManagedTensorVersioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+  if (!is_readable(managed->version)) return false;
+  if (writable && managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED))
+    return refuse("out is read-only");
+  return read_tensor(loan, &managed->dl_tensor);
+}
+
+static bool read_exchange(view *loan, PyObject *source) {
+  PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(source), exchange_name);
+  const DLPackExchangeAPI *exchange = capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
+  Py_XDECREF(capsule);
+  DLTensor tensor;
+  return exchange && is_readable(exchange->header.version) &&
+         exchange->dltensor_from_py_object_no_sync(source, &tensor) == 0 && read_tensor(loan, &tensor);
 }
 
 static bool read_buffer(view *loan) {
@@ -63,6 +78,8 @@ bool view_open(view *loan, PyObject *source, tier_type type, bool writable) {
   loan->buffer.obj = NULL;
   if (PyCapsule_CheckExact(source)) {
     if (!read_capsule(loan, source, writable)) return false;
+  } else if (!PyObject_CheckBuffer(source)) {
+    if (!read_exchange(loan, source)) return false;
   } else {
     /* Asking for no format lets NumPy lend bfloat16, which has none. */
     if (PyObject_GetBuffer(source, &loan->buffer, writable ? PyBUF_STRIDED : PyBUF_STRIDED_RO) != 0) return false;
@@ -78,6 +95,17 @@ bool view_open(view *loan, PyObject *source, tier_type type, bool writable) {
   return true;
 }
 
+bool view_open_pair(view *loan, PyObject *pair, bool writable) {
+  if (!pair || pair == Py_None) {
+    loan->array = (tier_array){0};
+    loan->buffer.obj = NULL;
+    return true;
+  }
+  PyObject *source;
+  int type;
+  return PyArg_ParseTuple(pair, "Oi", &source, &type) && view_open(loan, source, type, writable);
+}
+
 void view_close(view *loan) {
   if (loan->buffer.obj) PyBuffer_Release(&loan->buffer);
 }
@@ -88,3 +116,5 @@ bool view_is_dense(const view *loan) {
     if (loan->shape[d] > 1 && loan->strides[d] != step) return false;
   return true;
 }
+
+bool prepare_views(void) { return (exchange_name = PyUnicode_InternFromString("__dlpack_c_exchange_api__")) != NULL; }

@@ -8,7 +8,7 @@ A result is the caller's kind of array, on its device. tierfold.torch has the fu
 """
 
 from . import _core
-from ._devices import describe
+from ._devices import describe, last_route
 from ._named import (
     argmax,
     argmin,
@@ -38,6 +38,7 @@ __all__ = [
     "cumprod",
     "cumsum",
     "describe",
+    "last_route",
     "linear_recurrence",
     "logcumsumexp",
     "max",

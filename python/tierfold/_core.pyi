@@ -6,15 +6,20 @@ from typing import Any, NewType, TypeAlias
 _Device = NewType("_Device", object)
 _Stream = NewType("_Stream", object)
 
-# A DLPack capsule or a buffer, and the tier_type of its items.
+# What Library.lend gives, and the tier_type of its items.
 _Lent: TypeAlias = tuple[object, int]
+_Init: TypeAlias = tuple[bytes, int] | None
 _Function: TypeAlias = Callable[[Any, Any, Any, Any, Any], Any]
 _Hook: TypeAlias = Callable[[Any, Any], tuple[object, ...] | None]
 
 version: str
 
+class OverlapError(ValueError):
+    """An output overlaps another array, and nothing was written."""
+
 def run(
     device: _Device,
+    queue: int | None,
     scan: bool,
     op: int,
     x: _Lent,
@@ -23,7 +28,7 @@ def run(
     *,
     exclusive: bool = ...,
     reverse: bool = ...,
-    init: bytes | None = ...,
+    init: _Init = ...,
     offsets: _Lent = ...,
     heads: _Lent = ...,
     keys: _Lent = ...,
@@ -34,8 +39,16 @@ def run(
     stream: _Stream = ...,
     wait: bool = ...,
 ) -> None:
-    """Calls tier_reduce or tier_scan without the GIL, and with `wait` also tier_device_wait."""
+    """Calls tier_reduce or tier_scan without the GIL, and with `wait` also tier_device_wait.
 
+    `queue` is the address of a GPU stream, or None for host arrays. `factors` of no dimensions is a constant.
+    """
+
+def convert(device: _Device, queue: int | None, source: _Lent, target: _Lent, /) -> None: ...
+def encode(value: float, item: int, /) -> bytes:
+    """A Python number as one item of a tier_type, through tier_convert."""
+
+def last_route() -> str: ...
 def make_shortcut(
     cpu: _Device,
     scan: bool,
@@ -53,14 +66,9 @@ def make_shortcut(
     _shortcut.py describes the hooks. `planned` starts empty, and keeps the planner's answers for NumPy's dtypes.
     """
 
-def open_device(name: str, threads: int, queue: int, /) -> _Device: ...
+def open_device(name: str, threads: int, /) -> _Device: ...
 def describe_device(device: _Device, /) -> str: ...
-def end_threads() -> None:
-    """Ends this thread's idle OpenMP workers. The next parallel region starts new ones."""
-
-def stream_create(
-    op: int, in_type: int, out_type: int, position: int, init: bytes | None, reverse: bool, /
-) -> _Stream: ...
+def stream_create(op: int, in_type: int, out_type: int, position: int, init: _Init, reverse: bool, /) -> _Stream: ...
 def stream_position(stream: _Stream, /) -> int: ...
 def stream_merge(stream: _Stream, other: _Stream, /) -> None: ...
 def stream_save(stream: _Stream, /) -> bytes: ...

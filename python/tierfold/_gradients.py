@@ -1,7 +1,7 @@
-"""The autograd functions of tierfold.torch.
+"""The reductions and scans of tierfold.torch, with their derivatives.
 
-Each backward pass is made of these same functions and of single IEEE operations. So gradients of any order have the
-same bits on every device. Axes here count from 0.
+Each derivative is made of these same operators and of those of _elementwise.py. So gradients of any order have the
+same bits on every device.
 """
 
 # PyTorch may be absent, and leaves Function.apply without types.
@@ -15,129 +15,218 @@ from torch import Tensor
 from torch.autograd import Function
 
 from . import _named, _verbs
+from ._differentiable import Differentiable, nestable
+from ._elementwise import convert, keep, product, quotient, share
 
 
-class Sum(Function):
-    """Keeps the axes, with size 1."""
+def _signed(total: Tensor, dtype: torch.dtype | None) -> Tensor:
+    """PyTorch sums unsigned integers into int64, which has the bits of NumPy's uint64."""
+    return total.view(torch.int64) if dtype is None and total.dtype is torch.uint64 else total
+
+
+class Sum:
+    schema = "(Tensor x, int[] axes, bool keepdim, ScalarType? dtype) -> Tensor"
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, axes: tuple[int, ...], dtype: torch.dtype | None) -> Any:
-        ctx.shape = x.shape
-        return _named.sum(x, axes, dtype, keepdims=True)
+    def forward(x: Tensor, axes: list[int], keepdim: bool, dtype: torch.dtype | None) -> Any:
+        return _signed(_named.sum(x, tuple(axes), dtype, None, keepdim), dtype)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-        return expand(gradient, ctx.shape), None, None
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        x, ctx.axes, ctx.keepdim, ctx.dtype = inputs
+        ctx.shape, ctx.given = x.shape, x.dtype
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        kept = convert(gradient, ctx.given)
+        for axis in () if ctx.keepdim else ctx.axes:
+            kept = kept.unsqueeze(axis)
+        return Expand.apply(kept, ctx.shape) if torch.is_grad_enabled() else kept.expand(ctx.shape), None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: Tensor, *_: None) -> Any:
+        return sum(tangent, ctx.axes, ctx.keepdim, ctx.dtype)
+
+
+sum = Differentiable("sum", Sum)
+
+
+def _sum_to(x: Tensor, shape: tuple[int, ...]) -> Any:
+    axes = [d for d, extent in enumerate(shape) if x.shape[d] != extent]
+    return sum(x, axes, True, None) if axes else x
 
 
 class Expand(Function):
-    """Tensor.expand, whose own backward pass would sum in PyTorch's order."""
+    """Tensor.expand, whose own backward pass would sum in PyTorch's order. No operator can be a view."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, shape: tuple[int, ...]) -> Tensor:
-        ctx.axes = tuple(d for d, extent in enumerate(shape) if x.shape[d] != extent)
+    def forward(x: Tensor, shape: tuple[int, ...]) -> Tensor:
         return x.expand(shape)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-        return Sum.apply(gradient, ctx.axes, None), None
-
-
-def expand(x: Tensor, shape: tuple[int, ...]) -> Any:
-    return x if x.shape == shape else Expand.apply(x[(None,) * (len(shape) - x.ndim)], shape)
-
-
-class Cumsum(Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, axis: int, dtype: torch.dtype | None, reverse: bool) -> Any:
-        ctx.axis, ctx.reverse = axis, reverse
-        return _verbs.scan(x, "sum", axis, dtype, reverse=reverse)
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        ctx.given, ctx.shape = inputs[0].shape, inputs[1]
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-        return Cumsum.apply(gradient, ctx.axis, None, not ctx.reverse), None, None, None
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        return _sum_to(gradient, ctx.given), None
+
+    @staticmethod
+    @nestable
+    def jvp(ctx: Any, tangent: Tensor, _: None) -> Tensor:
+        return tangent.expand(ctx.shape)
+
+    @staticmethod
+    def vmap(info: Any, dims: Any, x: Tensor, shape: tuple[int, ...]) -> Any:
+        return Expand.apply(x.movedim(dims[0], 0), (info.batch_size, *shape)), 0
+
+
+class Cumsum:
+    schema = "(Tensor x, int[] axes, bool reverse, ScalarType? dtype) -> Tensor"
+
+    @staticmethod
+    def forward(x: Tensor, axes: list[int], reverse: bool, dtype: torch.dtype | None) -> Any:
+        return _signed(_verbs.scan(x, "sum", axes[0], dtype, reverse=reverse), dtype)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        x, ctx.axes, ctx.reverse, ctx.dtype = inputs
+        ctx.given = x.dtype
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        return convert(cumsum(gradient, ctx.axes, not ctx.reverse, None), ctx.given), None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: Tensor, *_: None) -> Any:
+        return cumsum(tangent, ctx.axes, ctx.reverse, ctx.dtype)
+
+
+cumsum = Differentiable("cumsum", Cumsum)
 
 
 def _previous(x: Tensor, axis: int, reverse: bool, first: float) -> Tensor:
     """At each place, the item that a scan in this direction has just passed."""
     length = x.shape[axis]
-    if not length:
+    if length == 0:
         return x
     edge = torch.full_like(x.narrow(axis, 0, 1), first)
     rest = x.narrow(axis, int(reverse), length - 1)
     return torch.cat((rest, edge) if reverse else (edge, rest), axis)
 
 
-class Recurrence(Function):
-    """`a` and `b` have one shape and one type."""
+def _widened(x: Tensor) -> Any:
+    """In the type that accumulates it."""
+    return convert(x, torch.promote_types(x.dtype, torch.float32))
+
+
+class Recurrence:
+    """`a` has the type of `b`. Without it, every factor is `constant`."""
+
+    schema = "(Tensor? a, float constant, Tensor b, int[] axes, float? init, bool reverse) -> Tensor"
 
     @staticmethod
-    def forward(ctx: Any, a: Tensor, b: Tensor, axis: int, init: float | None, reverse: bool) -> Any:
-        h = _named.linear_recurrence(a, b, axis, init=init, reverse=reverse)
-        ctx.axis, ctx.init, ctx.reverse = axis, init, reverse
-        ctx.save_for_backward(a, h if ctx.needs_input_grad[0] else None)
-        return h
+    def forward(a: Tensor | None, constant: float, b: Tensor, axes: list[int], init: Any, reverse: bool) -> Any:
+        return _named.linear_recurrence(constant if a is None else a, b, axes[0], init=init, reverse=reverse)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-        # by_b[i] = gradient[i] + a[i + 1] * by_b[i + 1], and by_a[i] = by_b[i] * h[i - 1].
-        a, h = ctx.saved_tensors
-        axis, back = ctx.axis, not ctx.reverse
-        by_b = Recurrence.apply(_previous(a, axis, back, 0), gradient, axis, None, back)
-        by_a = None if h is None else by_b * _previous(h, axis, ctx.reverse, ctx.init or 0)
-        return by_a, by_b, None, None, None
-
-
-# For each type: the integers of its size, the bits of its fraction, its exponent's bias, and the degree at which the
-# series of exp on [-ln 2 / 2, ln 2 / 2] is within half a unit in the last place.
-_FORMATS = {torch.float32: (torch.int32, 23, 127, 7), torch.float64: (torch.int64, 52, 1023, 13)}
-
-# ln 2 in two parts. The first has 9 bits, so that its multiples are exact.
-_LN2_HIGH, _LN2_LOW = 355 / 512, -2.1219444005469058277e-4
-
-
-class Exp(Function):
-    """exp of numbers up to about 0, with subnormal results as 0. The bits of torch.exp differ between devices."""
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        a, ctx.constant, b, ctx.axes, ctx.init, ctx.reverse = inputs
+        ctx.shape = b.shape
+        ctx.save_for_backward(a, output if ctx.needs_input_grad[0] else None)
+        ctx.save_for_forward(a, output)
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        integers, fraction_bits, bias, degree = _FORMATS[x.dtype]
-        rest = x.clamp(min=-bias * math.log(2))
-        power = (rest * (1 / math.log(2))).round_()
-        rest -= power * _LN2_HIGH
-        rest -= power * _LN2_LOW
-        result = rest * (1 / math.factorial(degree))
-        for k in range(degree - 1, 0, -1):
-            result.add_(1 / math.factorial(k)).mul_(rest)
-        scale = power.to(integers).add_(bias).bitwise_left_shift_(fraction_bits).view(x.dtype)
-        ctx.save_for_backward(result.add_(1).mul_(scale))
-        return result
+    def times_previous(ctx: Any, x: Tensor, h: Tensor) -> Any:
+        """x[i] * h[i - 1], where init keeps its value as in the forward pass."""
+        (axis,), reverse = ctx.axes, ctx.reverse
+        if ctx.init is None:
+            return product(x, _previous(h, axis, reverse, 0))
+        return convert(product(_widened(x), _previous(_widened(h), axis, reverse, ctx.init)), h.dtype)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
-        return gradient * ctx.saved_tensors[0]
-
-
-def _share(part: Tensor, whole: Tensor) -> Any:
-    """exp(part - whole), where nothing is no share of anything."""
-    return Exp.apply((part - whole).masked_fill_(part == -math.inf, -math.inf))
-
-
-class Logcumsumexp(Function):
-    """Of f32 or f64."""
+        # by_b[i] = gradient[i] + a[i + 1] * by_b[i + 1], and by_a[i] = by_b[i] * h[i - 1].
+        a, h = ctx.saved_tensors
+        (axis,), back = ctx.axes, not ctx.reverse
+        following = a if a is None or a.shape[axis] == 1 else _previous(a, axis, back, 0)
+        by_b = recurrence(following, ctx.constant, gradient, ctx.axes, None, back)
+        by_a = None if h is None else _sum_to(Recurrence.times_previous(ctx, by_b, h), a.shape)
+        return by_a, None, _sum_to(by_b, ctx.shape), None, None, None
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, axis: int, reverse: bool) -> Any:
-        y = _verbs.scan(x, "logaddexp", axis, reverse=reverse)
-        ctx.axis, ctx.reverse = axis, reverse
-        ctx.save_for_backward(x, y)
-        return y
+    def jvp(ctx: Any, by_a: Tensor, _: None, by_b: Tensor, *__: None) -> Any:
+        a, h = ctx.saved_tensors
+        terms = by_b if a is None else by_b + Recurrence.times_previous(ctx, by_a, h)
+        return recurrence(a, ctx.constant, terms, ctx.axes, None, ctx.reverse)
+
+
+recurrence = Differentiable("linear_recurrence", Recurrence)
+
+
+class Logcumsumexp:
+    """The derivative of y[i] by x[j] is exp(x[j] - y[i]), but a y far from 0 has lost the digits that this needs. So it
+    is taken as exp(x[j] - top[i]) / total[i], where top is the running maximum, and total the sum of those numerators.
+    No factor then exceeds 1, and the result does not depend on top, which counts as a constant."""
+
+    schema = "(Tensor x, int[] axes, bool reverse) -> Tensor"
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-        # The sum over i >= j of gradient[i] * exp(x[j] - y[i]) is exp(x[j] - y[j]) * r[j], where
-        # r[j] = gradient[j] + exp(y[j] - y[j + 1]) * r[j + 1]. No factor exceeds 1, and signs need no care.
-        x, y = ctx.saved_tensors
-        axis, back = ctx.axis, not ctx.reverse
-        r = Recurrence.apply(_share(y, _previous(y, axis, back, math.inf)), gradient, axis, None, back)
-        return _share(x, y) * r, None, None
+    def forward(x: Tensor, axes: list[int], reverse: bool) -> Any:
+        return _verbs.scan(x, "logaddexp", axes[0], reverse=reverse)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        x, ctx.axes, ctx.reverse = inputs
+        keep(ctx, x)
+
+    @staticmethod
+    def parts(ctx: Any) -> tuple[Tensor, Tensor, Tensor]:
+        """exp(x[i] - top[i]), exp(top[i - 1] - top[i]), and total."""
+        x, (axis,) = _widened(ctx.saved_tensors[0]), ctx.axes
+        top = _cummax(x.detach(), ctx.axes, ctx.reverse)
+        own, decay = share(x, top), share(_previous(top, axis, ctx.reverse, -math.inf), top)
+        total = recurrence(decay, 0.0, own, ctx.axes, None, ctx.reverse)
+        return own, decay, total.masked_fill(total == 0, 1)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        own, decay, total = Logcumsumexp.parts(ctx)
+        (axis,), back = ctx.axes, not ctx.reverse
+        terms = quotient(_widened(gradient), total)
+        later = recurrence(_previous(decay, axis, back, 0), 0.0, terms, ctx.axes, None, back)
+        return convert(product(own, later), gradient.dtype), None, None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: Tensor, *_: None) -> Any:
+        own, decay, total = Logcumsumexp.parts(ctx)
+        earlier = recurrence(decay, 0.0, product(own, _widened(tangent)), ctx.axes, None, ctx.reverse)
+        return convert(quotient(earlier, total), tangent.dtype)
+
+
+logcumsumexp = Differentiable("logcumsumexp", Logcumsumexp)
+
+
+class Cummax:
+    """Of a detached tensor, so a constant."""
+
+    schema = Logcumsumexp.schema
+
+    @staticmethod
+    def forward(x: Tensor, axes: list[int], reverse: bool) -> Any:
+        return _verbs.scan(x, "max", axes[0], reverse=reverse)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
+        ctx.mark_non_differentiable(output)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        return None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, *_: Any) -> None:
+        return None
+
+
+_cummax = Differentiable("cummax", Cummax)

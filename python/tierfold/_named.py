@@ -1,35 +1,13 @@
 """The common reductions and scans by name. Those that NumPy has take its arguments, and follow it on empty input."""
 
-import math
-import warnings
-from functools import partial
 from typing import Any
 
-import numpy as np
-
-from ._arguments import Array, Axis, axes_of
-from ._devices import device_for
-from ._fold import Call, fold
-from ._operand import NUMBERS, PLAIN, Operand
+from ._arguments import Array, Axis
+from ._recurrence import recurrence
 from ._shortcut import REDUCES, SCANS, shortcut
-from ._types import F64, FLOAT
-
-
-def _reduce_items(op: str, x: Any, axis: Axis, dtype: Any, out: Any, keepdims: bool) -> Any:
-    """A reduce that has no answer for no items."""
-    source = Operand(x, "x")
-    shape = source.array.shape
-    if not math.prod(shape):
-        axes = axes_of(axis, len(shape))
-        if axes is None or any(axes >> d & 1 and not extent for d, extent in enumerate(shape)):
-            if op != "mean":
-                raise ValueError(f"x is empty along the axes to reduce, and a zero-size array has no {op}")
-            warnings.warn("Mean of empty slice", RuntimeWarning, stacklevel=3)
-    return fold(False, op, source, axis, dtype, out, keepdims)
-
 
 _MIN, _MAX, _ARGMIN, _ARGMAX, _MEAN = (
-    shortcut(False, op, general=partial(_reduce_items, op)) for op in ("min", "max", "argmin", "argmax", "mean")
+    shortcut(False, op, needs_items=True) for op in ("min", "max", "argmin", "argmax", "mean")
 )
 
 
@@ -93,25 +71,6 @@ def logcumsumexp(x: Array, axis: Axis = None, dtype: object = None, out: Array |
     return SCANS["logaddexp"](x, axis, dtype, out, False)
 
 
-def recurrence_operands(a: Any, b: Any) -> tuple[Operand, Operand]:
-    """Both in the library of whichever is an array. A Python number takes the other's type, if that is a float."""
-    b_leads = not isinstance(b, PLAIN) or (isinstance(a, PLAIN) and not isinstance(b, NUMBERS))
-    lead, other, name = (Operand(b, "b"), a, "a") if b_leads else (Operand(a, "a"), b, "b")
-    if isinstance(other, NUMBERS):
-        follower = lead.full((), lead.type if lead.type.kind == FLOAT else F64, float(other))
-    else:
-        follower = lead.companion(other, name)
-    return (follower, lead) if b_leads else (lead, follower)
-
-
-def common_shape(a: Operand, b: Operand) -> tuple[int, ...]:
-    first, second = tuple(a.array.shape), tuple(b.array.shape)
-    try:
-        return first if first == second else np.broadcast_shapes(first, second)
-    except ValueError:
-        raise ValueError(f"a has shape {first} and b has {second}, which do not broadcast together") from None
-
-
 def linear_recurrence(
     a: Array,
     b: Array,
@@ -126,11 +85,4 @@ def linear_recurrence(
 
     `a` and `b` broadcast together. `init` is the number before the first h; without it, the first h is its b.
     """
-    factors, terms = recurrence_operands(a, b)
-    call = Call(True, terms.broadcast(common_shape(factors, terms)), out)
-    call.options["reverse"] = reverse
-    call.choose_types("affine", dtype, factors)
-    if init is not None:
-        call.start_from(init)
-    call.along(axis, False)
-    return call.finish(device_for(call.x, None, None))
+    return recurrence(a, b, axis, dtype, out, init, reverse)

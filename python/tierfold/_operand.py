@@ -1,12 +1,14 @@
 """An array argument, checked, with its library, its type and its device."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
+from . import _core, _devices
 from ._libraries import library_of
 from ._libraries.base import Library, Shape
-from ._types import Type, type_of
+from ._types import F64, FLOAT, TYPES, Type, encoded, type_of
 
 MOST_DIMENSIONS = 32
 
@@ -16,31 +18,32 @@ PLAIN = (*NUMBERS, list, tuple, range, np.generic)
 
 
 class Operand:
-    __slots__ = ("array", "given", "gpu", "library", "name", "type")
+    __slots__ = ("array", "device", "given", "gpu", "library", "name", "queue", "type")
 
-    def __init__(self, x: Any, name: str) -> None:
-        library = library_of(x.__class__)
-        if library is None:
-            raise TypeError(f"{name} is a {type(x).__name__}, and its memory alone would give a wrong result")
-        self.library: Library = library
+    def __init__(self, x: Any, name: str, library: Library | None = None) -> None:
+        self.library = library = library or library_of(x.__class__)
         self.name = name
         self.given = x
         self.array = array = library.readable(x, name)
         self.type = type_of(array.dtype, f"{name} has dtype")
         self.gpu = library.gpu(array)
+        self.device, self.queue = _devices.CPU, None
+        if self.gpu and library.has_memory:
+            self.device, self.queue = _devices.opened(self.gpu), library.queue(array)
         if array.ndim > MOST_DIMENSIONS:
             raise ValueError(f"{name} has {array.ndim} dimensions, but at most {MOST_DIMENSIONS} are allowed")
 
     def holding(self, array: Any, item: Type) -> "Operand":
-        """Another array of the same library and device, which needs no checks."""
+        """Another array of the same library and device, which needs no checks. Its memory is read as `item`."""
         other = object.__new__(Operand)
-        other.library, other.name, other.given, other.gpu = self.library, self.name, self.given, self.gpu
+        other.library, other.name, other.given = self.library, self.name, self.given
+        other.gpu, other.device, other.queue = self.gpu, self.device, self.queue
         other.array, other.type = array, item
         return other
 
     def companion(self, x: Any, name: str) -> "Operand":
         """Another input of the same call. A list or a number is brought to this one's library and device."""
-        other = x if isinstance(x, Operand) else Operand(x, name)
+        other = operand(x, name)
         if not isinstance(x, PLAIN):
             return self._beside(other)
         other = self.holding(self.library.from_host(self.array, other.array), other.type)
@@ -48,8 +51,8 @@ class Operand:
         return other
 
     def output(self, out: Any) -> "Operand":
-        other = self._beside(Operand(out, "out"))
-        other.library.check_writable(out)
+        other = self._beside(operand(out, "out"))
+        other.library.check_writable(other.given)
         return other
 
     def _beside(self, other: "Operand") -> "Operand":
@@ -57,19 +60,36 @@ class Operand:
             raise ValueError(f"{other.name} is on {other.gpu or 'cpu'}, but {self.name} is on {self.gpu or 'cpu'}")
         if self.gpu and type(other.library) is not type(self.library):
             raise TypeError(f"{other.name} and {self.name} are from different libraries, each with its own GPU stream")
+        other.device = self.device
         return other
 
     def empty(self, shape: Shape | None, item: Type) -> "Operand":
         return self.holding(self.library.empty(self.array, shape, item), item)
 
-    def full(self, shape: Shape, item: Type, value: float) -> "Operand":
-        return self.holding(self.library.full(self.array, shape, item, value), item)
+    def zeros(self, shape: Shape, item: Type) -> "Operand":
+        return self.holding(self.library.full(self.array, shape, item, 0), item)
+
+    def constant(self, value: float, item: Type, name: str) -> "Operand":
+        """A number, rounded once. Its bits travel as an integer, which no array library rounds or flushes."""
+        bits = int.from_bytes(encoded(value, item, name), sys.byteorder, signed=True)
+        other = self.holding(self.library.full(self.array, (), TYPES[f"int{8 * item.size}"], bits), item)
+        other.name = name
+        return other
+
+    def fill_from(self, source: "Operand") -> None:
+        if self.library.has_memory:
+            _core.convert(self.device, self.queue, source.lend(), self.lend())
 
     def copy(self, item: Type) -> "Operand":
-        return self.holding(self.library.copy(self.array, item), item)
+        other = self.empty(None, item)
+        other.fill_from(self)
+        return other
 
     def converted(self, item: Type) -> "Operand":
         return self if item is self.type else self.copy(item)
+
+    def part(self, place: Any) -> "Operand":
+        return self.holding(self.array[place], self.type)
 
     def broadcast(self, shape: Shape) -> "Operand":
         if self.array.shape == shape:
@@ -93,12 +113,18 @@ class Operand:
         return self.library.result(self.given, self.array)
 
 
+def operand(x: Any, name: str) -> Operand:
+    return x if isinstance(x, Operand) else Operand(x, name)
+
+
 def number(value: Any, name: str) -> float:
     """A Python number, from that or from an array of no dimensions."""
     if isinstance(value, NUMBERS):
         return value
-    array = Operand(value, name).array
-    if array.ndim:
-        raise ValueError(f"{name} must be one number, but has shape {tuple(array.shape)}")
-    item: float = array.item()
+    found = operand(value, name)
+    if found.array.ndim:
+        raise ValueError(f"{name} must be one number, but has shape {tuple(found.array.shape)}")
+    if not found.library.has_memory:
+        return 0
+    item: float = (found.converted(F64) if found.type.kind == FLOAT else found).array.item()
     return item

@@ -9,7 +9,7 @@ import numpy as np
 from . import _core, _devices, _types
 from ._fold import fold
 from ._libraries import library_of
-from ._libraries.host import NumPy
+from ._tracers import is_compiling
 from ._types import OPERATORS, type_of
 
 # Of x, axis, dtype, out and keepdims.
@@ -18,7 +18,7 @@ Function = Callable[[Any, Any, Any, Any, Any], Any]
 
 @cache
 def shortcut(
-    scan: bool, op: str, exclusive: bool = False, reverse: bool = False, general: Function | None = None
+    scan: bool, op: str, exclusive: bool = False, reverse: bool = False, needs_items: bool = False
 ) -> Function:
     @lru_cache(maxsize=256)
     def planner(x: Any, dtype: Any) -> tuple[object, ...] | None:
@@ -29,7 +29,7 @@ def shortcut(
         item = type_of(x, "x has dtype")
         plan = _types.plan(op, item, None if dtype is None else type_of(dtype, "dtype is"), None)
         of_numpy = isinstance(x, np.dtype)
-        if plan.read is not item or plan.init or (of_numpy and not x.isnative):
+        if plan.read is not item or plan.init is not None or (of_numpy and not x.isnative):
             return None
         types = item.code, plan.result.code, plan.result
         if not of_numpy:
@@ -38,17 +38,18 @@ def shortcut(
         return *types, cell.dtype, cell, cell.ctypes.data
 
     def opener(x: Any, dtype: Any) -> tuple[object, ...] | None:
-        """For an array of PyTorch or CuPy: the planner's answer, its library, its memory and its device."""
+        """For an array of PyTorch or CuPy: the planner's answer, its library, its memory, device and queue."""
+        if is_compiling():
+            return None
         library = library_of(x.__class__)
-        if library is None or isinstance(library, NumPy) or library.readable(x, "x") is not x:
+        if library.is_numpy or library.readable(x, "x") is not x:
             return None
         gpu = library.gpu(x)
-        device = _devices.shared(gpu, 0, library.queue(x)) if gpu else _devices.CPU
-        return planner(x.dtype, dtype), library, library.lend(x), device.handle
+        device, queue = (_devices.opened(gpu), library.queue(x)) if gpu else (_devices.CPU, None)
+        return planner(x.dtype, dtype), library, library.lend(x), device, queue
 
-    general = general or partial(fold, scan, op, exclusive=exclusive, reverse=reverse)
-    cpu = _devices.CPU.handle
-    return _core.make_shortcut(cpu, scan, OPERATORS[op], exclusive, reverse, {}, planner, opener, general)
+    general = partial(fold, scan=scan, op=op, exclusive=exclusive, reverse=reverse, needs_items=needs_items)
+    return _core.make_shortcut(_devices.CPU, scan, OPERATORS[op], exclusive, reverse, {}, planner, opener, general)
 
 
 REDUCES = {op: shortcut(False, op) for op in OPERATORS}

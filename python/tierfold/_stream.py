@@ -2,16 +2,20 @@
 
 import math
 import threading
+import zlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from . import _core, _types
 from ._arguments import Array, integer
-from ._devices import device_for
 from ._fold import MOST_ITEMS, Call, reworded
-from ._operand import PLAIN, Operand, number
-from ._types import Operator, type_of
+from ._operand import NUMBERS, PLAIN, Operand, number
+from ._types import BOOL, I8, Operator, type_of
+
+# Where a saved state has its input's type, and how many bytes its checksum has. docs/arrays.md gives the format.
+_IN_TYPE, _CHECKSUM = 11, 4
 
 
 class Stream:
@@ -36,11 +40,9 @@ class Stream:
         self._choose(op, dtype, out_dtype)
         plan = self._plan
         position = integer(position, "position", 0, MOST_ITEMS)
-        start = None if position else plan.init
-        if init is not None:
-            start = _types.encoded(number(init, "init"), plan.result, "init")
+        start = None if position and init is None else plan.start(None if init is None else number(init, "init"))
         try:
-            self._handle = _core.stream_create(plan.op, plan.read.code, plan.result.code, position, start, reverse)
+            self._handle = _core.stream_create(plan.op, plan.read.code, plan.written.code, position, start, reverse)
         except ValueError as error:
             raise reworded(error, "chunk") from None
 
@@ -48,7 +50,12 @@ class Stream:
         self._op = op
         self._type = type_of(dtype, "dtype is")
         wanted = None if out_dtype is None else type_of(out_dtype, "out_dtype is")
-        self._plan = _types.plan(op, self._type, wanted, None)
+        plan = _types.plan(op, self._type, wanted, None)
+        self._read = plan.read
+        # A saved state has its types in it, and has always taken bools as int8.
+        self._plan = replace(
+            plan, read=I8 if plan.read is BOOL else plan.read, written=I8 if plan.result is BOOL else plan.written
+        )
         self._lock = threading.Lock()
 
     @property
@@ -63,26 +70,46 @@ class Stream:
         if x.type is self._type:
             return x
         if isinstance(chunk, PLAIN):
-            with np.errstate(invalid="ignore"):
-                converted = x.converted(self._type)
-            if self._type.kind == _types.FLOAT or np.array_equal(converted.array, x.array):
+            converted = x.converted(self._type)
+            if self._type.kind == _types.FLOAT:
+                is_whole = np.array_equal(np.isinf(converted.array), np.isinf(x.array))
+            else:
+                is_whole = converted.array.tolist() == x.array.tolist()
+            if is_whole:
                 return converted
         raise TypeError(f"chunk has dtype {x.type.name}, but the stream takes {self._type.name}")
 
+    def _factors(self, x: Operand, factors: Any) -> Any:
+        """An array of factors is read in the chunks' type, which must not round it more than the accumulator would."""
+        if factors is None or isinstance(factors, NUMBERS):
+            return factors
+        given, read = x.companion(factors, "factors"), self._plan.read
+        if given.array.ndim and given.type is not read and read is not self._plan.accumulator:
+            kept = given.converted(read).converted(self._plan.accumulator).array
+            if ((kept != given.converted(self._plan.accumulator).array) & (kept == kept)).any():
+                raise TypeError(
+                    f"factors has dtype {given.type.name}, and would be rounded to the chunks' {read.name}. "
+                    f"Use a stream and chunks of {self._plan.accumulator.name}"
+                )
+        return given
+
     def _call(self, scan: bool, chunk: Any, factors: Any, out: Any) -> Call:
-        call = Call(scan, self._operand(chunk), out)
+        x = self._operand(chunk)
+        call = Call(scan, x.converted(BOOL) if self._read is BOOL else x, out)
+        call.longest = items = math.prod(x.array.shape)
         if call.out:
             _types.check_holds(call.out.type, self._plan.result)
-        call.follow(self._plan, factors)
+            self._plan.check_index(call.out.type, self.position + items - 1)
+        call.follow(self._plan, self._factors(x, factors))
         call.options["stream"] = self._handle
-        call.shape = (math.prod(call.x.array.shape),) if scan else ()
+        call.shape = (items,) if scan else ()
         return call
 
     def add(self, chunk: Array, *, factors: Array | None = None) -> None:
         """Takes the next items, in row-major order. `factors` is for the operator "affine"."""
         call = self._call(False, chunk, factors, None)
         with self._lock:
-            call.run(device_for(call.x, None, None), None)
+            call.run(None)
 
     def reduce(self, chunk: Array = (), *, factors: Array | None = None) -> Any:
         """Takes the next items, if any, and gives the result so far."""
@@ -90,7 +117,7 @@ class Stream:
             factors = 1
         call = self._call(False, chunk, factors, None)
         with self._lock:
-            return call.finish(device_for(call.x, None, None))
+            return call.finish()
 
     def scan(
         self, chunk: Array, out: Array | None = None, *, exclusive: bool = False, factors: Array | None = None
@@ -99,7 +126,7 @@ class Stream:
         call = self._call(True, chunk, factors, out)
         call.options["exclusive"] = exclusive
         with self._lock:
-            return call.finish(device_for(call.x, None, None))
+            return call.finish()
 
     def merge(self, other: "Stream") -> None:
         """Adds what `other` has seen. One must start where the other ends, except with the operator "exact"."""
@@ -126,6 +153,10 @@ class Stream:
         op, dtype, out_dtype, saved = state
         self._choose(op, dtype, out_dtype)
         self._handle = _core.stream_load(saved)
+        if op == "exact" and saved[_IN_TYPE] != self._plan.read.code:
+            # Release 0.1 rounded the chunks to out_dtype. An exact state is the same for every type of input.
+            state_now = saved[:_IN_TYPE] + bytes([self._plan.read.code]) + saved[_IN_TYPE + 1 : -_CHECKSUM]
+            self._handle = _core.stream_load(state_now + zlib.crc32(state_now).to_bytes(_CHECKSUM, "little"))
 
     def __repr__(self) -> str:
         return f"<Stream {self._op} of {self._type.name} into {self._plan.result.name}, at position {self.position}>"

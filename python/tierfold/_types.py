@@ -1,11 +1,12 @@
 """Operators and item types, and the types in which an operator reads and writes. The rules are NumPy's."""
 
-import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
+
+from . import _core
 
 # In the order of tier_op, which counts from 1.
 Operator: TypeAlias = Literal[
@@ -29,7 +30,7 @@ class Type:
 TYPES = {
     item.name: item
     for item in [
-        Type("bool", 1, BOOLEAN, 1),
+        Type("bool", 14, BOOLEAN, 1),
         *(Type(f"int{8 << i}", 1 + i, SIGNED, 1 << i) for i in range(4)),
         *(Type(f"uint{8 << i}", 5 + i, UNSIGNED, 1 << i) for i in range(4)),
         Type("float16", 9, FLOAT, 2),
@@ -38,7 +39,7 @@ TYPES = {
         Type("float64", 12, FLOAT, 8),
     ]
 }
-BOOL, I64, U64 = TYPES["bool"], TYPES["int64"], TYPES["uint64"]
+BOOL, I8, U8, I64, U64 = (TYPES[name] for name in ("bool", "int8", "uint8", "int64", "uint64"))
 BF16, F32, F64 = TYPES["bfloat16"], TYPES["float32"], TYPES["float64"]
 
 _seen: dict[object, Type] = {}
@@ -72,7 +73,27 @@ class Plan:
     op: int
     read: Type  # an input of another type is first converted to this
     result: Type
-    init: bytes | None = None  # where none is given
+    written: Type  # what the library takes the result for
+    accumulator: Type  # a Python number is rounded to this, and no further
+    init: bool | None = None  # where none is given
+
+    def can_index(self, out: Type, index: int) -> bool:
+        """Whether `out` holds the results of argmin or argmax up to this one. Other operators give no indices."""
+        digits = {"float16": 11, "bfloat16": 8, "float32": 24, "float64": 53}.get(out.name, 8 * out.size - 1)
+        return self.op not in (OPERATORS["argmin"], OPERATORS["argmax"]) or index < 1 << digits
+
+    def check_index(self, out: Type, index: int) -> None:
+        if not self.can_index(out, index):
+            raise TypeError(f"out has dtype {out.name}, which cannot hold every index up to {index}")
+
+    def start(self, init: float | None) -> tuple[bytes, int] | None:
+        """The initial value as the library takes it."""
+        value = self.init if init is None else init
+        if value is None:
+            return None
+        return encoded(value, self.accumulator, "init"), (
+            self.written if self.result is BOOL else self.accumulator
+        ).code
 
 
 def _default_result(op: str, x: Type) -> Type:
@@ -102,6 +123,13 @@ def _reads_directly(op: str, x: Type, result: Type) -> bool:
     return result.kind == (SIGNED if x is BOOL else x.kind) and result.size >= max(x.size, 4)
 
 
+def _accumulator(op: str, result: Type) -> Type:
+    if op == "exact":
+        return F64
+    computes = op in ("sum", "nansum", "prod", "mean", "affine", "logaddexp")
+    return F32 if computes and result.kind == FLOAT and result.size < 4 else result
+
+
 def check_operator(op: object) -> None:
     if not isinstance(op, str):
         raise TypeError(f"op must be the name of an operator, not {type(op).__name__}")
@@ -120,37 +148,30 @@ def plan(op: str, x: Type, dtype: Type | None, out: Type | None) -> Plan:
     result = dtype or _default_result(op, x)
     if needed := _objection(op, result):
         raise TypeError(f"op {op} needs {needed}, but {'dtype is' if dtype else 'x has dtype'} {result.name}")
-    if out and not dtype and promoted(x, out) is out and not _objection(op, out):
+    # An exact sum is rounded once, to whichever type it ends in.
+    if out and not dtype and (op == "exact" or promoted(x, out) is out) and not _objection(op, out):
         result = out
     if out:
         check_holds(out, result)
 
+    if op == "exact":
+        return Plan(OPERATORS[op], x if x.kind == FLOAT else F64, result, result, F64)
     read = x if _reads_directly(op, x, result) else result
     if result is not BOOL:
-        return Plan(OPERATORS[op], read, result)
-    # The library sees bytes, and its results for no items would be neither 0 nor 1.
+        return Plan(OPERATORS[op], read, result, result, _accumulator(op, result))
+    # The library writes bytes, and its results for no items would be neither 0 nor 1.
     if op in ("prod", "and", "min", "nanmin"):
-        return Plan(OPERATORS["and"], read, result, b"\1")
-    return Plan(OPERATORS["xor" if op == "xor" else "or"], read, result, b"\0")
-
-
-def _to_bfloat16(value: float) -> float:
-    if not math.isfinite(value) or abs(value) > 2.0**128:
-        return value
-    last_place = max(math.frexp(value)[1] - 8, -133)
-    return math.copysign(math.ldexp(round(math.ldexp(value, -last_place)), last_place), value)
+        return Plan(OPERATORS["and"], read, result, U8, result, True)
+    return Plan(OPERATORS["xor" if op == "xor" else "or"], read, result, U8, result, False)
 
 
 def encoded(value: float, item: Type, name: str) -> bytes:
     """A number as one item. A float is rounded once, and an integer must fit."""
     try:
         if item.kind == FLOAT:
-            with np.errstate(over="ignore"):
-                if item is BF16:
-                    return np.float32(_to_bfloat16(value)).tobytes()[2:]
-                return np.array(value, item.name).tobytes()
+            return _core.encode(value, item.code)
         if value == int(value) and (item is not BOOL or value in (0, 1)):
             return int(value).to_bytes(item.size, "little", signed=item.kind == SIGNED)
     except (OverflowError, ValueError):
         pass
-    raise ValueError(f"{name} does not fit the result's dtype, {item.name}")
+    raise ValueError(f"{name} does not fit the dtype {item.name}")

@@ -3,24 +3,9 @@
 from typing import Any
 
 from ._arguments import Array, Axis
-from ._devices import device_for
-from ._fold import Call
-from ._operand import Operand
+from ._fold import fold
 from ._shortcut import REDUCES, shortcut
 from ._types import Operator, check_operator
-
-
-def _prepare(call: Call, op: str, axis: Axis, dtype: Any, keepdims: bool, init: Any, factors: Any, **cuts: Any) -> None:
-    call.choose_types(op, dtype, factors)
-    if init is not None:
-        call.start_from(init)
-    given = [name for name, value in cuts.items() if value is not None]
-    if not given:
-        call.along(axis, keepdims)
-    elif others := given[1:] + ["axis"] * (axis is not None) + ["keepdims"] * bool(keepdims):
-        raise ValueError(f"{given[0]} and {others[0]} cannot be given together")
-    else:
-        call.cut(given[0], cuts[given[0]])
 
 
 def reduce(
@@ -55,19 +40,19 @@ def reduce(
     `device` runs host arrays elsewhere, such as on "cuda:0", and `threads` is the most that the CPU uses.
     """
     check_operator(op)
-    plain = device is None and init is segment_length is offsets is heads is keys is factors is threads is None
-    if plain and not return_keys:
-        return REDUCES[op](x, axis, dtype, out, keepdims)
     if return_keys and keys is None:
         raise ValueError("return_keys needs keys")
-    call = Call(False, Operand(x, "x"), out)
-    marks = None if keys is None else call.x.companion(keys, "keys")
-    cuts = {"segment_length": segment_length, "offsets": offsets, "heads": heads, "keys": marks}
-    _prepare(call, op, axis, dtype, keepdims, init, factors, **cuts)
-    where = device_for(call.x, device, threads)
-    if heads is keys is None:
-        return call.finish(where)
-    return call.finish_runs(where, marks if return_keys else None)
+    if device is None and init is segment_length is offsets is heads is keys is factors is threads is None:
+        return REDUCES[op](x, axis, dtype, out, keepdims)
+    cuts: dict[str, Any] = {"segment_length": segment_length, "offsets": offsets, "heads": heads, "keys": keys}
+    options: dict[str, Any] = {
+        "init": init,
+        "factors": factors,
+        "return_keys": return_keys,
+        "device": device,
+        "threads": threads,
+    }
+    return fold(x, axis, dtype, out, keepdims, scan=False, op=op, **options, **cuts)
 
 
 def scan(
@@ -97,8 +82,6 @@ def scan(
     check_operator(op)
     if device is None and init is segment_length is offsets is heads is keys is factors is threads is None:
         return shortcut(True, op, bool(exclusive), bool(reverse))(x, axis, dtype, out, False)
-    call = Call(True, Operand(x, "x"), out)
-    call.options.update(exclusive=exclusive, reverse=reverse)
-    cuts = {"segment_length": segment_length, "offsets": offsets, "heads": heads, "keys": keys}
-    _prepare(call, op, axis, dtype, False, init, factors, **cuts)
-    return call.finish(device_for(call.x, device, threads))
+    cuts: dict[str, Any] = {"segment_length": segment_length, "offsets": offsets, "heads": heads, "keys": keys}
+    options: dict[str, Any] = {"init": init, "factors": factors, "device": device, "threads": threads}
+    return fold(x, axis, dtype, out, scan=True, op=op, exclusive=exclusive, reverse=reverse, **options, **cuts)

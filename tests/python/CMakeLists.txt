@@ -5,16 +5,16 @@ if(NOT TARGET tierfold_python)
   return()
 endif()
 
-set(parts numpy options inputs refusals streams)
+set(parts numpy order options conversions inputs refusals streams)
 if(TIERFOLD_SANITIZE)
   # Python is not built with the sanitizer, and frees little at its exit. test_process.py looks for leaks.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE runtime
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc)
 else()
-  list(APPEND parts process gradients gpu)
+  list(APPEND parts process gradients tracing gpu)
 endif()
 list(TRANSFORM parts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/test_\\0.py")
-tierfold_test_run(python ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 TIERFOLD_COMPILER=${CMAKE_C_COMPILER_ID} ${environment}
+tierfold_test_run(python ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ${environment}
                   COMMAND ${PROJECT_SOURCE_DIR}/scripts/python.sh ${PROJECT_BINARY_DIR}
                           -m pytest -q -rs -p no:cacheprovider -W error ${parts})

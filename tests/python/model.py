@@ -41,13 +41,11 @@ def strided(rng, dtype, rank):
 
 
 def ordered_scan(x, combine=np.add):
-    """The inclusive scan of docs/order.md, along the first axis."""
-    if len(x) < 2:
-        return x.copy()
-    pairs = ordered_scan(combine(x[:-1:2], x[1::2]), combine)
-    result = x.copy()
-    result[1::2] = pairs
-    result[2::2] = combine(pairs[: (len(x) - 1) // 2], x[2::2])
+    """The inclusive scan of docs/order.md, along the first axis. An item takes the nearest block on its left first."""
+    result, places = x.copy(), np.arange(len(x))
+    for size in (1 << level for level in range(len(x).bit_length())):
+        right = places[places & size != 0]
+        result[right] = combine(result[(right & -size) - 1], result[right])
     return result
 
 

@@ -80,6 +80,60 @@ def test_a_call_can_be_captured_in_a_graph(torch):
         assert result[-1].item() == 100_000 * value
 
 
+def test_graphs_may_be_replayed_at_once(torch):
+    x, graphs, results = torch.ones(1 << 24, device="cuda"), [torch.cuda.CUDAGraph() for _ in range(2)], []
+    for graph in graphs:
+        with torch.cuda.graph(graph):
+            results.append(tf.cumsum(x, dtype=torch.int32))
+    streams = [torch.cuda.Stream() for _ in graphs]
+    torch.cuda.synchronize()
+    for graph, stream in list(zip(graphs, streams, strict=True)) * 10:
+        with torch.cuda.stream(stream):
+            graph.replay()
+    torch.cuda.synchronize()
+    for result in results:
+        assert torch.equal(result, torch.arange(1, len(x) + 1, dtype=torch.int32, device="cuda"))
+
+
+def test_a_backward_pass_can_be_captured(torch):
+    tt, graph = module("tierfold.torch"), torch.cuda.CUDAGraph()
+
+    def gradient(x):
+        x = x.detach().requires_grad_()
+        return torch.autograd.grad(tt.sum(tt.logcumsumexp(tt.linear_recurrence(0.9, x))), x)[0]
+
+    x = torch.zeros(5000, device="cuda")
+    gradient(x)
+    with torch.cuda.graph(graph):
+        result = gradient(x)
+    x.normal_()
+    graph.replay()
+    assert_same(result, gradient(x.cpu()))
+
+
+def test_autocast_gives_pytorchs_types(torch):
+    tt, x = module("tierfold.torch"), torch.ones(3, dtype=torch.bfloat16, device="cuda")
+    with torch.autocast("cuda", torch.bfloat16):
+        for name in "sum", "cumsum", "logcumsumexp":
+            assert getattr(tt, name)(x, 0).dtype == getattr(torch, name)(x, 0).dtype
+
+
+def test_streams_that_are_gone_keep_no_memory(cupy):
+    x = cupy.ones(1 << 24, "f4")
+    out = cupy.empty_like(x)
+
+    def free_after(rounds):
+        for _ in range(rounds):
+            for stream in [cupy.cuda.Stream() for _ in range(20)]:
+                with stream:
+                    tf.cumsum(x, out=out)
+            cupy.cuda.Device().synchronize()
+        return cupy.cuda.runtime.memGetInfo()[0]
+
+    assert free_after(3) - free_after(50) < 8 << 20
+    assert out[-1] == len(x)
+
+
 def test_threads_get_their_own_results_and_errors(torch, rng):
     x = values(rng, 100_000, "f4")
     expected, on_gpu = ordered_scan(x), torch.tensor(x, device="cuda")

@@ -1,6 +1,7 @@
 """The forms that an array may take, and that none is copied without need."""
 
 import array
+import collections
 import ctypes
 import tracemalloc
 import types
@@ -17,6 +18,73 @@ def test_python_sequences():
     for x in [1, 2, 3], (1, 2, 3), range(1, 4), [[1], [2], [3]], array.array("h", [1, 2, 3]), [True, 2, np.int8(3)]:
         assert_same(tf.cumsum(x), [1, 3, 6])
     assert_same(tf.sum([]), 0.0)
+
+
+def test_lists_of_large_integers_keep_every_digit():
+    assert_same(tf.sum([1, 2**63]), np.uint64(2**63 + 1))
+    assert_same(tf.sum([[np.uint64(2**60)], np.array([-1])]), np.int64(2**60 - 1))
+    assert_same(tf.reduce([1, 1, 1], keys=(5, 2**63, 2**63 + 1)), [1, 1, 1])
+    assert tf.Stream("sum", "u8").reduce([1, 2**63]) == 2**63 + 1
+    with pytest.raises(TypeError, match="fit neither int64 nor uint64"):
+        tf.sum([-1, 2**63])
+
+
+class Variable:
+    """As netCDF4's."""
+
+    def __init__(self, x):
+        self.x = x
+
+    def __array__(self, dtype=None, copy=None):
+        return self.x
+
+
+class Indexed:
+    """As a variable of several netCDF files."""
+
+    def __init__(self, x):
+        self.x = x
+
+    def __len__(self):
+        return len(self.x)
+
+    def __getitem__(self, index):
+        return self.x[index]
+
+
+def in_netcdf(x):
+    dataset = module("netCDF4").Dataset(f"{id(x)}{x.count()}.nc", "w", diskless=True)
+    variable = dataset.createVariable("x", x.dtype, [dataset.createDimension("t", len(x))])
+    variable[:] = x
+    return variable
+
+
+def in_dask(x):
+    module("dask")
+    return module("dask.array").from_array(x, chunks=2)
+
+
+HOLDERS = {
+    "itself": lambda x: x,
+    "variable": Variable,
+    "indexed": Indexed,
+    "netcdf": in_netcdf,
+    "dask": in_dask,
+    "list": lambda x: [x, x],
+    "items": list,
+    "deep": lambda x: ([Variable(x)], collections.deque([x])),
+}
+
+
+@pytest.mark.filterwarnings("ignore:numpy.ndarray size changed")  # netCDF4's import
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_mask_is_never_dropped(holder):
+    hold = HOLDERS[holder]
+    assert tf.mean(hold(np.ma.masked_array([1.0, 2, 6], False))) == 3
+    x = hold(np.ma.masked_array([1.0, 2, 6], [0, 0, 1]))
+    for call in tf.mean, tf.cumsum, tf.Stream().add, lambda x: tf.linear_recurrence(x, 1), lambda x: tf.scan(1, keys=x):
+        with pytest.raises(TypeError, match="has masked items"):
+            call(x)
 
 
 def test_read_only_and_broadcast(rng):
@@ -130,11 +198,47 @@ def test_other_libraries_come_through_dlpack():
     assert_same(tf.cumsum(WithNamespace(x)).x, [3.0, 5, 6, 6])
 
 
+class Narrowing(OnlyDLPack):
+    """As JAX by default."""
+
+    dtype = np.dtype("i4")
+
+    def __array_namespace__(self):
+        return types.SimpleNamespace(from_dlpack=lambda x: Narrowing(x.astype("i4")), int32=np.int32, int64=np.int64)
+
+
+def test_a_result_stays_numpys_rather_than_be_narrowed():
+    x = Narrowing(np.full(4, 2**30, "i4"))
+    assert_same(tf.sum(x), np.int64(2**32))
+    assert_same(tf.max(x).x, np.int32(2**30))
+
+
+def test_jax():
+    jax = module("jax")
+    with jax.default_device(jax.devices("cpu")[0]):
+        integers, halves = jax.numpy.full(4, 2**30, "int32"), jax.numpy.ones(512, "bfloat16")
+    assert_same(tf.sum(integers), np.int64(2**32))
+    assert_same(tf.mean(integers - 1), np.float64(2**30 - 1))
+    for x, result, expected in (integers, tf.max(integers), 2**30), (halves, tf.sum(halves), 512):
+        assert (type(result), result.dtype, result.device, result.item()) == (type(x), x.dtype, x.device, expected)
+
+
+def test_advice_about_gpus_is_only_for_arrays_on_one():
+    class OnGpu(OnlyDLPack):
+        def __dlpack_device__(self):
+            return 2, 0
+
+    with pytest.raises(TypeError, match="pass it through torch.from_dlpack"):
+        tf.sum(OnGpu(np.ones(2)))
+    with pytest.raises(TypeError, match="^x cannot be read through DLPack(?!.*from_dlpack)"):
+        tf.sum(OnlyDLPack(np.ones(2, ">f4")))
+
+
 @pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="NumPy has versioned capsules from 2.1")
 def test_versioned_capsules_as_cupy_gives_them():
     def scan(x, out):
         lent = [(each.__dlpack__(max_version=(1, 0)), 12) for each in (x, out)]
-        _core.run(_devices.CPU.handle, True, 1, *lent, 0)
+        _core.run(_devices.CPU, None, True, 1, *lent, 0)
 
     x, out = np.arange(6.0).reshape(2, 3)[::-1], np.zeros(6)
     x.flags.writeable = False
@@ -150,5 +254,5 @@ def test_negative_strides_that_lost_their_sign_as_in_cupy():
     pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     tensor = pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
     ctypes.POINTER(ctypes.c_int64).from_address(tensor + 32)[0] = (2**64 - 8) // 8
-    _core.run(_devices.CPU.handle, True, 1, (capsule, 12), (out, 12), 0)
+    _core.run(_devices.CPU, None, True, 1, (capsule, 12), (out, 12), 0)
     assert_same(out, [2.0, 3, 3])

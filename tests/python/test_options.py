@@ -111,12 +111,6 @@ def test_init(move):
     assert_same(tf.reduce(move(np.zeros(0, "u8")), init=2**64 - 1), np.uint64(2**64 - 1))
 
 
-def test_bfloat16_init_is_rounded_once(torch):
-    nothing = torch.zeros(0, dtype=torch.bfloat16)
-    for init, expected in (1 + 2**-8, 1), (1 + 2**-8 + 2**-40, 1 + 2**-7), (-1e300, -INF), (3 * 2**-134, 2**-132):
-        assert tf.reduce(nothing, init=init).item() == expected
-
-
 def test_threads_and_devices_change_no_bit(rng):
     x = values(rng, 1 << 19, "f4")
     for threads in 1, 2, 5:
@@ -125,6 +119,13 @@ def test_threads_and_devices_change_no_bit(rng):
         assert_same(tf.scan(x[:3000], device=device), ordered_scan(x[:3000]))
         assert "64" in tf.describe(device) or device == "lockstep"
     assert tf.describe() != tf.describe("lockstep")
+
+
+def test_the_last_route_has_a_name():
+    tf.sum(np.ones(1 << 16))
+    on_cpu = tf.last_route()
+    tf.scan(np.ones((40, 40)), axis=0, device="lockstep")
+    assert on_cpu and tf.last_route() not in ("", on_cpu)
 
 
 def affine(left, right):

@@ -1,9 +1,9 @@
 """The package among threads and child processes, and over a long life."""
 
 import contextlib
-import os
 import pickle
 import resource
+import shutil
 import subprocess
 import sys
 import threading
@@ -118,28 +118,45 @@ def test_options_streams_and_refusals_leak_nothing(library):
 
 
 CHILDREN = """
-import ctypes, multiprocessing, sys
-import numpy as np
+import ctypes, multiprocessing, os, signal, sys, threading
+
+# By its path, since conda gives its name to LLVM's runtime, which survives a fork.
+gnu = ctypes.CDLL(sys.argv[2], ctypes.RTLD_GLOBAL)
+assert not hasattr(gnu, "__kmpc_fork_call")
 
 def theirs():
-    if "torch" in sys.argv:
-        import torch
-        torch.set_num_threads(2)
-        assert torch.ones(1 << 22).sum() == 1 << 22
-    else:
-        ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+    gnu.GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
 
 def ours():
-    import tierfold
+    import numpy as np, tierfold
     assert tierfold.cumsum(np.ones(1 << 22, "f4"))[-1] == 1 << 22
-    assert tierfold.reduce(np.ones(1 << 22, "f4"), threads=3) == 1 << 22
+    assert tierfold.reduce(np.ones(1 << 22, "f4"), threads=3, dtype="i4") == 1 << 22
 
-def in_child(method, job):
-    child = multiprocessing.get_context(method).Process(target=job, daemon=True)
+def forked(*jobs):
+    def start():
+        if not (child := os.fork()):
+            signal.alarm(60)
+            for job in jobs:
+                job()
+            os._exit(0)
+        assert os.waitpid(child, 0)[1] == 0
+    return start
+
+def started(method):
+    child = multiprocessing.get_context(method).Process(target=ours, daemon=True)
     child.start()
     child.join(60)
     child.kill()
-    assert child.exitcode == 0, (method, job)
+    assert child.exitcode == 0, method
+
+def beside_calls(job):
+    done = threading.Event()
+    caller = threading.Thread(target=lambda: [ours() for _ in iter(done.is_set, True)], daemon=True)
+    caller.start()
+    for _ in range(5):
+        job()
+    done.set()
+    caller.join()
 
 if __name__ == "__main__":
     exec(sys.argv[1])
@@ -147,21 +164,22 @@ if __name__ == "__main__":
 
 
 @pytest.mark.parametrize(
-    "library, story",
+    "story",
     [
-        ("numpy", "ours(); in_child('fork', ours); in_child('spawn', ours); in_child('forkserver', ours); ours()"),
-        ("numpy", "theirs(); in_child('fork', ours); ours(); in_child('fork', theirs); theirs(); ours()"),
-        ("torch", "theirs(); in_child('fork', ours); ours(); theirs(); in_child('fork', ours)"),
+        "theirs(); forked(ours)()",
+        "theirs(); forked(ours, forked(ours), ours)()",
+        "import tierfold; theirs(); forked(forked(ours))(); ours(); theirs()",
+        "ours(); forked(theirs, ours, forked(ours))(); ours()",
+        "ours(); beside_calls(forked(ours))",
+        "theirs(); started('fork'); ours(); started('spawn'); started('forkserver')",
     ],
 )
-def test_children_and_other_users_of_openmp(library, story, tmp_path, monkeypatch):
-    """`theirs` is PyTorch, or else a bare call of GCC's runtime, which PyTorch's wheels share with tierfold."""
-    module(library)
-    if "'fork', theirs" in story and os.environ.get("TIERFOLD_COMPILER", "GNU") != "GNU":
-        pytest.skip("GCC's runtime hangs in a forked child by itself, and only a build that shares it prevents that")
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+@pytest.mark.skipif(not shutil.which("gcc"), reason="there is no gcc to say where GNU OpenMP is")
+def test_children_of_a_user_of_gnu_openmp(story, tmp_path):
+    """That runtime, which PyTorch's wheels bring, waits for ever in a child for threads that only the parent has."""
+    runtime = subprocess.check_output(["gcc", "-print-file-name=libgomp.so.1"], text=True).strip()
     (tmp_path / "story.py").write_text(CHILDREN)
-    subprocess.run([sys.executable, tmp_path / "story.py", story, library], check=True, timeout=300)
+    subprocess.run([sys.executable, tmp_path / "story.py", story, runtime], check=True, timeout=300)
 
 
 def test_importing_loads_no_other_array_library():

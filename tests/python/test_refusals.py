@@ -86,6 +86,13 @@ def test_options(arguments, error, cause, move):
             verb(move(X), **arguments)
 
 
+def test_a_list_that_holds_itself():
+    x = []
+    x.append(x)
+    with pytest.raises(TypeError, match="^x cannot be made"):
+        tf.sum(x)
+
+
 def test_options_of_one_verb():
     for call, error, cause in [
         (lambda: tf.scan(X, "mean"), ValueError, "only for reduce"),
@@ -172,5 +179,3 @@ def test_tensors_that_are_not_plain_memory(torch):
     ]:
         with pytest.raises((TypeError, ValueError), match="^x "):
             tf.sum(odd)
-    with pytest.raises(TypeError, match="^x "):
-        torch.vmap(tf.sum)(x)

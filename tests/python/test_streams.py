@@ -1,14 +1,19 @@
 """Stream: chunks, merges and pickles give the bits of one call."""
 
+import base64
 import copy
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
-from model import assert_same, to_host, values
+from model import assert_same, module, to_host, values
 
 import tierfold as tf
+from tierfold._types import OPERATORS
+
+PICKLES = [line.split() for line in (Path(__file__).parent / "pickles_0.1.0.txt").read_text().splitlines()[2:]]
 
 
 def chunks(rng, x):
@@ -61,13 +66,33 @@ def test_a_copy_goes_its_own_way():
     assert [each.reduce([4]) for each in (copy.copy(stream), copy.deepcopy(stream), stream)] == [7, 7, 7]
 
 
-def test_a_pickle_of_the_first_release_loads():
-    saved = (
-        "8004955f000000000000008c0874696572666f6c64948c0653747265616d949394298194288c0373756d948c07666c6f6174333294"
-        "6805432c74696572666f6c640100010b0b00040000000000000000000300000000000000000040400000404084bb4b0e947494622e"
-    )
-    stream = pickle.loads(bytes.fromhex(saved))
-    assert (stream.position, stream.reduce([4])) == (3, np.float32(10))
+def test_every_operator_has_a_pickle():
+    assert {row[0] for row in PICKLES} == set(OPERATORS)
+
+
+@pytest.mark.parametrize("row", PICKLES, ids=lambda row: "-".join(row[:-1]))
+def test_pickles_of_release_0_1_go_on_as_new_streams_do(row):
+    op, dtype, out_dtype, init, reverse, position, saved = row
+    if dtype == "bfloat16":
+        module("ml_dtypes")
+    x = (np.arange(20) * 37 % 11 / (7 if "float" in dtype else 1) + (dtype != "bool")).astype(dtype)
+    factors = {"factors": 0.75} if op == "affine" else {}
+    options = {"init": None if init == "-" else float(init), "reverse": reverse == "1"}
+    new = tf.Stream(op, dtype, None if out_dtype == "-" else out_dtype, **options)
+    old, start = pickle.loads(base64.b64decode(saved)), int(position)
+    assert old.position == start + 7
+    if options["reverse"]:
+        got, expected = old.scan(x[:-7], **factors), new.scan(x, **factors)[:-7]
+    else:
+        earlier = copy.copy(new)
+        if start:
+            earlier.add(x[:start], **factors)
+            old.merge(earlier)
+        got, expected = old.reduce(x[start + 7 :], **factors), new.reduce(x, **factors)
+    if op == "logaddexp":  # its blocks were rounded to one number each
+        np.testing.assert_allclose(got, expected, rtol=4 * np.finfo(got.dtype).eps)
+    else:
+        assert_same(got, expected)
 
 
 def test_a_refusal_changes_nothing():
@@ -77,6 +102,7 @@ def test_a_refusal_changes_nothing():
         (lambda: stream.add(np.ones(2, "i4")), TypeError, "chunk has dtype int32, but the stream takes int16"),
         (lambda: stream.add([0.5]), TypeError, "chunk has dtype float64"),
         (lambda: stream.add([40000]), TypeError, "chunk has dtype int64"),
+        (lambda: tf.Stream("sum", "f2").add([1e5]), TypeError, "chunk has dtype float64"),
         (lambda: stream.scan([1], np.zeros(2, int)), ValueError, "out has shape"),
         (lambda: stream.scan([1], np.zeros(1, bool)), TypeError, "out has dtype bool"),
         (lambda: stream.merge(later), ValueError, "not neighbours"),
