@@ -4,11 +4,11 @@ target_sources(tierfold_objects PRIVATE
   schedules/columns.c schedules/conversion.c schedules/long_vector.c schedules/ragged.c schedules/rows.c)
 # The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.
 set(kernel_flags $<$<CONFIG:Release>:-O2>)
-if(TIERFOLD_SANITIZE) # These checks double the compile time of unrolled code, and add little to the one for bounds.
-  list(APPEND kernel_flags -fno-sanitize-address-use-after-scope
-       -fno-sanitize=null,nonnull-attribute,object-size,pointer-overflow)
-endif()
 set_source_files_properties(${kernels} TARGET_DIRECTORY tierfold_objects PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
+# All operators share their vector kernels' source, so AddressSanitizer sees it in one of them.
+list(FILTER kernels INCLUDE REGEX /float_sum)
+set_source_files_properties(${kernels} TARGET_DIRECTORY tierfold_objects PROPERTIES
+                            COMPILE_DEFINITIONS TIER_SANITIZES_VECTORS)
 
 # The loops of simd/ are compiled once per instruction set. simd/choose.c tests for the same features.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

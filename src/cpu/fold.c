@@ -19,7 +19,8 @@ TIER_OUTLINE float sum_bf16(const tier_cpu_run *run, const char *in, int64_t cou
 void tier_fold_items(const tier_cpu_run *run, const char *in, int64_t count, int64_t place, void *item) {
   int64_t index = 0;
   const tier_fold *fold = &run->fold;
-  uint64_t bits = fold->kind == TIER_FOLD_PAIRS ? tier_bits_f32(sum_bf16(run, in, count)) : run->isa->fold(fold, in, count, &index);
+  uint64_t bits =
+      fold->kind == TIER_FOLD_PAIRS ? tier_bits_f32(sum_bf16(run, in, count)) : run->isa->fold(fold, in, count, &index);
   if (fold->kind != TIER_FOLD_SUM && fold->kind != TIER_FOLD_PAIRS && fold->size < run->input.size)
     bits = run->input.type == TIER_F32   ? tier_bits_f32(tier_widen_f32(fold->type, bits))
            : run->input.type == TIER_F64 ? tier_bits_f64(tier_widen_f64(fold->type, bits))

@@ -14,7 +14,7 @@
 
 enum {
   MOST_THREADS = 1024,
-  SPINS = 1000,      /* between two offers of the core to other threads */
+  SPINS = 1000,     /* between two offers of the core to other threads */
   AWAKE_NS = 200000 /* after its work a thread waits this long for more, since waking it takes a tenth of that */
 };
 

@@ -1,4 +1,5 @@
-/* From a plan to its schedule: what the kernels can take as it lies, which route serves the job, and on how many threads. */
+/* From a plan to its schedule: what the kernels can take as it lies, which route serves the job, and on how many
+ * threads. */
 #include <tierfold/kernels/cpu/cache.h>
 
 #include "core/device.h"
@@ -78,18 +79,22 @@ static void prepare_fold(tier_cpu_run *run) {
   if (fastest.stride != job->in.size || fastest.extent < SHORTEST_FOLDED_RUN) return;
   /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
   const bool is_signed = is_narrow ? tier_is_signed(job->in.type) : !__builtin_parityll(job->form.flip);
-  run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size, is_signed, job->form.flip & 1, !(job->form.nan_key & 1), run->is_far};
+  run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size,
+                          is_signed,     job->form.flip & 1,    !(job->form.nan_key & 1),
+                          run->is_far};
 }
 
 static void prepare_arrays(tier_cpu_run *run) {
   const tier_job *job = run->job;
-  run->reads_directly = is_dense(&job->in, run->input) && !job->reverse && (!job->second.data || is_dense(&job->second, run->input));
+  run->reads_directly =
+      is_dense(&job->in, run->input) && !job->reverse && (!job->second.data || is_dense(&job->second, run->input));
   run->writes_past_cache = false;
   run->fold.kind = TIER_FOLD_NONE;
   if (tier_is_scan(job)) {
     run->writes_past_cache = job->items >= FEWEST_PAST_CACHE && job->in.data != job->out.data &&
                              run->plan->adjoining + job->items * job->outer >= PAST_CACHE_BYTES / job->out.size;
-    run->writes_directly = is_dense(&job->out, run->output) && !job->exclusive && !job->reverse && !run->writes_past_cache;
+    run->writes_directly =
+        is_dense(&job->out, run->output) && !job->exclusive && !job->reverse && !run->writes_past_cache;
     return;
   }
   run->writes_directly = tier_holds(&job->out, run->output);

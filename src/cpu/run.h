@@ -108,8 +108,8 @@ void tier_write_results(const tier_segment *segment, char *outputs);
 /* Does the job's work on a segment. */
 void tier_run_segment(const tier_segment *segment, int threads);
 
-/* The same on several short rows; or, with `bounds`, on `lines` neighbouring segments of one line. They must fit a tile,
- * unless they need no stage. */
+/* The same on several short rows; or, with `bounds`, on `lines` neighbouring segments of one line. They must fit a
+ * tile, unless they need no stage. */
 void tier_run_batch(const tier_segment *batch, const int64_t *bounds);
 
 /* Whether the job's segments may be run in batches, and whether such batches need a stage. */

@@ -25,7 +25,8 @@ static int64_t fold_block(const tier_segment *segment, tier_carry *carry, int64_
   const int level = tier_next_block(carry->count, count, closes, &count);
   if (count * job->in.size < (adds_pairs ? 512 : TIER_FEWEST_FOLDED)) return 0;
   tier_value item;
-  tier_fold_items(run, segment->in + tier_offset_of(job, &job->in.items, first), count, job->position + from, item.bytes);
+  tier_fold_items(run, segment->in + tier_offset_of(job, &job->in.items, first), count, job->position + from,
+                  item.bytes);
   tier_push(run->plan, carry, level, item.bytes);
   return count;
 }
@@ -48,14 +49,16 @@ static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t 
   }
 }
 
-/* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them, which
- * did not fill a line, go just before the tile. With the last tile, all is written. */
-static void pass_on(const tier_cpu_run *run, tier_cpu_lines *waiting, char *direct, char *outputs, int64_t bytes, bool is_last) {
+/* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them,
+ * which did not fill a line, go just before the tile. With the last tile, all is written. */
+static void pass_on(const tier_cpu_run *run, tier_cpu_lines *waiting, char *direct, char *outputs, int64_t bytes,
+                    bool is_last) {
   if (waiting->bytes) run->isa->copy_past_cache(waiting->to, waiting->from, waiting->bytes);
   char *to = waiting->to + waiting->bytes;
   if (to < direct) memcpy(outputs - (direct - to), waiting->from + waiting->bytes, (size_t)(direct - to));
   const char *from = outputs - (direct - to);
-  const int64_t rest = direct + bytes - to, head = is_last ? rest : tier_least(rest, (int64_t)(-(uintptr_t)to % TIER_CACHE_LINE));
+  const int64_t rest = direct + bytes - to,
+                head = is_last ? rest : tier_least(rest, (int64_t)(-(uintptr_t)to % TIER_CACHE_LINE));
   if (head) run->isa->copy_past_cache(to, from, head);
   if (is_last) tier_fence_stores();
   *waiting = (tier_cpu_lines){to + head, from + head, (rest - head) & -TIER_CACHE_LINE};
@@ -81,7 +84,8 @@ static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t fr
     tier_cpu_span span;
     tier_read_span(&span, segment, from, count, &stage);
     const bool is_last = from + count == to, shifts_directly = shift && !waiting.to;
-    char *direct = shifts_directly && (is_last || !is_apart) ? NULL : tier_direct_outputs(segment, from, count + shifts_directly);
+    char *direct =
+        shifts_directly && (is_last || !is_apart) ? NULL : tier_direct_outputs(segment, from, count + shifts_directly);
     char *outputs = direct && !waiting.to ? direct : results->bytes + TIER_CACHE_LINE;
     span.items.out = outputs + shift;
     span.waiting = &waiting;
@@ -160,8 +164,10 @@ TIER_INLINE void run_segment(const tier_segment *segment, int threads) {
   if (is_one_call && !folds && tier_has_batches(run) && run->reads_directly && run->writes_directly) {
     const int64_t skipped = segment->begin * run->input.size;
     tier_cpu_span span;
-    tier_start_span(&span, run, (tier_cpu_items){segment->in + skipped, segment->second + skipped,
-                                     segment->out + (scans ? segment->begin * run->output.size : 0), segment->count, run->job->position});
+    tier_start_span(&span, run,
+                    (tier_cpu_items){segment->in + skipped, segment->second + skipped,
+                                     segment->out + (scans ? segment->begin * run->output.size : 0), segment->count,
+                                     run->job->position});
     (scans ? run->vectors->scan : run->vectors->reduce)(&span, plan->carry);
     if (!scans && plan->carry && segment->out) tier_put_result(plan, plan->carry, segment->out);
   } else if (is_one_call && folds && run->fold.kind != TIER_FOLD_PAIRS && !plan->carry && !run->job->in.items.count) {

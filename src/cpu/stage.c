@@ -29,7 +29,8 @@ static void copy(const tier_cpu_run *run, const tier_grid *to, const tier_grid *
   run->isa->copy(to->data, to->strides, from->data, from->strides, to->element.size, count, lines);
 }
 
-static void convert(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output) {
+static void convert(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines,
+                    bool is_output) {
   alignas(64) char gathered[TIER_TILE_BYTES], converted[TIER_TILE_BYTES];
   const tier_grid source = is_dense(&from, count, lines) ? from : dense_grid(gathered, from.element, count);
   const tier_grid target = is_dense(&to, count, lines) ? to : dense_grid(converted, to.element, count);
@@ -81,7 +82,8 @@ void tier_transfer(const tier_cpu_run *run, const tier_view *view, char *line, i
       grid.strides[1] = length * grid.strides[0];
     }
     if (run->is_far && !writes) prefetch(&array, length, lines * runs);
-    tier_move(run, writes ? array : grid, writes ? grid : array, length, lines * runs, writes || job->verb == TIER_VERB_CONVERT);
+    tier_move(run, writes ? array : grid, writes ? grid : array, length, lines * runs,
+              writes || job->verb == TIER_VERB_CONVERT);
     first += length * runs;
     grid.data += length * runs * grid.strides[0];
   }
@@ -94,7 +96,7 @@ static int64_t first_item(const tier_segment *segment, int64_t from, int64_t cou
 
 /* Where those items lie, if it is as the kernels need them. */
 TIER_INLINE char *find_direct(const tier_segment *segment, const tier_view *view, tier_element element, char *line,
-                         int64_t line_step, int64_t from, int64_t count) {
+                              int64_t line_step, int64_t from, int64_t count) {
   const tier_job *job = segment->run->job;
   if (!tier_holds(view, element)) return NULL;
   const tier_dimension fastest = tier_fastest(job, &view->items);
@@ -128,7 +130,7 @@ static void stage_items(const tier_segment *segment, const tier_view *view, tier
 }
 
 TIER_INLINE const char *read_view(const tier_segment *segment, const tier_view *view, char *line, int64_t line_step,
-                             int64_t from, int64_t count, tier_tile *tile, int64_t *pitch) {
+                                  int64_t from, int64_t count, tier_tile *tile, int64_t *pitch) {
   const tier_element element = segment->run->input;
   const char *direct = find_direct(segment, view, element, line, line_step, from, count);
   *pitch = direct ? direct_pitch(segment, view, line_step) : staged_pitch(segment, element, count);
@@ -146,7 +148,8 @@ void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t fr
   span->lines = segment->lines;
   span->second_pitch = 0;
   span->out_pitch = direct_pitch(segment, &job->out, segment->out_step);
-  span->items.in = read_view(segment, &job->in, segment->in, segment->in_step, from, count, &stage->in, &span->in_pitch);
+  span->items.in =
+      read_view(segment, &job->in, segment->in, segment->in_step, from, count, &stage->in, &span->in_pitch);
   span->is_far &= span->items.in != stage->in.bytes;
   if (job->second.data)
     span->items.second = read_view(segment, &job->second, segment->second, segment->second_step, from, count,

@@ -79,17 +79,17 @@ TIER_INLINE TIER_OWN(output) TIER_OWN(finish)(const tier_form *form, TIER_OWN(it
 #endif
 }
 
-static inline void TIER_OWN(load_one)(const tier_form *form, const void *input, void *item) {
+TIER_HOST_UNFUSED static inline void TIER_OWN(load_one)(const tier_form *form, const void *input, void *item) {
   TIER_OWN(input) second;
   __builtin_memset((void *)&second, 0, sizeof second);
   *(TIER_OWN(item) *)item = TIER_OWN(load)(form, *(const TIER_OWN(input) *)input, second, 0);
 }
 
-static inline void TIER_OWN(combine_one)(const void *left, const void *right, void *result) {
+TIER_HOST_UNFUSED static inline void TIER_OWN(combine_one)(const void *left, const void *right, void *result) {
   *(TIER_OWN(item) *)result = TIER_OWN(combine)(*(const TIER_OWN(item) *)left, *(const TIER_OWN(item) *)right);
 }
 
-static inline void TIER_OWN(finish_one)(const tier_form *form, const void *item, int64_t count, void *output) {
+TIER_HOST_UNFUSED static inline void TIER_OWN(finish_one)(const tier_form *form, const void *item, int64_t count, void *output) {
   *(TIER_OWN(output) *)output = TIER_OWN(finish)(form, *(const TIER_OWN(item) *)item, count);
 }
 

@@ -25,7 +25,6 @@ static int64_t start_of(const blocks *all, int64_t task) {
   return task > all->count + 1 ? all->segment->count : task ? all->first + ((task - 1) << all->level) : 0;
 }
 
-
 static void total_block(const blocks *all, int64_t task, char *total) {
   const int64_t size = all->segment->slot_size;
   alignas(64) char slots[(all->level + 1) * size];

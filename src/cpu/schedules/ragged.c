@@ -1,5 +1,5 @@
-/* Segments of any lengths. Work is shared out by items: they are cut into equal windows, and a thread takes the segments
- * that start in a window. A segment longer than a window is put off, and later gets all the threads. */
+/* Segments of any lengths. Work is shared out by items: they are cut into equal windows, and a thread takes the
+ * segments that start in a window. A segment longer than a window is put off, and later gets all the threads. */
 #include "core/error.h"
 #include "cpu/pool.h"
 #include "cpu/run.h"
@@ -68,7 +68,8 @@ static int64_t find_heads(const windows *all, int64_t begin, int64_t end, int64_
   int64_t found = 0;
   uint64_t bits[STRETCH / 64];
   for (; begin < end && found < room; begin += STRETCH) {
-    const int64_t count = tier_least(STRETCH, end - begin), marked = all->run->isa->mark_heads(all->cuts, begin, count, bits);
+    const int64_t count = tier_least(STRETCH, end - begin),
+                  marked = all->run->isa->mark_heads(all->cuts, begin, count, bits);
     if (!heads) found += marked;
     for (int64_t i = 0; heads && marked && i < count; i += 64)
       for (uint64_t word = bits[i / 64]; word && found < room; word &= word - 1)

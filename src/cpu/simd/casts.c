@@ -42,7 +42,9 @@ TIER_INLINE uint32_t saturate_f32(float x) {
 }
 
 TIER_INLINE uint64_t cast_one(int from_type, int to_type, bool is_output, uint64_t bits) {
-  if (!is_output) return to_type == TIER_F32 ? tier_bits_f32(tier_widen_f32(from_type, bits)) : tier_bits_f64(tier_widen_f64(from_type, bits));
+  if (!is_output)
+    return to_type == TIER_F32 ? tier_bits_f32(tier_widen_f32(from_type, bits))
+                               : tier_bits_f64(tier_widen_f64(from_type, bits));
   if (from_type == TIER_I32 && to_type == TIER_F32) return tier_bits_f32((float)(int32_t)bits);
   if (from_type == TIER_I64 && to_type == TIER_F32) return tier_bits_f32((float)(int64_t)bits);
   if (from_type == TIER_F32 && to_type == TIER_I32) return saturate_f32(tier_from_bits_f32((uint32_t)bits));
@@ -55,7 +57,8 @@ TIER_INLINE void cast_loop(int to_type, char *to, int from_type, const char *fro
   const int64_t done = has_halves ? cast_halves(to_type == TIER_F32, is_output, to, from, count) : 0;
 #pragma omp simd
   for (int64_t i = done; i < count; i++)
-    tier_write_bits(to + i * to_size, to_size, cast_one(from_type, to_type, is_output, tier_read_bits(from + i * from_size, from_size)));
+    tier_write_bits(to + i * to_size, to_size,
+                    cast_one(from_type, to_type, is_output, tier_read_bits(from + i * from_size, from_size)));
 }
 
 TIER_INLINE bool widens_floats(int from, int to) {
@@ -72,9 +75,11 @@ TIER_INLINE bool widens_floats(int from, int to) {
 // clang-format on
 
 #define DEFINE(from_type, to_type)                                                                                     \
-  static void from_type##_to_##to_type(char *to, const char *from, int64_t count, bool is_output) { \
-    if (!is_output && widens_floats(TIER_##from_type, TIER_##to_type)) cast_loop(TIER_##to_type, to, TIER_##from_type, from, count, false); \
-    else cast_loop(TIER_##to_type, to, TIER_##from_type, from, count, true);                                                      \
+  static void from_type##_to_##to_type(char *to, const char *from, int64_t count, bool is_output) {                    \
+    if (!is_output && widens_floats(TIER_##from_type, TIER_##to_type))                                                 \
+      cast_loop(TIER_##to_type, to, TIER_##from_type, from, count, false);                                             \
+    else                                                                                                               \
+      cast_loop(TIER_##to_type, to, TIER_##from_type, from, count, true);                                              \
   }
 #define LIST(from_type, to_type) [TIER_##from_type][TIER_##to_type] = from_type##_to_##to_type,
 DIRECT_PAIRS(DEFINE)

@@ -33,7 +33,8 @@ const tier_isa *tier_choose_first_isa(void) {
   cap most = name && *name ? CAP_BASELINE : CAP_AVX512;
   while (name && *name && most < CAP_COUNT && strcasecmp(name, names[most]) != 0) most++;
   if (most == CAP_COUNT) {
-    tier_private_set_error(TIER_REASON_OTHER, "TIERFOLD_ISA is \"%.40s\", but must be baseline, avx2, avx512 or neon", name);
+    tier_private_set_error(TIER_REASON_OTHER, "TIERFOLD_ISA is \"%.40s\", but must be baseline, avx2, avx512 or neon",
+                           name);
     return NULL;
   }
   const tier_isa *isa = best_within(most);

@@ -42,8 +42,9 @@ static int64_t rank_of(const tier_fold *fold, uint64_t bits) {
   const uint64_t sign = sign_of(fold), magnitude = bits & (sign - 1);
   if (is_nan(fold, bits)) return INT64_MAX;
   const int64_t rank = tier_is_float(fold->type) ? (int64_t)(bits & sign ? -magnitude : magnitude)
-                       : fold->type == TIER_BOOL ? bits != 0
-                                                 : (int64_t)((fold->is_signed ? bits : bits ^ sign) << (64 - 8 * fold->size));
+                       : fold->type == TIER_BOOL
+                           ? bits != 0
+                           : (int64_t)((fold->is_signed ? bits : bits ^ sign) << (64 - 8 * fold->size));
   return fold->is_least ? ~rank : rank;
 }
 
@@ -54,7 +55,8 @@ static bool contains(const tier_fold *fold, const char *in, int64_t bytes, uint6
 /* The bits of floats of one sign sort as integers, by magnitude, with their NaNs last. So the winner is the largest
  * signed integer or the largest unsigned one; or, where all have one sign, it may be the smallest. */
 static uint64_t pick_half(const tier_fold *fold, const char *in, int64_t bytes) {
-  const uint64_t positive = pick_integer16(in, bytes, 0, fold->is_far), negative = pick_integer16(in, bytes, 0x8000, false);
+  const uint64_t positive = pick_integer16(in, bytes, 0, fold->is_far),
+                 negative = pick_integer16(in, bytes, 0x8000, false);
   const uint64_t outer = fold->is_least ? negative : positive;
   if (is_nan(fold, positive) || is_nan(fold, negative)) return 0x7fff;
   return outer >> 15 == fold->is_least ? outer : pick_integer16(in, bytes, 0xffff, false);
@@ -63,14 +65,18 @@ static uint64_t pick_half(const tier_fold *fold, const char *in, int64_t bytes) 
 static uint64_t pick(const tier_fold *fold, const char *in, int64_t bytes) {
   const uint64_t sign = sign_of(fold);
   if (!tier_is_float(fold->type))
-    return BY_SIZE(pick_integer, fold->size)(in, bytes, (fold->is_signed ? 0 : sign) ^ -(uint64_t)fold->is_least, fold->is_far);
+    return BY_SIZE(pick_integer, fold->size)(in, bytes, (fold->is_signed ? 0 : sign) ^ -(uint64_t)fold->is_least,
+                                             fold->is_far);
   if (fold->size == 2) return pick_half(fold, in, bytes);
   bool has_nan;
-  const uint64_t winner = (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, fold->is_far, &has_nan);
+  const uint64_t winner =
+      (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, fold->is_far, &has_nan);
   const uint64_t losing_sign = fold->is_least ? 0 : sign, nan = sign - 1;
   if (has_nan && !fold->skips_nan) return nan;
-  if (has_nan && winner == (tier_infinity_bits(fold->type) | losing_sign) && !contains(fold, in, bytes, winner)) return nan;
-  const bool has_better_zero = winner == losing_sign && fold->kind == TIER_FOLD_BEST && contains(fold, in, bytes, winner ^ sign);
+  if (has_nan && winner == (tier_infinity_bits(fold->type) | losing_sign) && !contains(fold, in, bytes, winner))
+    return nan;
+  const bool has_better_zero =
+      winner == losing_sign && fold->kind == TIER_FOLD_BEST && contains(fold, in, bytes, winner ^ sign);
   return has_better_zero ? winner ^ sign : winner;
 }
 
@@ -150,7 +156,8 @@ TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, c
       for (int at = 0; at < STEP; at += TIER_VECTOR_BYTES)
         add_narrow(bits, is_bool, tier_load_words(in + at) ^ biases, &whole, &odd);
     }
-    for (; i < part; i++, in += TIER_VECTOR_BYTES) add_narrow(bits, is_bool, tier_load_words(in) ^ biases, &whole, &odd);
+    for (; i < part; i++, in += TIER_VECTOR_BYTES)
+      add_narrow(bits, is_bool, tier_load_words(in) ^ biases, &whole, &odd);
     const tier_words pairs = whole - (odd << bits) + odd;
     for (int at = 0; at < 64; at += 2 * bits) total += pairs >> at & (UINT64_MAX >> (64 - 2 * bits));
   }

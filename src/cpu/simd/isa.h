@@ -48,12 +48,13 @@ typedef uint64_t tier_fold_loop(const tier_fold *fold, const char *in, int64_t c
 /* Of whole vectors, into aligned ones. */
 typedef void tier_add_bf16_pairs_loop(float *sums, const char *in, int64_t count, bool is_far);
 
-#define TIER_ISA_LOOPS(X) X(fold) X(add_bf16_pairs) X(copy) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly)
+#define TIER_ISA_LOOPS(X)                                                                                              \
+  X(fold) X(add_bf16_pairs) X(copy) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly)
 
 typedef struct tier_isa {
   const char *description;
-  int index; /* in tier_cpu_kernels.vectors */
-#define TIER_MEMBER(name) tier_##name##_loop *name;
+  int index;                                        /* in tier_cpu_kernels.vectors */
+#define TIER_MEMBER(name) tier_##name##_loop *name; // NOLINT(bugprone-macro-parentheses)
   TIER_ISA_LOOPS(TIER_MEMBER)
 } tier_isa;
 

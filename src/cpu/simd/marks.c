@@ -10,7 +10,8 @@ TIER_INLINE bool any_decrease(const char *marks, int type, int64_t begin, int64_
   int any = 0;
 #pragma omp simd reduction(| : any)
   for (int64_t i = begin; i < end; i++) {
-    const uint64_t offset = tier_read_bits(marks + i * size, size), before = tier_read_bits(marks + (i - 1) * size, size);
+    const uint64_t offset = tier_read_bits(marks + i * size, size),
+                   before = tier_read_bits(marks + (i - 1) * size, size);
     any |= type == TIER_I64   ? (int64_t)offset < (int64_t)before
            : type == TIER_I32 ? (int32_t)offset < (int32_t)before
                               : (uint32_t)offset < (uint32_t)before;
@@ -41,7 +42,8 @@ TIER_INLINE void flag_heads(const char *marks, int size, bool has_keys, uint64_t
 #pragma omp simd
   for (int64_t i = 0; i < count; i++) {
     const uint64_t mark = tier_read_bits(marks + i * size, size);
-    flags[i] = has_keys ? !tier_keys_match(mark, tier_read_bits(marks + (i - 1) * size, size), size, infinity) : mark != 0;
+    flags[i] =
+        has_keys ? !tier_keys_match(mark, tier_read_bits(marks + (i - 1) * size, size), size, infinity) : mark != 0;
   }
 }
 
@@ -69,7 +71,8 @@ int64_t TIER_FOR_ISA(mark_heads)(const tier_cuts *cuts, int64_t begin, int64_t c
     }
     uint64_t word = 0;
     TIER_UNROLL
-    for (int i = 0; i < 64; i += TIER_VECTOR_BYTES) word |= tier_bits_of_bytes(-(tier_bytes)tier_load_words(flags + i)) << i;
+    for (int i = 0; i < 64; i += TIER_VECTOR_BYTES)
+      word |= tier_bits_of_bytes(-(tier_bytes)tier_load_words(flags + i)) << i;
     bits[at / 64] = word;
     found += __builtin_popcountll(word);
   }

@@ -1,5 +1,5 @@
-/* Template: the largest of some numbers of TIER_WIDTH bits, which fill a vector at least. folds.c includes this for each
- * width, with TIER_NUMBER where that width has a float. Reading a number twice changes no maximum, so the last
+/* Template: the largest of some numbers of TIER_WIDTH bits, which fill a vector at least. folds.c includes this for
+ * each width, with TIER_NUMBER where that width has a float. Reading a number twice changes no maximum, so the last
  * vector overlaps the one before it. */
 #define NAMED(name) TIER_JOIN(name, TIER_WIDTH)
 #define INTEGER TIER_JOIN(TIER_JOIN(int, TIER_WIDTH), _t)
@@ -14,7 +14,9 @@ typedef union LANES_OF {
   INTEGER integers[LANES];
 } LANES_OF;
 
-TIER_INLINE INTEGERS NAMED(flipped)(const char *in, uint64_t flip) { return (INTEGERS)tier_load_words(in) ^ (INTEGER)flip; }
+TIER_INLINE INTEGERS NAMED(flipped)(const char *in, uint64_t flip) {
+  return (INTEGERS)tier_load_words(in) ^ (INTEGER)flip;
+}
 
 TIER_INLINE INTEGERS NAMED(larger_integers)(INTEGERS a, INTEGERS b) {
   LANES_OF left = {a}, right = {b};
@@ -70,7 +72,8 @@ typedef TIER_NUMBER FLOATS __attribute__((vector_size(TIER_VECTOR_BYTES)));
 /* Keeps `best` where `other` is a NaN or equal, as one instruction of x86 does. */
 TIER_INLINE FLOATS NAMED(better_floats)(bool least, FLOATS best, FLOATS other) {
 #ifdef __x86_64__
-  return least ? TIER_X86(TIER_JOIN(min_, TIER_SUFFIX))(other, best) : TIER_X86(TIER_JOIN(max_, TIER_SUFFIX))(other, best);
+  return least ? TIER_X86(TIER_JOIN(min_, TIER_SUFFIX))(other, best)
+               : TIER_X86(TIER_JOIN(max_, TIER_SUFFIX))(other, best);
 #else
   const INTEGERS wins = (INTEGERS)(least ? other < best : other > best);
   return (FLOATS)((wins & (INTEGERS)other) | (~wins & (INTEGERS)best));
@@ -107,7 +110,7 @@ TIER_INLINE bool NAMED(lacks_a_lane)(LANE_SET set) { return tier_bits_of_bytes((
  * nothing but NaNs it gives the losing infinity. */
 TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, bool prefetch, bool *has_nan) {
   FLOATS last = (FLOATS)tier_load_words(in + bytes - TIER_VECTOR_BYTES);
-  LANE_SET clean = NAMED(without_nans)((LANE_SET)~(LANE_SET){0}, last, last), also_clean = clean;
+  LANE_SET clean = NAMED(without_nans)((LANE_SET) ~(LANE_SET){0}, last, last), also_clean = clean;
   last = NAMED(better_floats)(least, (FLOATS){0} + (TIER_NUMBER)(least ? INFINITY : -INFINITY), last);
   FLOATS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {

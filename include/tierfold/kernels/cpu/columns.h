@@ -5,7 +5,8 @@ TIER_SIMD_INLINE TIER_PACK *TIER_PART(slot)(const tier_cpu_carries *carries, int
   return (TIER_PACK *)(carries->slots + level * carries->pitch) + (uint64_t)column / TIER_LANES;
 }
 
-TIER_SIMD_INLINE void TIER_PART(push_pack)(const tier_cpu_carries *carries, int64_t column, int level, TIER_PACK total) {
+TIER_SIMD_INLINE void TIER_PART(push_pack)(const tier_cpu_carries *carries, int64_t column, int level,
+                                           TIER_PACK total) {
   for (; carries->count >> level & 1; level++) {
     const TIER_PACK left = *TIER_PART(slot)(carries, level, column);
     TIER_PART(combine)(1, false, &left, &total);
@@ -31,7 +32,8 @@ TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_spa
     TIER_PACK packs[TIER_PACKS];
     TIER_PART(load)(n, true, span, items, is_partial, packs);
     if (!scans) {
-      TIER_PART(push_pack)(carries, column, n > 1 ? TIER_PACK_BITS : 0, TIER_PART(merge)(n > 1 ? TIER_PACK_BITS : 0, false, packs));
+      TIER_PART(push_pack)
+      (carries, column, n > 1 ? TIER_PACK_BITS : 0, TIER_PART(merge)(n > 1 ? TIER_PACK_BITS : 0, false, packs));
       continue;
     }
 

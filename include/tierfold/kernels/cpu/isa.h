@@ -14,7 +14,8 @@
 #else
 #define TIER_SIMD_OPTIONS(width)                                                                                       \
   optimize("fp-contract=off", "no-tree-slp-vectorize", "no-trapping-math", "tree-loop-vectorize",                      \
-           "vect-cost-model=unlimited", "peel-loops", "no-tree-loop-distribute-patterns", "no-tree-vrp", "no-thread-jumps", "no-schedule-insns2", "no-gcse", "no-tree-pre", "no-code-hoisting")
+           "vect-cost-model=unlimited", "peel-loops", "no-tree-loop-distribute-patterns", "no-tree-vrp",               \
+           "no-thread-jumps", "no-schedule-insns2", "no-gcse", "no-tree-pre", "no-code-hoisting")
 #define TIER_PREFER(width) ",prefer-vector-width=" #width
 #define TIER_EACH_LANE _Pragma("GCC ivdep")
 #endif
@@ -25,8 +26,14 @@
 #define TIER_ISA_32 TIER_SIMD_OPTIONS(256), target("avx2,bmi,bmi2" TIER_PREFER(256))
 #define TIER_ISA_64 TIER_SIMD_OPTIONS(512), target("avx2,bmi,bmi2,avx512f,avx512bw,avx512dq,avx512vl" TIER_PREFER(512))
 
-#define TIER_SIMD_INLINE static inline __attribute__((always_inline, unused, TIER_JOIN(TIER_ISA_, TIER_BYTES)))
-#define TIER_SIMD_OUTLINE static __attribute__((noinline, flatten, unused, TIER_JOIN(TIER_ISA_, TIER_BYTES)))
+/* Sanitizers keep those loops from vectorising, and would make a kernel many times as dear to compile. */
+#ifdef TIER_SANITIZES_VECTORS
+#define TIER_SIMD unused, no_sanitize("undefined"), TIER_JOIN(TIER_ISA_, TIER_BYTES)
+#else
+#define TIER_SIMD unused, no_sanitize("address", "undefined"), TIER_JOIN(TIER_ISA_, TIER_BYTES)
+#endif
+#define TIER_SIMD_INLINE static inline __attribute__((always_inline, TIER_SIMD))
+#define TIER_SIMD_OUTLINE static __attribute__((noinline, flatten, TIER_SIMD))
 
 /* Names for one instruction set: of a move, and of a part of the operator's kernels. */
 #define TIER_MOVE(name) TIER_JOIN(tier_##name##_v, TIER_BYTES)
@@ -34,7 +41,16 @@
 #define TIER_VECTOR TIER_MOVE(vector)
 #define TIER_INDICES TIER_MOVE(indices)
 
-#define TIER_VECTORS_IF(condition, bytes) (TIER_OWN(suits_vectors) && (condition) ? &TIER_JOIN(TIER_OWN(vectors), _v##bytes) : NULL)
+/* clang has marked what it may fuse in an operator before any pragma of ours, and fuses all of that wherever the
+ * instruction set can. AVX-512 can, so unless the rest of the program can too, it would round differently. */
+#if defined(__clang__) && !defined(__FMA__) && !defined(TIER_STRICT_FLOAT_FLAGS)
+#define TIER_WIDEST_BYTES 32
+#else
+#define TIER_WIDEST_BYTES 64
+#endif
+
+#define TIER_VECTORS_IF(condition, bytes)                                                                              \
+  (TIER_OWN(suits_vectors) && (condition) ? &TIER_JOIN(TIER_OWN(vectors), TIER_JOIN(_v, bytes)) : NULL)
 
 /* The operator's items on it. */
 #define TIER_CPU_ITEM TIER_OWN(item)
@@ -56,7 +72,8 @@
   }
 #define TIER_EACH_WORD(...)                                                                                            \
   do {                                                                                                                 \
-    TIER_AT_WORD(0, __VA_ARGS__) TIER_AT_WORD(1, __VA_ARGS__) TIER_AT_WORD(2, __VA_ARGS__) TIER_AT_WORD(3, __VA_ARGS__) \
+    TIER_AT_WORD(0, __VA_ARGS__)                                                                                       \
+    TIER_AT_WORD(1, __VA_ARGS__) TIER_AT_WORD(2, __VA_ARGS__) TIER_AT_WORD(3, __VA_ARGS__)                             \
   } while (0)
 
 /* Among the bits of a carry's count, stands for the initial value, which is joined last. */

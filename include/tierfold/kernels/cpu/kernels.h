@@ -6,10 +6,10 @@
 #include "../table.h"
 
 enum {
-  TIER_CPU_GROUP = 8,                      /* vectors that a kernel keeps in registers; along columns, rows */
-  TIER_CPU_MOST_LANES = 16,                /* items in a vector */
-  TIER_CPU_GRAIN = TIER_CPU_GROUP * 16,    /* items that are whole groups on every instruction set */
-  TIER_CPU_ISAS = 3                        /* vectors of 16, 32 and 64 bytes */
+  TIER_CPU_GROUP = 8,                   /* vectors that a kernel keeps in registers; along columns, rows */
+  TIER_CPU_MOST_LANES = 16,             /* items in a vector */
+  TIER_CPU_GRAIN = TIER_CPU_GROUP * 16, /* items that are whole groups on every instruction set */
+  TIER_CPU_ISAS = 3                     /* vectors of 16, 32 and 64 bytes */
 };
 
 /* Neighbouring items of a line. */
@@ -44,8 +44,8 @@ typedef struct tier_cpu_span {
   const void *empty;     /* the output of a segment with no items */
 } tier_cpu_span;
 
-/* The carries of neighbouring columns. Slot l starts at slots + l * pitch, in a layout that only the kernels know, where
- * TIER_CPU_MOST_LANES columns take the room of as many items. */
+/* The carries of neighbouring columns. Slot l starts at slots + l * pitch, in a layout that only the kernels know,
+ * where TIER_CPU_MOST_LANES columns take the room of as many items. */
 typedef struct tier_cpu_carries {
   char *slots;
   int64_t pitch;
@@ -81,8 +81,8 @@ typedef struct tier_cpu_kernels {
   const tier_cpu_vectors *vectors[TIER_CPU_ISAS]; /* NULL for items that do not suit vectors */
 } tier_cpu_kernels;
 
-/* Sets the count of the next aligned block, and returns its level. Where a line `closes` within such a block, its ragged
- * end is taken whole, as level 0. */
+/* Sets the count of the next aligned block, and returns its level. Where a line `closes` within such a block, its
+ * ragged end is taken whole, as level 0. */
 TIER_INLINE int tier_next_block(int64_t position, int64_t rest, bool closes, int64_t *count) {
   const int level = tier_block_level(position, rest);
   const bool is_ragged = closes && rest & (rest - 1) && !(position & (((int64_t)2 << tier_high_bit(rest)) - 1));

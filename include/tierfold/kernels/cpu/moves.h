@@ -19,16 +19,7 @@ TIER_SIMD_INLINE TIER_INDICES TIER_MOVE(ramp)(void) {
 
 /* The words of a where the mask is all ones, and else those of b. */
 TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(choose)(TIER_INDICES mask, TIER_VECTOR a, TIER_VECTOR b) {
-#if TIER_BYTES == 64 && !defined(__clang__) /* GCC would take two instructions for it. */
-  TIER_EACH_LANE
-  for (int i = 0; i < 16; i++) {
-    const uint32_t x = ((tier_word32 *)&a)[i], y = ((tier_word32 *)&b)[i];
-    ((tier_word32 *)&a)[i] = ((tier_word32 *)&mask)[i] ? x : y;
-  }
-  return a;
-#else
   return (TIER_VECTOR)((mask & (TIER_INDICES)a) | (~mask & (TIER_INDICES)b));
-#endif
 }
 
 TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(permute)(TIER_VECTOR a, TIER_INDICES from) {
@@ -39,7 +30,8 @@ TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(permute)(TIER_VECTOR a, TIER_INDICES from
 #endif
 }
 
-/* Indices for permute() across the halves of an AVX2 vector. GCC would make two shuffles of some, if it saw the indices. */
+/* Indices for permute() across the halves of an AVX2 vector. GCC would make two shuffles of some, if it saw the
+ * indices. */
 TIER_SIMD_INLINE TIER_INDICES TIER_MOVE(hidden)(TIER_INDICES from) {
 #if TIER_BYTES == 32 && !defined(__clang__)
   __asm__("" : "+x"(from));
@@ -49,7 +41,9 @@ TIER_SIMD_INLINE TIER_INDICES TIER_MOVE(hidden)(TIER_INDICES from) {
 
 /* The words of a whose index has `bit`, and the others of b. */
 TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(blend)(int bit, TIER_VECTOR a, TIER_VECTOR b) {
-#if TIER_BYTES == 32
+#if TIER_BYTES == 64 && !defined(__clang__)
+  return __builtin_ia32_blendmps_512_mask(b, a, (uint16_t)(0xffff / ((1 << bit) + 1) << bit));
+#elif TIER_BYTES == 32
   return bit == 1   ? __builtin_ia32_blendps256(b, a, 0xaa)
          : bit == 2 ? __builtin_ia32_blendps256(b, a, 0xcc)
                     : __builtin_ia32_blendps256(b, a, 0xf0);
@@ -75,6 +69,17 @@ TIER_SIMD_INLINE uint16_t TIER_MOVE(first)(int words) {
 #else
 TIER_SIMD_INLINE TIER_INDICES TIER_MOVE(first)(int words) { return TIER_MOVE(ramp)() < words; }
 #endif
+
+/* Those words of a, and the others of b. */
+TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(keep_first)(int words, TIER_VECTOR a, TIER_VECTOR b) {
+#if TIER_BYTES == 64 && !defined(__clang__)
+  return __builtin_ia32_blendmps_512_mask(b, a, TIER_MOVE(first)(words));
+#elif TIER_BYTES == 32
+  return __builtin_ia32_blendvps256(b, a, (TIER_VECTOR)TIER_MOVE(first)(words));
+#else
+  return TIER_MOVE(choose)(TIER_MOVE(ramp)() < words, a, b);
+#endif
+}
 
 /* Those words at an address, and zeros after them. */
 TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(load_some)(const char *address, int words) {
@@ -111,7 +116,8 @@ TIER_SIMD_INLINE void TIER_MOVE(store_some)(char *address, int words, TIER_VECTO
 #endif
 
 /* Copies n pieces of a constant number of bytes, so that the compiler can keep them in registers. */
-TIER_SIMD_INLINE void TIER_MOVE(copy)(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int n, int bytes) {
+TIER_SIMD_INLINE void TIER_MOVE(copy)(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int n,
+                                      int bytes) {
   TIER_UNROLL
   for (int64_t v = 0; v < n; v++) {
     if (bytes == TIER_BYTES)
@@ -145,8 +151,8 @@ TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(held)(TIER_VECTOR value) {
   return value;
 }
 
-/* Fills a buffer with n pieces of `bytes`, which lie `pitch` apart. The first has only `words`, and each next one `fewer`
- * than that; the rest is zeros. The buffer has a vector's room after them. */
+/* Fills a buffer with n pieces of `bytes`, which lie `pitch` apart. The first has only `words`, and each next one
+ * `fewer` than that; the rest is zeros. The buffer has a vector's room after them. */
 TIER_SIMD_INLINE void TIER_MOVE(read_some)(char *buffer, const char *from, int64_t pitch, int n, int bytes, int words,
                                            int fewer) {
   TIER_EACH_PIECE
@@ -161,6 +167,7 @@ TIER_SIMD_INLINE void TIER_MOVE(write_some)(const char *buffer, char *to, int64_
   TIER_EACH_PIECE
   for (int v = 0; v < n; v++, buffer += bytes, to += pitch, words -= fewer)
     for (int at = 0; at < bytes; at += TIER_BYTES)
-      TIER_MOVE(store_some)(to + at, (bytes % TIER_BYTES && words > bytes / 4 ? bytes / 4 : words) - at / 4,
-                            *(const TIER_MOVE(unaligned) *)(buffer + at));
+      TIER_MOVE(store_some)
+      (to + at, (bytes % TIER_BYTES && words > bytes / 4 ? bytes / 4 : words) - at / 4,
+       *(const TIER_MOVE(unaligned) *)(buffer + at));
 }

@@ -2,8 +2,11 @@
  *
  * Each function here takes a constant number of packs, up to a group, and has one loop over all their lanes. That runs
  * on arrays of its own, which the compiler then sees through, so that the packs stay in registers. */
-enum { TIER_PART(lanes) = TIER_BYTES / TIER_WORD_SIZE, TIER_PART(lane_bits) = TIER_BYTES / 32 + (TIER_WORD_SIZE == 4 ? 2 : 1),
-TIER_PART(pack_bits) = TIER_WORDS == 1 ? 3 : 2, TIER_PART(packs) = 1 << TIER_PACK_BITS /* in a group */
+enum {
+  TIER_PART(lanes) = TIER_BYTES / TIER_WORD_SIZE,
+  TIER_PART(lane_bits) = TIER_BYTES / 32 + (TIER_WORD_SIZE == 4 ? 2 : 1),
+  TIER_PART(pack_bits) = TIER_WORDS == 1 ? 3 : 2,
+  TIER_PART(packs) = 1 << TIER_PACK_BITS /* in a group */
 };
 
 typedef struct {
@@ -15,23 +18,23 @@ typedef struct {
   TIER_VECTOR words[TIER_WORDS][TIER_PACKS];
 } TIER_PART(arrays);
 
-TIER_SIMD_INLINE void TIER_PART(to_arrays)(int n, const TIER_PACK *packs, TIER_PART(arrays) *arrays) {
+TIER_SIMD_INLINE void TIER_PART(to_arrays)(int n, const TIER_PACK *packs, TIER_PART(arrays) * arrays) {
   TIER_UNROLL
   for (int v = 0; v < n; v++) TIER_EACH_WORD(arrays->words[w][v] = packs[v].words[w]);
 }
 
-TIER_SIMD_INLINE void TIER_PART(to_packs)(int n, const TIER_PART(arrays) *arrays, TIER_PACK *packs) {
+TIER_SIMD_INLINE void TIER_PART(to_packs)(int n, const TIER_PART(arrays) * arrays, TIER_PACK *packs) {
   TIER_UNROLL
   for (int v = 0; v < n; v++) TIER_EACH_WORD(packs[v].words[w] = arrays->words[w][v]);
 }
 
-TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(item_at)(const TIER_PART(arrays) *arrays, int index) {
+TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(item_at)(const TIER_PART(arrays) * arrays, int index) {
   TIER_CPU_ITEM item;
   TIER_EACH_WORD(TIER_SET_WORD(&item, w, TIER_WORD_AT(arrays->words[w], index)));
   return item;
 }
 
-TIER_SIMD_INLINE void TIER_PART(set_item)(TIER_PART(arrays) *arrays, int index, TIER_CPU_ITEM item) {
+TIER_SIMD_INLINE void TIER_PART(set_item)(TIER_PART(arrays) * arrays, int index, TIER_CPU_ITEM item) {
   TIER_EACH_WORD(TIER_SET_WORD(arrays->words[w], index, TIER_WORD_AT(&item, w)));
 }
 
@@ -85,9 +88,10 @@ TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(item_in)(TIER_PACK pack, int lane) {
 
 /* ---- Load, combine, finish ---- */
 
-/* Pack v has `count` - v * TIER_LANES items of a row; or, of columns, `count` items of row v. Other lanes hold what zeros
- * give, or where the operator must not see that, the first item again. */
-TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_span *span, tier_cpu_items items, bool is_partial, TIER_PACK *packs) {
+/* Pack v has `count` - v * TIER_LANES items of a row; or, of columns, `count` items of row v. Other lanes hold what
+ * zeros give, or where the operator must not see that, the first item again. */
+TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_span *span, tier_cpu_items items,
+                                      bool is_partial, TIER_PACK *packs) {
   const int count = (int)items.count;
   enum { SIZE = sizeof(TIER_OWN(input)), BYTES = TIER_LANES * SIZE };
   alignas(64) char inputs[2][TIER_PACKS * BYTES], some[2][TIER_PACKS * BYTES + TIER_BYTES];
@@ -111,9 +115,10 @@ TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_spa
   TIER_PART(arrays) made;
   TIER_EACH_LANE
   for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++)
-    TIER_PART(set_item)(&made, (int)i,
-                        TIER_OWN(load_at)(&form, inputs[0], inputs[1], i,
-                                          items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign)));
+    TIER_PART(set_item)
+    (&made, (int)i,
+     TIER_OWN(load_at)(&form, inputs[0], inputs[1], i,
+                       items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign)));
   TIER_PART(to_packs)(n, &made, packs);
 }
 
@@ -128,7 +133,8 @@ TIER_SIMD_INLINE bool TIER_PART(are_plain)(int n, const TIER_PACK *packs, TIER_P
   TIER_PART(to_arrays)(n, firsts, &a);
   TIER_PART(to_arrays)(n, packs, &b);
   TIER_EACH_LANE
-  for (int i = 0; i < n * TIER_LANES; i++) flaws |= !TIER_ARE_PLAIN(TIER_PART(item_at)(&a, i), TIER_PART(item_at)(&b, i));
+  for (int i = 0; i < n * TIER_LANES; i++)
+    flaws |= !TIER_ARE_PLAIN(TIER_PART(item_at)(&a, i), TIER_PART(item_at)(&b, i));
 #endif
   (void)n, (void)packs, (void)first;
   return !flaws;
@@ -136,14 +142,15 @@ TIER_SIMD_INLINE bool TIER_PART(are_plain)(int n, const TIER_PACK *packs, TIER_P
 
 #ifdef TIER_ARE_PLAIN
 /* For items that are not known to be plain. */
-TIER_SIMD_OUTLINE void TIER_PART(combine_with_care)(int n, const TIER_PART(arrays) *left, TIER_PART(arrays) *right) {
+TIER_SIMD_OUTLINE void TIER_PART(combine_with_care)(int n, const TIER_PART(arrays) * left, TIER_PART(arrays) * right) {
   const int count = n * TIER_LANES;
 #ifdef TIER_PLAIN_IS_RIGHT
   TIER_PART(arrays) plain;
   int flaws = 0;
   TIER_EACH_LANE
   for (int i = 0; i < (count & -TIER_LANES); i++) {
-    const TIER_CPU_ITEM a = TIER_PART(item_at)(left, i), b = TIER_PART(item_at)(right, i), both = TIER_PLAIN_COMBINE(a, b);
+    const TIER_CPU_ITEM a = TIER_PART(item_at)(left, i), b = TIER_PART(item_at)(right, i),
+                        both = TIER_PLAIN_COMBINE(a, b);
     flaws |= !TIER_PLAIN_IS_RIGHT(a, b, both);
     TIER_PART(set_item)(&plain, i, both);
   }
@@ -208,7 +215,8 @@ TIER_SIMD_INLINE void TIER_PART(prepend)(int n, bool are_plain, TIER_PACK left, 
   TIER_PART(combine)(n, are_plain, lefts, right);
 }
 
-/* Writes the outputs of packs that lie as load() has them. `counts` has each item's inputs in a reduce, and else is NULL. */
+/* Writes the outputs of packs that lie as load() has them. `counts` has each item's inputs in a reduce, and else is
+ * NULL. */
 TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_span *span, const TIER_PACK *packs,
                                         const int64_t *counts, tier_cpu_items to, bool is_partial) {
   enum { SIZE = sizeof(TIER_OWN(output)), BYTES = TIER_LANES * SIZE };
@@ -218,11 +226,13 @@ TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_s
   TIER_PART(to_arrays)(n, packs, &items);
   if (counts && form.averages) { /* A loop of its own, so that the other divides nothing. */
     TIER_EACH_LANE
-    for (int i = 0; i < TIER_LANES; i++) TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), counts[i], false, outputs, i);
+    for (int i = 0; i < TIER_LANES; i++)
+      TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), counts[i], false, outputs, i);
 #ifdef TIER_RULES_OUT_NAN
   } else if (n > 1 && !of_columns && TIER_RULES_OUT_NAN(TIER_PART(item_in)(packs[n - 1], TIER_LANES - 1))) {
     TIER_EACH_LANE
-    for (int i = 0; i < n * TIER_LANES; i++) TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), 0, true, outputs, i);
+    for (int i = 0; i < n * TIER_LANES; i++)
+      TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), 0, true, outputs, i);
 #endif
   } else {
     TIER_EACH_LANE

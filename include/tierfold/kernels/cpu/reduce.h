@@ -3,14 +3,15 @@
  * Two packs become one when each pair of neighbours is combined. Repeated, that leaves one pack with the same tree as
  * all that went into it. A ragged end is padded with the neutral item. */
 
-/* Splits two packs into the left and the right items of their pairs. Stages take the cheapest shuffles, and so leave the
- * results out of order. */
+/* Splits two packs into the left and the right items of their pairs. Stages take the cheapest shuffles, and so leave
+ * the results out of order. */
 TIER_SIMD_INLINE void TIER_PART(split)(int stage, TIER_PACK a, TIER_PACK b, TIER_PACK *left, TIER_PACK *right) {
   const TIER_INDICES lane = TIER_PART(lane)();
   const int half = TIER_LANES / 2, bit = 1 << stage;
   if (!stage) TIER_EACH_WORD(a.words[w] = TIER_MOVE(held)(a.words[w]), b.words[w] = TIER_MOVE(held)(b.words[w]));
-  if (TIER_BYTES == 64 && TIER_OWN(commutes)) { /* A pair may come in either order, so one of the two is only a blend. */
-    *left = TIER_PART(choose)((lane & bit) == 0, a, b);
+  if (TIER_BYTES == 64 &&
+      TIER_OWN(commutes)) { /* A pair may come in either order, so one of the two is only a blend. */
+    TIER_EACH_WORD(left->words[w] = TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, b.words[w], a.words[w]));
     *right = TIER_PART(shuffle)(a, b, (lane ^ bit) + (((lane & bit) != 0) & TIER_LANES));
     return;
   }
@@ -64,23 +65,26 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(merge)(int stages, bool in_order, const TIE
   return in_order ? TIER_PART(put_in_order)(stages, packs[0]) : packs[0];
 }
 
-TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(TIER_INDICES is_real, TIER_PACK pack) {
+TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(int count, TIER_PACK pack) {
 #ifdef TIER_NEUTRAL
-  pack = TIER_PART(choose)(is_real, pack, TIER_PART(repeat)(TIER_NEUTRAL));
+  const TIER_PACK neutral = TIER_PART(repeat)(TIER_NEUTRAL);
+  TIER_EACH_WORD(pack.words[w] = TIER_MOVE(keep_first)(count * (TIER_WORD_SIZE / 4), pack.words[w], neutral.words[w]));
 #endif
-  (void)is_real;
+  (void)count;
   return pack;
 }
 
 /* Makes one pack of every 2^stages, in order and in place. There must be room for whole groups. */
 TIER_SIMD_OUTLINE void TIER_PART(merge_all)(TIER_PACK *packs, int count, int stages) {
-  const TIER_PACK neutral = TIER_PART(neutral_beyond)(TIER_PART(lane)() < 0, packs[0]);
   for (; stages > 0; stages -= TIER_PACK_BITS, count >>= TIER_PACK_BITS) {
     const int each = stages < TIER_PACK_BITS ? 1 << stages : TIER_PACKS;
+#ifdef TIER_NEUTRAL
     TIER_ROLLED
-    for (; (count & (each - 1)) != 0; count++) packs[count] = neutral;
+    for (; (count & (each - 1)) != 0; count++) packs[count] = TIER_PART(repeat)(TIER_NEUTRAL);
+#endif
     TIER_PACK *next = packs;
-    for (int v = 0; each == TIER_PACKS && v < count; v += each) *next++ = TIER_PART(merge)(TIER_PACK_BITS, true, packs + v);
+    for (int v = 0; each == TIER_PACKS && v < count; v += each)
+      *next++ = TIER_PART(merge)(TIER_PACK_BITS, true, packs + v);
     for (int v = 0; TIER_PACKS > 4 && each == 4 && v < count; v += each) *next++ = TIER_PART(merge)(2, true, packs + v);
     for (int v = 0; each == 2 && v < count; v += each) *next++ = TIER_PART(merge)(1, true, packs + v);
   }
@@ -90,11 +94,12 @@ TIER_SIMD_OUTLINE void TIER_PART(merge_all)(TIER_PACK *packs, int count, int sta
 TIER_SIMD_INLINE TIER_PACK TIER_PART(load_padded)(const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK pack;
   TIER_PART(load)(1, false, span, items, TIER_PADS, &pack);
-  return TIER_PART(neutral_beyond)(TIER_PART(lane)() < (int)items.count, pack);
+  return TIER_PART(neutral_beyond)((int)items.count, pack);
 }
 
 /* Makes a pack of each group of the items. Where their order changes nothing, it holds only their total. */
-TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given, TIER_PACK *merged) {
+TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given,
+                                                TIER_PACK *merged) {
   const tier_cpu_items items = TIER_OWN(part_of)(span, *given, 0, given->count);
   enum { ITEMS = TIER_PACKS * TIER_LANES, BYTES = ITEMS * sizeof(TIER_OWN(input)) };
   const bool is_far = span->is_far;
@@ -109,14 +114,15 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const
     if (__builtin_expect(is_partial, false)) {
       TIER_UNROLL
       for (int v = 0; v < TIER_PACKS; v++)
-        packs[v] = TIER_PART(neutral_beyond)(TIER_PART(lane)() + v * TIER_LANES < (int)group.count, packs[v]);
+        packs[v] = TIER_PART(neutral_beyond)((int)group.count - v * TIER_LANES, packs[v]);
     }
     *merged++ = TIER_PART(merge)(TIER_PACK_BITS, !TIER_OWN(commutes) || !TIER_OWN(regroups), packs);
   }
 }
 
 /* A pack with the tree of more than a group of items. */
-TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items, TIER_PACK *shrunk) {
+TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items,
+                                              TIER_PACK *shrunk) {
   enum { PART_BITS = 2 * TIER_PACK_BITS, GROUP_LEVEL = TIER_PACK_BITS + TIER_LANE_BITS };
   const int stages = tier_high_bit(items->count - 1) + 1 - GROUP_LEVEL, lower = (stages - 1) / PART_BITS * PART_BITS;
   const int64_t each = (int64_t)1 << (GROUP_LEVEL + lower);
@@ -124,7 +130,8 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const t
   TIER_PACK parts[1 << PART_BITS];
   if (!lower) TIER_PART(shrink_groups)(span, items, parts);
   for (int64_t at = 0, i = 0; lower && i < count; i++, at += each) {
-    const tier_cpu_items part = TIER_OWN(part_of)(span, *items, at, items->count - at < each ? items->count - at : each);
+    const tier_cpu_items part =
+        TIER_OWN(part_of)(span, *items, at, items->count - at < each ? items->count - at : each);
     (part.count > 1 << GROUP_LEVEL ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
   }
   TIER_PART(merge_all)(parts, count, stages - lower);
@@ -132,7 +139,8 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const t
 }
 
 /* A pack with the tree of any items. */
-TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_span *escaping, tier_cpu_items items, TIER_PACK *shrunk) {
+TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_span *escaping, tier_cpu_items items,
+                                        TIER_PACK *shrunk) {
   if (__builtin_expect(TIER_PADS && items.count <= TIER_LANES, true)) {
     *shrunk = TIER_PART(load_padded)(span, items);
     return;
@@ -165,7 +173,8 @@ TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(total_of)(const tier_cpu_span *span, ti
 
 TIER_SIMD_OUTLINE void TIER_PART(reduce)(const tier_cpu_span *span, tier_carry *carry) {
   for (int64_t at = 0, count = span->items.count; at < span->items.count; at += count) {
-    const int level = carry ? tier_next_block(carry->count, span->items.count - at, TIER_PADS && span->closes, &count) : 0;
+    const int level =
+        carry ? tier_next_block(carry->count, span->items.count - at, TIER_PADS && span->closes, &count) : 0;
     TIER_CPU_ITEM total = TIER_PART(total_of)(span, TIER_OWN(part_of)(span, span->items, at, count));
     if (carry) {
       TIER_OWN(cpu_push)(carry, level, total);
@@ -187,7 +196,8 @@ TIER_SIMD_INLINE void TIER_PART(finish_results)(const tier_cpu_span *span, TIER_
 
 #ifdef TIER_NEUTRAL
 /* Makes packs of `wanted` rows from `first`, each of which takes 2^level lanes. */
-TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t first, int wanted, int level, TIER_PACK *packs) {
+TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t first, int wanted, int level,
+                                             TIER_PACK *packs) {
   const int length = (int)span->items.count, lanes = 1 << level;
   const int lines = span->lines - first < wanted ? (int)(span->lines - first) : wanted;
   for (int at = 0; span->is_far && at < length * wanted * (int)sizeof(TIER_OWN(input)); at += TIER_CACHE_LINE)
@@ -200,11 +210,15 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
     TIER_PACK *pack = packs + v;
     int row = 0;
     for (; count >= TIER_LANES && row < lines; row += rows, pack += each)
-      TIER_PART(load)(1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false, pack);
+      TIER_PART(load)
+      (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false,
+       pack);
     for (; count > 0 && row < lines; row += rows, pack += each) {
       TIER_PACK some;
-      TIER_PART(load)(1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, count), true, &some);
-      *pack = TIER_PART(neutral_beyond)(is_real, TIER_PART(permute)(some, from));
+      TIER_PART(load)
+      (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, count),
+       true, &some);
+      *pack = TIER_PART(choose)(is_real, TIER_PART(permute)(some, from), TIER_PART(repeat)(TIER_NEUTRAL));
     }
     TIER_ROLLED
     for (; row < wanted; row += rows, pack += each) *pack = TIER_PART(repeat)(TIER_NEUTRAL);
@@ -231,12 +245,12 @@ TIER_SIMD_INLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, const t
 
 /* Each TIER_LANES segments become 2^stages packs, and those one pack of their totals. */
 TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
-  enum { ROOM = TIER_PACKS * TIER_CPU_MOST_LANES, GROUP_LEVEL = TIER_PACK_BITS + TIER_LANE_BITS };
+  enum { ROOM_BITS = TIER_PACK_BITS + 4, ROOM = 1 << ROOM_BITS };
   const tier_cpu_span span = *given;
   const int64_t length = span.items.count;
   const int level = span.bounds ? TIER_LEVELS : tier_high_bit(2 * length - 1);
   /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
-  const bool are_blocks = level >= TIER_PACK_BITS && level <= GROUP_LEVEL + TIER_PACK_BITS && length == 1 << level &&
+  const bool are_blocks = level >= TIER_PACK_BITS && level <= ROOM_BITS + TIER_PACK_BITS && length == 1 << level &&
                           TIER_OWN(rows_adjoin)(&span) && !(TIER_OWN(commutes) && TIER_OWN(regroups));
   int64_t counts[TIER_LANES];
   for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
@@ -244,10 +258,13 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
     TIER_PACK packs[ROOM];
     const int64_t whole = (span.lines - first) / TIER_LANES;
     const bool adjoin = whole && TIER_OWN(rows_adjoin)(&span);
-    const int stages = are_blocks && whole ? level - TIER_PACK_BITS
-                       : level > GROUP_LEVEL || (level < TIER_LANE_BITS && !adjoin) ? TIER_LANE_BITS : level;
-    const bool shrinks_each = level > GROUP_LEVEL && !(are_blocks && whole);
-    const int most = ROOM / 2 >> stages, results = shrinks_each || !whole || !most ? 1 : whole < most ? (int)whole : most;
+    const int stages = are_blocks && whole                                        ? level - TIER_PACK_BITS
+                       : level > ROOM_BITS || (level < TIER_LANE_BITS && !adjoin) ? TIER_LANE_BITS
+                                                                                  : level;
+    const bool shrinks_each = level > ROOM_BITS && !(are_blocks && whole);
+    const int most = ROOM / 2 >> stages, results = shrinks_each || !whole || !most ? 1
+                                                   : whole < most                  ? (int)whole
+                                                                                   : most;
     bool any_is_empty = false;
     if (shrinks_each) {
       any_is_empty = TIER_PART(shrink_each)(given, &span, first, counts, packs);
@@ -258,7 +275,8 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
       TIER_PART(spread_rows)(&span, first, results * TIER_LANES, stages, packs);
     }
     TIER_PART(merge_all)(packs, results << stages, stages);
-    for (int i = 0; i < results; i++) TIER_PART(finish_results)(&span, packs[i], counts, first + (int64_t)i * TIER_LANES);
+    for (int i = 0; i < results; i++)
+      TIER_PART(finish_results)(&span, packs[i], counts, first + (int64_t)i * TIER_LANES);
     for (int64_t s = first; any_is_empty && s < first + TIER_LANES && s < span.lines; s++)
       if (!counts[s - first]) ((TIER_OWN(output) *)span.items.out)[s] = *(const TIER_OWN(output) *)span.empty;
     first += (int64_t)results * TIER_LANES;

@@ -14,10 +14,13 @@ TIER_SIMD_INLINE void TIER_PART(scan_lanes)(int n, int bit, bool are_plain, TIER
   }
   /* Without masked arithmetic, a blend by a constant is the cheapest. */
   const bool blends = TIER_BYTES < 64 && TIER_PADS;
-  TIER_PART(combine_lanes)(n, are_plain, !blends, (TIER_INDICES)TIER_MOVE(held)((TIER_VECTOR)(TIER_PART(lane)() & bit)), left, both);
+  TIER_PART(combine_lanes)
+  (n, are_plain, !blends, (TIER_INDICES)TIER_MOVE(held)((TIER_VECTOR)(TIER_PART(lane)() & bit)), left, both);
   TIER_UNROLL
   for (int v = 0; v < n; v++)
-    TIER_EACH_WORD(packs[v].words[w] = blends ? TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, both[v].words[w], packs[v].words[w]) : both[v].words[w]);
+    TIER_EACH_WORD(packs[v].words[w] =
+                       blends ? TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, both[v].words[w], packs[v].words[w])
+                              : both[v].words[w]);
 }
 
 /* The packs whose index has `bit` take the last pack of the block before theirs; in a row, its last lane. */
@@ -44,8 +47,8 @@ TIER_SIMD_INLINE void TIER_PART(scan_group)(int n, bool of_columns, bool are_pla
   if (n > 4) TIER_PART(scan_packs)(n, 4, of_columns, are_plain, packs);
 }
 
-/* Scans a group of items, or a smaller block, or the line's end. Where grouping changes nothing, `prefix` stands for the
- * carry and the initial value. */
+/* Scans a group of items, or a smaller block, or the line's end. Where grouping changes nothing, `prefix` stands for
+ * the carry and the initial value. */
 TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_items items, int level,
                                             tier_carry *carry, TIER_CPU_ITEM *prefix) {
   enum { N = TIER_PACKS, BYTES = N * TIER_LANES * sizeof(TIER_OWN(input)) };
@@ -63,7 +66,8 @@ TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_
     TIER_PART(to_arrays)(N, packs, &prefixes);
     total = TIER_PART(item_at)(&prefixes, (int)items.count - 1);
   }
-  const TIER_CPU_ITEM *slots = (const TIER_CPU_ITEM *)carry->slots, *last = TIER_OWN(regroups) ? prefix : (const TIER_CPU_ITEM *)span->init;
+  const TIER_CPU_ITEM *slots = (const TIER_CPU_ITEM *)carry->slots,
+                      *last = TIER_OWN(regroups) ? prefix : (const TIER_CPU_ITEM *)span->init;
   for (int64_t lefts = carry->count; !TIER_OWN(regroups) && lefts; lefts &= lefts - 1) {
     const TIER_CPU_ITEM left = slots[tier_low_bit(lefts)];
 #ifdef TIER_ARE_PLAIN
@@ -114,7 +118,8 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
 TIER_SIMD_INLINE void TIER_PART(scan_short)(int n, const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK packs[TIER_PACKS];
   TIER_PART(load)(n, false, span, items, true, packs);
-  TIER_PART(scan_group)(n, false, TIER_PART(are_plain)(n, packs, TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0))), packs);
+  TIER_PART(scan_group)
+  (n, false, TIER_PART(are_plain)(n, packs, TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0))), packs);
   if (span->init) TIER_PART(prepend)(n, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
   TIER_PART(finish)(n, false, span, packs, NULL, items, true);
 }
@@ -148,20 +153,24 @@ TIER_SIMD_INLINE void TIER_PART(scan_shared)(const tier_cpu_span *span) {
   TIER_INDICES within = TIER_PART(lane)();
   TIER_ROLLED
   for (int row = 1; row < rows; row++) within -= (within >= length) & length;
+  TIER_INDICES from[TIER_LANE_BITS];
+  TIER_UNROLL
+  for (int level = 0; level < TIER_LANE_BITS; level++)
+    from[level] = TIER_PART(lane)() - (within & ((2 << level) - 1)) + (1 << level) - 1;
   for (int64_t row = 0; row < span->lines; row += rows) {
     tier_cpu_items items = TIER_OWN(row_of)(span, row);
     items.count *= span->lines - row < rows ? span->lines - row : rows;
     if (span->is_far) tier_prefetch(items.in, TIER_FAR_AHEAD, 1);
     TIER_PACK pack;
-    TIER_PART(load)(1, false, span, items, true, &pack);
+    TIER_PART(load)(1, false, span, items, items.count < TIER_LANES, &pack);
     const bool are_plain = TIER_PART(are_plain)(1, &pack, TIER_PART(repeat)(TIER_PART(item_in)(pack, 0)));
     TIER_UNROLL
     for (int level = 0; level < TIER_LANE_BITS; level++) {
-      const TIER_PACK left = TIER_PART(permute)(pack, TIER_PART(lane)() - (within & ((2 << level) - 1)) + (1 << level) - 1);
+      const TIER_PACK left = TIER_PART(permute)(pack, from[level]);
       if (level < levels) TIER_PART(combine_lanes)(1, are_plain, true, within & 1 << level, &left, &pack);
     }
     if (span->init) TIER_PART(prepend)(1, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), &pack);
-    TIER_PART(finish)(1, false, span, &pack, NULL, items, true);
+    TIER_PART(finish)(1, false, span, &pack, NULL, items, items.count < TIER_LANES);
   }
 }
 

@@ -1,5 +1,4 @@
 /* Template: the CPU's kernels for the operator that definition.h has just defined. */
-#include "../../detail/unfused.h"
 #include "kernels.h"
 
 #if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
@@ -14,8 +13,8 @@ TIER_INLINE TIER_OWN(item)
 }
 
 /* Narrowing to the widest of its types makes a built-in operator's NaN the canonical one. */
-TIER_INLINE void TIER_OWN(finish_at)(const tier_form *form, TIER_OWN(item) item, int64_t count, bool is_clean, void *out,
-                                     int64_t index) {
+TIER_INLINE void TIER_OWN(finish_at)(const tier_form *form, TIER_OWN(item) item, int64_t count, bool is_clean,
+                                     void *out, int64_t index) {
   const TIER_OWN(output) output = TIER_OWN(finish)(form, item, count);
 #ifdef TIER_NARROW
   if (!is_clean) {
@@ -27,23 +26,24 @@ TIER_INLINE void TIER_OWN(finish_at)(const tier_form *form, TIER_OWN(item) item,
   (void)is_clean;
 }
 
-TIER_UNFUSED static void TIER_OWN(load_each)(const tier_cpu_span *span, void *items) {
+TIER_HOST_UNFUSED static void TIER_OWN(load_each)(const tier_cpu_span *span, void *items) {
   const tier_cpu_items s = span->items;
   for (int64_t i = 0; i < s.count; i++)
     ((TIER_OWN(item) *)items)[i] = TIER_OWN(load_at)(span->form, s.in, s.second, i, s.place + i * span->place_step);
 }
 
-TIER_UNFUSED static void TIER_OWN(combine_each)(const void *left, int64_t left_step, void *right, int64_t right_step,
-                                   int64_t count) {
+TIER_HOST_UNFUSED static void TIER_OWN(combine_each)(const void *left, int64_t left_step, void *right,
+                                                     int64_t right_step, int64_t count) {
   for (int64_t i = 0; i < count; i++) {
     TIER_OWN(item) *item = (TIER_OWN(item) *)right + i * right_step;
     *item = TIER_OWN(combine)(((const TIER_OWN(item) *)left)[i * left_step], *item);
   }
 }
 
-TIER_UNFUSED static void TIER_OWN(finish_each)(const tier_cpu_span *span, const void *items) {
+TIER_HOST_UNFUSED static void TIER_OWN(finish_each)(const tier_cpu_span *span, const void *items) {
   const tier_cpu_items s = span->items;
-  for (int64_t i = 0; i < s.count; i++) TIER_OWN(finish_at)(span->form, ((const TIER_OWN(item) *)items)[i], 0, false, s.out, i);
+  for (int64_t i = 0; i < s.count; i++)
+    TIER_OWN(finish_at)(span->form, ((const TIER_OWN(item) *)items)[i], 0, false, s.out, i);
 }
 
 /* ---- What the vectors of all instruction sets share ---- */
@@ -56,7 +56,8 @@ enum {
   TIER_OWN(cpu_word) = alignof(TIER_CPU_ITEM) >= 8 ? 8 : 4,
 #endif
   TIER_OWN(suits_vectors) = (sizeof(TIER_OWN(input)) | sizeof(TIER_CPU_ITEM) | sizeof(TIER_OWN(output))) % 4 == 0 &&
-                            sizeof(TIER_OWN(input)) <= (size_t)4 * TIER_WORD_SIZE && sizeof(TIER_CPU_ITEM) <= (size_t)4 * TIER_WORD_SIZE &&
+                            sizeof(TIER_OWN(input)) <= (size_t)4 * TIER_WORD_SIZE &&
+                            sizeof(TIER_CPU_ITEM) <= (size_t)4 * TIER_WORD_SIZE &&
                             sizeof(TIER_OWN(output)) <= (size_t)4 * TIER_WORD_SIZE,
   TIER_OWN(cpu_words) = TIER_OWN(suits_vectors) ? sizeof(TIER_CPU_ITEM) / TIER_WORD_SIZE : 1,
 #ifdef TIER_NEUTRAL
@@ -112,6 +113,7 @@ TIER_HOST tier_cpu_items TIER_OWN(segment_of)(const tier_cpu_span *span, int64_t
   return one;
 }
 
+#ifdef __OPTIMIZE__ /* or else they would be slow, and take a great deal of stack */
 #define TIER_BYTES 16
 #include "vectors.h"
 #ifdef __x86_64__
@@ -120,18 +122,21 @@ TIER_HOST tier_cpu_items TIER_OWN(segment_of)(const tier_cpu_span *span, int64_t
 #define TIER_BYTES 64
 #include "vectors.h"
 #endif
+#endif
 
 static inline const struct tier_cpu_kernels *TIER_OWN(cpu_kernels)(void) {
-  static const tier_cpu_kernels kernels = {TIER_OWN(load_each),
-                                           TIER_OWN(combine_each),
-                                           TIER_OWN(finish_each),
-                                           
-#ifdef __x86_64__ /* SSE2 has too little for items of several words to repay their compile time. */
-{TIER_VECTORS_IF(TIER_WORDS == 1, 16), TIER_VECTORS_IF(true, 32), TIER_VECTORS_IF(true, 64)}
-#else
-{TIER_VECTORS_IF(true, 16), NULL, NULL}
+  static const tier_cpu_kernels kernels = {
+    TIER_OWN(load_each),
+    TIER_OWN(combine_each),
+    TIER_OWN(finish_each),
+#if !defined(__OPTIMIZE__)
+    {NULL, NULL, NULL}
+#elif !defined(__x86_64__)
+    {TIER_VECTORS_IF(true, 16), NULL, NULL}
+#else /* SSE2 has too little for items of several words to repay their compile time. */
+    {TIER_VECTORS_IF(TIER_WORDS == 1, 16), TIER_VECTORS_IF(true, 32), TIER_VECTORS_IF(true, TIER_WIDEST_BYTES)}
 #endif
-};
+  };
   return &kernels;
 }
 
