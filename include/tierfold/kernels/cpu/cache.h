@@ -10,13 +10,20 @@ enum {
   TIER_NEAR_AHEAD = 1024 /* bytes that hide the latency of L2 */
 };
 
+/* Before a loop whose length is constant once its function is inlined. clang's plain hint would not wait for that. */
+#ifdef __clang__
+#define TIER_UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define TIER_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 #define TIER_HOST static inline __attribute__((always_inline, unused))
 
 /* Fetches as far as L2, since on Intel's cores a fetch from RAM to L1 holds one of the few buffers that loads
  * need. The address may be past the end of the array, so it is worked out as an integer. */
 TIER_HOST void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
   const uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
     __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
@@ -24,7 +31,7 @@ TIER_HOST void tier_prefetch(const void *base, ptrdiff_t ahead, int bytes) {
 /* Fetches the rest of the way. Stores gain from it most, since they wait for their lines in order. */
 TIER_HOST void tier_prefetch_near(const void *base, ptrdiff_t ahead, int bytes) {
   const uintptr_t address = (uintptr_t)base + (uintptr_t)ahead;
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int i = 0; i < bytes; i += TIER_CACHE_LINE)
     __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 3); // NOLINT(performance-no-int-to-ptr)
 }

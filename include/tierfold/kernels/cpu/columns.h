@@ -26,7 +26,7 @@ TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_spa
     items.place = rows.place;
     const bool is_partial = items.count < TIER_LANES;
     if (span->is_far && column * SIZE % TIER_CACHE_LINE == 0) {
-      TIER_UNROLL
+      TIER_UNROLLED
       for (int v = 0; v < n; v++) tier_prefetch(items.in, ahead + v * span->in_pitch, 1);
     }
     TIER_PACK packs[TIER_PACKS];

@@ -10,7 +10,7 @@
 #ifdef __clang__
 #define TIER_SIMD_OPTIONS(width) min_vector_width(width)
 #define TIER_PREFER(width) ""
-#define TIER_EACH_LANE _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
+#define TIER_EACH_LANE
 #else
 #define TIER_SIMD_OPTIONS(width)                                                                                       \
   optimize("fp-contract=off", "no-tree-slp-vectorize", "no-trapping-math", "tree-loop-vectorize",                      \
@@ -54,6 +54,7 @@
 
 /* The operator's items on it. */
 #define TIER_CPU_ITEM TIER_OWN(item)
+#define TIER_IN_ANY_ORDER (TIER_OWN(commutes) && TIER_OWN(regroups))
 #define TIER_PADS ((bool)TIER_OWN(cpu_pads))
 #define TIER_PACK TIER_PART(pack)
 #define TIER_WORD_SIZE ((int)TIER_OWN(cpu_word)) /* bytes */

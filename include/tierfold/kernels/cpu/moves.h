@@ -112,13 +112,13 @@ TIER_SIMD_INLINE void TIER_MOVE(store_some)(char *address, int words, TIER_VECTO
 #if TIER_BYTES == 16
 #define TIER_EACH_PIECE TIER_ROLLED
 #else
-#define TIER_EACH_PIECE TIER_UNROLL
+#define TIER_EACH_PIECE TIER_UNROLLED
 #endif
 
 /* Copies n pieces of a constant number of bytes, so that the compiler can keep them in registers. */
 TIER_SIMD_INLINE void TIER_MOVE(copy)(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int n,
                                       int bytes) {
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int64_t v = 0; v < n; v++) {
     if (bytes == TIER_BYTES)
       *(TIER_MOVE(unaligned) *)(to + v * to_pitch) = *(const TIER_MOVE(unaligned) *)(from + v * from_pitch);
@@ -151,6 +151,11 @@ TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(held)(TIER_VECTOR value) {
   return value;
 }
 
+/* No more words than a piece has, wherever a mask would not see to that. */
+TIER_SIMD_INLINE int TIER_MOVE(words_in)(int n, int bytes, int words) {
+  return (bytes % TIER_BYTES || n * bytes / 4 > 255) && words > bytes / 4 ? bytes / 4 : words;
+}
+
 /* Fills a buffer with n pieces of `bytes`, which lie `pitch` apart. The first has only `words`, and each next one
  * `fewer` than that; the rest is zeros. The buffer has a vector's room after them. */
 TIER_SIMD_INLINE void TIER_MOVE(read_some)(char *buffer, const char *from, int64_t pitch, int n, int bytes, int words,
@@ -158,7 +163,8 @@ TIER_SIMD_INLINE void TIER_MOVE(read_some)(char *buffer, const char *from, int64
   TIER_EACH_PIECE
   for (int v = 0; v < n; v++, buffer += bytes, from += pitch, words -= fewer)
     for (int at = 0; at < bytes; at += TIER_BYTES)
-      *(TIER_MOVE(unaligned) *)(buffer + at) = TIER_MOVE(load_some)(from + at, words - at / 4);
+      *(TIER_MOVE(unaligned) *)(buffer + at) =
+          TIER_MOVE(load_some)(from + at, TIER_MOVE(words_in)(n, bytes, words) - at / 4);
 }
 
 /* The other way. */
@@ -166,8 +172,6 @@ TIER_SIMD_INLINE void TIER_MOVE(write_some)(const char *buffer, char *to, int64_
                                             int fewer) {
   TIER_EACH_PIECE
   for (int v = 0; v < n; v++, buffer += bytes, to += pitch, words -= fewer)
-    for (int at = 0; at < bytes; at += TIER_BYTES)
-      TIER_MOVE(store_some)
-      (to + at, (bytes % TIER_BYTES && words > bytes / 4 ? bytes / 4 : words) - at / 4,
-       *(const TIER_MOVE(unaligned) *)(buffer + at));
+    for (int at = 0; at < bytes; at += TIER_BYTES) TIER_MOVE(store_some)
+  (to + at, TIER_MOVE(words_in)(n, bytes, words) - at / 4, *(const TIER_MOVE(unaligned) *)(buffer + at));
 }

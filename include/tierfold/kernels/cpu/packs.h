@@ -19,12 +19,12 @@ typedef struct {
 } TIER_PART(arrays);
 
 TIER_SIMD_INLINE void TIER_PART(to_arrays)(int n, const TIER_PACK *packs, TIER_PART(arrays) * arrays) {
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++) TIER_EACH_WORD(arrays->words[w][v] = packs[v].words[w]);
 }
 
 TIER_SIMD_INLINE void TIER_PART(to_packs)(int n, const TIER_PART(arrays) * arrays, TIER_PACK *packs) {
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++) TIER_EACH_WORD(packs[v].words[w] = arrays->words[w][v]);
 }
 
@@ -95,7 +95,7 @@ TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_spa
   const int count = (int)items.count;
   enum { SIZE = sizeof(TIER_OWN(input)), BYTES = TIER_LANES * SIZE };
   alignas(64) char inputs[2][TIER_PACKS * BYTES], some[2][TIER_PACKS * BYTES + TIER_BYTES];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int k = 0; k <= TIER_OWN(takes_second); k++) {
     const char *from = k ? items.second : items.in;
     const int64_t pitch = !of_columns ? (int64_t)BYTES : k ? span->second_pitch : span->in_pitch;
@@ -114,11 +114,10 @@ TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_spa
   const int64_t sign = span->place_step >> 1;
   TIER_PART(arrays) made;
   TIER_EACH_LANE
-  for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++)
-    TIER_PART(set_item)
-    (&made, (int)i,
-     TIER_OWN(load_at)(&form, inputs[0], inputs[1], i,
-                       items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign)));
+  for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++) TIER_PART(set_item)
+  (&made, (int)i,
+   TIER_OWN(load_at)(&form, inputs[0], inputs[1], i,
+                     items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign)));
   TIER_PART(to_packs)(n, &made, packs);
 }
 
@@ -127,7 +126,7 @@ TIER_SIMD_INLINE bool TIER_PART(are_plain)(int n, const TIER_PACK *packs, TIER_P
   int flaws = 0;
 #ifdef TIER_ARE_PLAIN
   TIER_PACK firsts[TIER_PACKS];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++) firsts[v] = first;
   TIER_PART(arrays) a, b;
   TIER_PART(to_arrays)(n, firsts, &a);
@@ -176,7 +175,7 @@ TIER_SIMD_INLINE void TIER_PART(combine_lanes)(int n, bool are_plain, bool has_m
     TIER_PART(to_arrays)(n, right, &rights);
     TIER_PART(combine_with_care)(n, &lefts, &rights);
     TIER_PART(to_packs)(n, &rights, both);
-    TIER_UNROLL
+    TIER_UNROLLED
     for (int v = 0; v < n; v++) right[v] = has_mask ? TIER_PART(choose)(mask != 0, both[v], right[v]) : both[v];
     return;
   }
@@ -185,7 +184,7 @@ TIER_SIMD_INLINE void TIER_PART(combine_lanes)(int n, bool are_plain, bool has_m
   TIER_INDICES masks[TIER_PACKS];
   TIER_PART(to_arrays)(n, left, &a);
   TIER_PART(to_arrays)(n, right, &b);
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n * has_mask; v++) masks[v] = mask;
   TIER_EACH_LANE
   for (int i = 0; i < n * TIER_LANES; i++) {
@@ -210,7 +209,7 @@ TIER_SIMD_INLINE void TIER_PART(combine)(int n, bool are_plain, const TIER_PACK 
 /* The same with one left pack for all. */
 TIER_SIMD_INLINE void TIER_PART(prepend)(int n, bool are_plain, TIER_PACK left, TIER_PACK *right) {
   TIER_PACK lefts[TIER_PACKS];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++) lefts[v] = left;
   TIER_PART(combine)(n, are_plain, lefts, right);
 }

@@ -41,21 +41,21 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(put_in_order)(int stages, TIER_PACK pack) {
 
 TIER_SIMD_INLINE void TIER_PART(halve)(int stage, int n, bool in_order, bool are_plain, TIER_PACK *packs) {
   TIER_PACK left[TIER_PACKS / 2], right[TIER_PACKS / 2];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n / 2; v++) {
     left[v] = packs[v + v];
     right[v] = packs[v + v + 1];
     if (in_order) TIER_PART(split)(stage, left[v], right[v], &left[v], &right[v]);
   }
   TIER_PART(combine)(n / 2, are_plain, left, right);
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n / 2; v++) packs[v] = right[v];
 }
 
 /* Makes one pack of 2^stages. Unless `in_order`, each lane is combined with the same lane of the others. */
 TIER_SIMD_INLINE TIER_PACK TIER_PART(merge)(int stages, bool in_order, const TIER_PACK *given) {
   TIER_PACK packs[TIER_PACKS];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < 1 << stages; v++) packs[v] = given[v];
   const TIER_PACK first = in_order ? TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0)) : packs[0];
   const bool are_plain = TIER_PART(are_plain)(1 << stages, packs, first);
@@ -97,12 +97,13 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(load_padded)(const tier_cpu_span *span, tie
   return TIER_PART(neutral_beyond)((int)items.count, pack);
 }
 
-/* Makes a pack of each group of the items. Where their order changes nothing, it holds only their total. */
+/* Makes a pack of each group of the items; or, where their order changes nothing, one pack of all. */
 TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given,
                                                 TIER_PACK *merged) {
   const tier_cpu_items items = TIER_OWN(part_of)(span, *given, 0, given->count);
   enum { ITEMS = TIER_PACKS * TIER_LANES, BYTES = ITEMS * sizeof(TIER_OWN(input)) };
   const bool is_far = span->is_far;
+  TIER_PACK all = {{{0}}};
   TIER_ROLLED
   for (int64_t at = 0; at < items.count; at += ITEMS) {
     const tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
@@ -112,12 +113,16 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const
     TIER_PACK packs[TIER_PACKS];
     TIER_PART(load)(TIER_PACKS, false, span, group, is_partial, packs);
     if (__builtin_expect(is_partial, false)) {
-      TIER_UNROLL
+      TIER_UNROLLED
       for (int v = 0; v < TIER_PACKS; v++)
         packs[v] = TIER_PART(neutral_beyond)((int)group.count - v * TIER_LANES, packs[v]);
     }
-    *merged++ = TIER_PART(merge)(TIER_PACK_BITS, !TIER_OWN(commutes) || !TIER_OWN(regroups), packs);
+    TIER_PACK one = TIER_PART(merge)(TIER_PACK_BITS, !TIER_IN_ANY_ORDER, packs);
+    if (TIER_IN_ANY_ORDER && at) TIER_PART(combine)(1, false, &all, &one);
+    all = one;
+    if (!TIER_IN_ANY_ORDER) *merged++ = one;
   }
+  if (TIER_IN_ANY_ORDER) *merged = all;
 }
 
 /* A pack with the tree of more than a group of items. */
@@ -146,7 +151,7 @@ TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cp
     return;
   }
   const tier_cpu_items copy = items;
-  if (items.count > (int64_t)TIER_PACKS * TIER_LANES)
+  if (!TIER_IN_ANY_ORDER && items.count > (int64_t)TIER_PACKS * TIER_LANES)
     TIER_PART(shrink_many)(escaping, &copy, shrunk);
   else
     TIER_PART(shrink_groups)(escaping, &copy, shrunk);
@@ -209,10 +214,9 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
     const TIER_INDICES is_real = within < length - v * TIER_LANES;
     TIER_PACK *pack = packs + v;
     int row = 0;
-    for (; count >= TIER_LANES && row < lines; row += rows, pack += each)
-      TIER_PART(load)
-      (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false,
-       pack);
+    for (; count >= TIER_LANES && row < lines; row += rows, pack += each) TIER_PART(load)
+    (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false,
+     pack);
     for (; count > 0 && row < lines; row += rows, pack += each) {
       TIER_PACK some;
       TIER_PART(load)
@@ -251,7 +255,7 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
   const int level = span.bounds ? TIER_LEVELS : tier_high_bit(2 * length - 1);
   /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
   const bool are_blocks = level >= TIER_PACK_BITS && level <= ROOM_BITS + TIER_PACK_BITS && length == 1 << level &&
-                          TIER_OWN(rows_adjoin)(&span) && !(TIER_OWN(commutes) && TIER_OWN(regroups));
+                          TIER_OWN(rows_adjoin)(&span) && !TIER_IN_ANY_ORDER;
   int64_t counts[TIER_LANES];
   for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
   for (int64_t first = 0; first < span.lines;) {

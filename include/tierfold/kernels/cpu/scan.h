@@ -6,7 +6,7 @@
 /* The lanes that have `bit` take the last lane of the block before theirs. */
 TIER_SIMD_INLINE void TIER_PART(scan_lanes)(int n, int bit, bool are_plain, TIER_PACK *packs) {
   TIER_PACK left[TIER_PACKS], both[TIER_PACKS];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++) {
     if (bit == 1 && n > 1) TIER_EACH_WORD(packs[v].words[w] = TIER_MOVE(held)(packs[v].words[w]));
     left[v] = TIER_PART(left_halves)(packs[v], bit);
@@ -16,7 +16,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_lanes)(int n, int bit, bool are_plain, TIER
   const bool blends = TIER_BYTES < 64 && TIER_PADS;
   TIER_PART(combine_lanes)
   (n, are_plain, !blends, (TIER_INDICES)TIER_MOVE(held)((TIER_VECTOR)(TIER_PART(lane)() & bit)), left, both);
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int v = 0; v < n; v++)
     TIER_EACH_WORD(packs[v].words[w] =
                        blends ? TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, both[v].words[w], packs[v].words[w])
@@ -26,14 +26,14 @@ TIER_SIMD_INLINE void TIER_PART(scan_lanes)(int n, int bit, bool are_plain, TIER
 /* The packs whose index has `bit` take the last pack of the block before theirs; in a row, its last lane. */
 TIER_SIMD_INLINE void TIER_PART(scan_packs)(int n, int bit, bool of_columns, bool are_plain, TIER_PACK *packs) {
   TIER_PACK left[TIER_PACKS / 2], right[TIER_PACKS / 2];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int i = 0; i < n / 2; i++) {
     const int start = (i & -bit) * 2 + bit;
     left[i] = of_columns ? packs[start - 1] : TIER_PART(left_halves)(packs[start - 1], TIER_LANES);
     right[i] = packs[start + i % bit];
   }
   TIER_PART(combine)(n / 2, are_plain, left, right);
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int i = 0; i < n / 2; i++) packs[(i & -bit) * 2 + bit + i % bit] = right[i];
 }
 
@@ -106,7 +106,7 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
       level = tier_next_block(carry.count, items.count - at, !given_carry || given->closes, &count);
     TIER_PART(scan_block)(&span, TIER_OWN(part_of)(&span, items, at, count), level, &carry, &prefix);
     if (waiting.bytes < OUT_BYTES) continue;
-    TIER_UNROLL
+    TIER_UNROLLED
     for (int i = 0; i < OUT_BYTES; i += TIER_BYTES) TIER_MOVE(copy_past_cache)(waiting.to + i, waiting.from + i);
     waiting.to += OUT_BYTES, waiting.from += OUT_BYTES, waiting.bytes -= OUT_BYTES;
   }
@@ -154,7 +154,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_shared)(const tier_cpu_span *span) {
   TIER_ROLLED
   for (int row = 1; row < rows; row++) within -= (within >= length) & length;
   TIER_INDICES from[TIER_LANE_BITS];
-  TIER_UNROLL
+  TIER_UNROLLED
   for (int level = 0; level < TIER_LANE_BITS; level++)
     from[level] = TIER_PART(lane)() - (within & ((2 << level) - 1)) + (1 << level) - 1;
   for (int64_t row = 0; row < span->lines; row += rows) {
@@ -164,7 +164,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_shared)(const tier_cpu_span *span) {
     TIER_PACK pack;
     TIER_PART(load)(1, false, span, items, items.count < TIER_LANES, &pack);
     const bool are_plain = TIER_PART(are_plain)(1, &pack, TIER_PART(repeat)(TIER_PART(item_in)(pack, 0)));
-    TIER_UNROLL
+    TIER_UNROLLED
     for (int level = 0; level < TIER_LANE_BITS; level++) {
       const TIER_PACK left = TIER_PART(permute)(pack, from[level]);
       if (level < levels) TIER_PART(combine_lanes)(1, are_plain, true, within & 1 << level, &left, &pack);

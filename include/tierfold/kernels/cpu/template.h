@@ -4,6 +4,10 @@
 #if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
 static inline const struct tier_cpu_kernels *TIER_OWN(cpu_kernels)(void) { return NULL; }
 #else
+#ifdef TIER_NVCC /* which hands GCC's pragmas on, and warns that it does not know them */
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1675
+#endif
 #include "isa.h"
 
 TIER_INLINE TIER_OWN(item)
@@ -140,4 +144,7 @@ static inline const struct tier_cpu_kernels *TIER_OWN(cpu_kernels)(void) {
   return &kernels;
 }
 
+#ifdef TIER_NVCC
+#pragma nv_diagnostic pop
+#endif
 #endif
