@@ -3,7 +3,7 @@
 #include <math.h>
 #include <omp.h>
 
-#include <tierfold/kernels/logaddexp.h>
+#include <tierfold/detail/arithmetic.h>
 
 #include "support/definition.h"
 #include "work.h"

@@ -4,14 +4,9 @@ target_sources(tierfold_objects PRIVATE
   schedules/columns.c schedules/conversion.c schedules/long_vector.c schedules/ragged.c schedules/rows.c)
 # The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.
 set(kernel_flags $<$<CONFIG:Release>:-O2>)
-# All operators share their kernels' source, so the sanitizers see it in one of them.
-foreach(source ${kernels})
-  set(flags ${kernel_flags} -fno-sanitize=all)
-  if(source MATCHES /float_sum)
-    set(flags ${kernel_flags} -DTIER_SANITIZES_VECTORS)
-  endif()
-  set_source_files_properties(${source} TARGET_DIRECTORY tierfold_objects PROPERTIES COMPILE_OPTIONS "${flags}")
-endforeach()
+# Sanitizers would make them ten times as dear to compile. The tests guard the ends of the arrays that they touch.
+set_source_files_properties(${kernels} TARGET_DIRECTORY tierfold_objects PROPERTIES
+                            COMPILE_OPTIONS "${kernel_flags};-fno-sanitize=all")
 
 # The loops of simd/ are compiled once per instruction set. simd/choose.c tests for the same features.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

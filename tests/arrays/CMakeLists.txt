@@ -10,10 +10,12 @@ array_test_program(test_reference cpu reference.c)
 tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_vectors.c custom.c exact.c format1.c
+array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_routes.c cpu_unfused.c
+                   cpu_vectors.c custom.c exact.c format1.c
                    gpu_shapes.c inlined.c layouts.c logaddexp.c promises.c refusals.c saved.c segments.c streams.c vectors.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
+set_source_files_properties(cpu_unfused.c PROPERTIES COMPILE_OPTIONS -march=native)
 # inlined.cu is slow to compile, so it takes the first architecture alone, with PTX for the later ones.
 string(REGEX MATCH "^[0-9a-z]+" first_architecture "${CMAKE_CUDA_ARCHITECTURES}")
 set_target_properties(test_arrays PROPERTIES CUDA_ARCHITECTURES "${first_architecture}")
@@ -56,6 +58,15 @@ if(NOT TIERFOLD_SANITIZE)
   array_test_program(test_allocation cpu allocation.c)
   target_link_libraries(test_allocation PRIVATE ${CMAKE_DL_LIBS})
   tierfold_test_run(allocation COMMAND test_allocation ENVIRONMENT TIERFOLD_TEST_DEVICE=cpu)
+
+  # Likewise pthread_create. It loads the library itself.
+  add_executable(test_pool cpu_pool.c)
+  target_include_directories(test_pool PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+  target_compile_definitions(test_pool PRIVATE _GNU_SOURCE)
+  target_link_libraries(test_pool PRIVATE ${CMOCKA_LIBRARIES} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+  set_target_properties(test_pool PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(test_pool tierfold)
+  tierfold_test_run(pool COMMAND test_pool $<TARGET_FILE:tierfold>)
 endif()
 
 if(TIERFOLD_HAVE_CUDA)

@@ -12,12 +12,13 @@
 /* The name of a template's function for the operator TIER_NAME. */
 #define TIER_OWN(name) TIER_JOIN(tier_##name##_of_, TIER_NAME)
 
-/* Before a host function that a user's operator is inlined into. GCC would else fuse a*b + c at some such places and not
- * at others; detail/unfused.h has more. */
+/* Before a host function that a user's operator is inlined into. GCC would else fuse a*b + c at some such places and
+ * not at others, and when it vectorises a complex product it fuses regardless. detail/unfused.h has more. */
 #ifdef __clang__
 #define TIER_HOST_UNFUSED
 #else
-#define TIER_HOST_UNFUSED __attribute__((optimize("fp-contract=off", "no-tree-slp-vectorize"), flatten))
+#define TIER_HOST_UNFUSED                                                                                              \
+  __attribute__((optimize("fp-contract=off", "no-tree-slp-vectorize", "no-tree-loop-vectorize"), flatten))
 #endif
 
 /* An operator on one value at a time, for what the core does by itself: initial values, and streams' states. */

@@ -27,11 +27,7 @@
 #define TIER_ISA_64 TIER_SIMD_OPTIONS(512), target("avx2,bmi,bmi2,avx512f,avx512bw,avx512dq,avx512vl" TIER_PREFER(512))
 
 /* Sanitizers keep those loops from vectorising, and would make a kernel many times as dear to compile. */
-#ifdef TIER_SANITIZES_VECTORS
-#define TIER_SIMD unused, no_sanitize("undefined"), TIER_JOIN(TIER_ISA_, TIER_BYTES)
-#else
 #define TIER_SIMD unused, no_sanitize("address", "undefined"), TIER_JOIN(TIER_ISA_, TIER_BYTES)
-#endif
 #define TIER_SIMD_INLINE static inline __attribute__((always_inline, TIER_SIMD))
 #define TIER_SIMD_OUTLINE static __attribute__((noinline, flatten, TIER_SIMD))
 
