@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 tierfold_bench(cpu calls.c main.c race.c ${PROJECT_SOURCE_DIR}/tests/support/definition.c)
 target_link_libraries(bench_cpu PRIVATE tierfold_bench_report OpenMP::OpenMP_C)
+set_source_files_properties(calls.c PROPERTIES COMPILE_OPTIONS -O2) # as a user would compile an operator
 target_compile_definitions(bench_cpu PRIVATE _GNU_SOURCE)
 
 # The peers get each instruction set that the library has, with its flags, and then -O3.

@@ -1,6 +1,16 @@
 /* tierfold as a contender: the call that a user would write for each kind of work. */
 #include "race.h"
 
+TIER_INLINE float add(float left, float right) { return left + right; }
+
+#define TIER_NAME add
+#define TIER_TYPE float
+#define TIER_COMBINE add
+#define TIER_CPU_ONLY
+#include <tierfold/operator.h>
+
+tier_operator users_add(void) { return tier_operator_add(); }
+
 static void feed_stream(const work *w) {
   tier_options options = {0};
   must(tier_stream_create(TIER_SUM, TIER_F32, TIER_F32, w->position, NULL, &options.stream));
@@ -25,6 +35,7 @@ static void feed_stream(const work *w) {
 
 static void call_with_options(const work *w) {
   tier_options options = {.exclusive = w->job->exclusive, .reverse = w->job->reverse, .segment_length = w->row_length};
+  options.custom = w->job->custom;
   if (w->offsets) options.offsets = tier_vector(w->offsets, w->segments + 1);
   if (w->job->op == TIER_AFFINE) options.factors = tier_vector((const float *)w->in + 1, w->count);
   if (w->columns) options.axes = TIER_AXIS(0);
@@ -47,8 +58,17 @@ static void scan_vector(const work *w) {
 
 contender *tierfold_for(const work *w) {
   if (w->chunk) return feed_stream;
-  if (w->segments > 1 || w->job->exclusive || w->job->reverse || w->job->op == TIER_AFFINE) return call_with_options;
+  if (w->segments > 1 || w->job->exclusive || w->job->reverse || w->job->op == TIER_AFFINE || w->job->custom)
+    return call_with_options;
   return w->job->scan ? scan_vector : reduce_vector;
+}
+
+void run_built_in_sum(const work *w) {
+  job built_in = *w->job;
+  built_in.op = TIER_SUM;
+  work same = *w;
+  same.job = &built_in;
+  (built_in.scan ? scan_vector : reduce_vector)(&same);
 }
 
 work as_one_call(work w) {

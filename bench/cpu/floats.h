@@ -38,17 +38,18 @@ static void logaddexp_scan(const work *w) {
   }
 }
 
-/* A value, and its factor if the operator is affine. */
-static void combine_pairs(void *result, const void *left, const void *right, void *context) {
+/* A value and its factor. */
+static void compose(void *result, const void *left, const void *right, void *context) {
   const float *a = left, *b = right;
   float *both = result;
-  both[0] = ((const job *)context)->op == TIER_AFFINE ? b[1] * a[0] + b[0] : tier_logaddexp_f32(a[0], b[0]);
+  (void)context;
+  both[0] = b[1] * a[0] + b[0];
   both[1] = b[1] * a[1];
 }
 
-static void by_definition(const work *w) {
+static void affine_in_order(const work *w) {
   static definition state;
-  definition_start(&state, 2 * sizeof(float), combine_pairs, (void *)w->job, NULL);
+  definition_start(&state, 2 * sizeof(float), compose, NULL, NULL);
   for (int64_t i = 0; i < w->count; i++) {
     definition_push(&state, (const float *)w->in + i);
     ((float *)w->out)[i] = *(const float *)definition_prefix(&state);

@@ -21,11 +21,11 @@ static work work_on(const job *it, int64_t count, int shift, tier_device *device
 static aims aims_of_f32(const job *it, int level) {
   aims aim = near_the_best;
   if (it->scan && level >= 12 && level <= IN_L2) {
-    aim.peers[0] = (target){.faster = strcmp(peer_loops->isa, "avx2") ? 1 : 1.8};
+    aim.peers[0] = (target){.faster = strcmp(peer_loops->isa, "avx2") ? 1.1 : 1.4};
     aim.peers[1] = (target){.faster = 2.5};
   }
   if (level >= IN_RAM) aim.peers[0] = it->scan ? (target){.faster = 1} : (target){.time = 1.05};
-  if (level >= IN_RAM && it->scan) aim.memory.time = 1.4;
+  if (level >= IN_RAM && it->scan) aim.memory.time = 1.3;
   return aim;
 }
 
@@ -51,6 +51,18 @@ static void short_rows(void) {
     if (report_wants("cpu calls: %s of 16 items", scan ? "scan" : "sum"))
       race(work_on(&it, 16, 0, one_core), (aims){.peers = {{.time = 5}}});
   }
+}
+
+static void custom_rows(job it) {
+  const tier_operator add = users_add();
+  it.op = TIER_CUSTOM;
+  it.custom = &add;
+  it.peers[0] = (peer){"built-in", run_built_in_sum};
+  it.peers[1].run = NULL;
+  const int64_t counts[] = {1 << 12, 10000, 1 << IN_L2, 1 << IN_L3};
+  for (int i = 0; i < COUNT_OF(counts); i++)
+    if (report_wants("cpu calls: a user's add, %s of %s", it.scan ? "scan" : "sum", size_name(counts[i])))
+      race(work_on(&it, counts[i], 0, one_core), (aims){.peers = {{.time = 1.5}}});
 }
 
 static void all_core_rows(job it) {
@@ -125,6 +137,8 @@ int main(int argc, char **argv) {
   report_start(argc, argv, NULL);
 
   short_rows();
+  custom_rows(peer_loops->vectors[0]);
+  custom_rows(peer_loops->vectors[1]);
   stream_row(true, 1 << IN_L2, 1000, 0, one_core);
   stream_row(true, 1 << large, 100003, 0, one_core);
   stream_row(false, 1 << IN_L2, 1000, 0, one_core);

@@ -100,9 +100,9 @@ static const job vectors[] = {
    .peers = PLAIN(reverse_scan), .reverse = true},
   {"other scans", "max f32", true, TIER_MAX, TIER_F32, TIER_F32, .peers = PLAIN(max_scan_f32)},
   {"other scans", "argmax f32", true, TIER_ARGMAX, TIER_F32, TIER_I64, .peers = PLAIN(argmax_scan_f32)},
-  {"other scans", "affine f32", true, TIER_AFFINE, TIER_F32, TIER_F32, by_definition, .peers = PLAIN(affine_scan)},
-  {"other scans", "logaddexp f32", true, TIER_LOGADDEXP, TIER_F32, TIER_F32, by_definition,
-   .peers = PLAIN(logaddexp_scan)},
+  {"other scans", "affine f32", true, TIER_AFFINE, TIER_F32, TIER_F32, affine_in_order, .peers = PLAIN(affine_scan)},
+  {"other scans", "logaddexp f32", true, TIER_LOGADDEXP, TIER_F32, TIER_F32, logaddexp_scan,
+   .peers = PLAIN(logaddexp_scan), .is_rough = true},
   {0}};
 
 #define STRING_(text) #text

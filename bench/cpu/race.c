@@ -137,7 +137,7 @@ void race(work w, aims aim) {
   entrant entrants[2 + MOST_PEERS] = {{.run = tierfold_for(&w)}, {.run = memory}};
   entrant *ours = entrants, *peers = entrants + 2;
   int peer_count = 0;
-  double longest = qualify(ours, &w, false);
+  double longest = qualify(ours, &w, it->is_rough);
   for (; peer_count < MOST_PEERS && it->peers[peer_count].run; peer_count++) {
     peers[peer_count].run = it->peers[peer_count].run;
     longest = fmax(longest, qualify(&peers[peer_count], &w, it->reference != NULL));

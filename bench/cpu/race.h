@@ -30,4 +30,8 @@ contender *tierfold_for(const work *w);
 work as_one_call(work w);
 contender run_tierfold;
 
+/* An addition of f32 through operator.h, with nothing declared of it; and the built-in one on the same work. */
+tier_operator users_add(void);
+contender run_built_in_sum;
+
 #endif

@@ -43,17 +43,16 @@ LOOP void OWN(simd_scan)(const work *w) { OWN(scan_from)(0, w->in, w->out, w->co
 
 /* The binary counter of docs/order.md, on items `step` apart. `out` may be NULL. */
 LOOP TOTAL OWN(count_up)(const ITEM *in, TOTAL *out, int64_t count, int64_t step, bool exclusive) {
-  TOTAL blocks[64], prefixes[65] = {0};
+  TOTAL blocks[64], prefix = 0;
   int depth = 0;
   for (int64_t i = 0; i < count; i++) {
-    TOTAL before = prefixes[depth], block = WIDEN(in[i * step]);
+    TOTAL before = prefix, block = WIDEN(in[i * step]);
     for (int64_t bits = i; bits & 1 && depth; bits >>= 1) block = blocks[--depth] + block;
-    blocks[depth] = block;
-    prefixes[depth + 1] = depth ? prefixes[depth] + block : block;
-    depth++;
-    if (out) out[i * step] = exclusive ? before : prefixes[depth];
+    prefix = blocks[depth++] = block;
+    for (int left = depth - 2; left >= 0 && (out || i == count - 1); left--) prefix = blocks[left] + prefix;
+    if (out) out[i * step] = exclusive ? before : prefix;
   }
-  return prefixes[depth];
+  return prefix;
 }
 
 LOOP void OWN(in_order)(const work *w) {

@@ -33,6 +33,8 @@ typedef struct job {
   contender *reference; /* gives the right bits; NULL where the peers do */
   peer peers[MOST_PEERS];
   bool exclusive, reverse;
+  bool is_rough;               /* the reference gives only about the right values */
+  const tier_operator *custom; /* for TIER_CUSTOM */
 } job;
 
 struct work {

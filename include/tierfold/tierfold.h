@@ -76,7 +76,8 @@ enum {
 };
 
 /* The public structs keep their size. They grow into their `reserved` members, which must be zero: start from an
- * initialiser or from the functions below. A new array among the options is passed by pointer, and so takes one word. */
+ * initialiser or from the functions below. A new array among the options is passed by pointer, and so takes one word.
+ */
 
 /* A view of memory that the caller owns. `data` must be aligned for one item. */
 typedef struct tier_array {

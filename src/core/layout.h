@@ -10,7 +10,7 @@ typedef struct tier_layout {
   int size; /* bytes in an item */
   int rank;
   int64_t count;
-  int64_t low, high;                               /* the items lie in the bytes [data + low, data + high) */
+  int64_t low, high;                        /* the items lie in the bytes [data + low, data + high) */
   tier_dimension dimensions[TIER_MAX_RANK]; /* in the caller's order */
 } tier_layout;
 

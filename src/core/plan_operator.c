@@ -19,7 +19,8 @@ enum { UNKNOWN, BEING_WRITTEN, KNOWN };
 
 static method methods[TIER_CUSTOM][TIER_BOOL + 1][TIER_BOOL + 1];
 
-static const tier_definition exact_definition = {.in_size = 8, .item_size = 8, .out_size = 8, .commutes = true, .regroups = true};
+static const tier_definition exact_definition = {
+    .in_size = 8, .item_size = 8, .out_size = 8, .commutes = true, .regroups = true};
 static const tier_definition callback_definition = {.in_alignment = 1, .out_alignment = 1};
 
 /* The 32- or 64-bit type of the same kind. */

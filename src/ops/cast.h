@@ -32,7 +32,8 @@ TIER_INLINE uint64_t tier_saturate(int type, double x) {
 TIER_INLINE uint64_t tier_cast(int from, int to, uint64_t bits) {
   if (from == to && to != TIER_BOOL) return bits;
   if (to == TIER_BOOL) return tier_is_float(from) ? tier_widen_f64(from, bits) != 0 : bits != 0;
-  if (!tier_is_float(to)) return tier_is_float(from) ? tier_saturate(to, tier_widen_f64(from, bits)) : tier_widen_u64(from, bits);
+  if (!tier_is_float(to))
+    return tier_is_float(from) ? tier_saturate(to, tier_widen_f64(from, bits)) : tier_widen_u64(from, bits);
   if (to == TIER_F64) return tier_narrow_f64(to, tier_widen_f64(from, bits));
   if (TIER_FLOATS_TO_32 >> from & 1) return tier_narrow_f32(to, tier_widen_f32(from, bits));
   const double x = from == TIER_I64 || from == TIER_U64 ? tier_integer_to_odd(from, bits) : tier_widen_f64(from, bits);

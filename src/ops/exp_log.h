@@ -1,5 +1,6 @@
 /* exp and log from basic IEEE operations, so that their bits are the same on every machine, and free of branches, so
- * that they vectorise. The series are Taylor's, cut where the next term is under 0.1 ulp. Included once for each width. */
+ * that they vectorise. The series are Taylor's, cut where the next term is under 0.1 ulp. Included once for each width.
+ */
 #include "ops/scaled.h"
 
 /* The first part of log(2) has so few bits that its product with any exponent is exact. */

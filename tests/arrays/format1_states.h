@@ -1,5 +1,6 @@
-/* States that release 0.1.0 saved, in hex: every operator on the items of format1_input.h up to FORMAT1_SEEN. Some start
- * at 0, from item 20 as the initial value where one is taken, and some at FORMAT1_START. They are never regenerated. */
+/* States that release 0.1.0 saved, in hex: every operator on the items of format1_input.h up to FORMAT1_SEEN. Some
+ * start at 0, from item 20 as the initial value where one is taken, and some at FORMAT1_START. They are never
+ * regenerated. */
 // clang-format off
 static const char *const format1_states[] = {
   "74696572666f6c64010001020200040005000000000000000b00000000000000fbffffff0a00000000000000ffffffff6ba5b0ee",

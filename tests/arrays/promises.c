@@ -18,7 +18,8 @@ static void run(const call *c, split cut, rng *r) {
 static scenario random_scan(split cut, rng *r) {
   const tier_type type = one_in(r, 3) ? TIER_F64 : TIER_F32;
   const int64_t length = one_in(r, 20) ? long_length(r) : modest_length(r);
-  scenario s = scenario_create((recipe){SCAN, one_in(r, 3) ? TIER_PROD : TIER_SUM, type, type, .length = length, .split = cut}, r);
+  scenario s = scenario_create(
+      (recipe){SCAN, one_in(r, 3) ? TIER_PROD : TIER_SUM, type, type, .length = length, .split = cut}, r);
   call *c = &s.call;
   c->options.exclusive = false;
   if (c->options.init) store_real(type, (void *)c->options.init, 0.7);
@@ -77,9 +78,16 @@ TEST(padding_changes_no_reduce) {
       }
     }
     const int64_t shape[] = {axis ? rows : width, axis ? width : rows};
-    run(&(call){REDUCE, op, tier_vector(ragged, offsets[rows]), tier_vector(by_offsets, rows),
-                {.offsets = tier_vector(offsets, rows + 1)}}, BY_OFFSETS, r);
-    run(&(call){REDUCE, op, tier_strided(padded, 2, shape, NULL), tier_vector(by_axis, rows), {.axes = TIER_AXIS(axis)}}, BY_AXES, r);
+    run(&(call){REDUCE,
+                op,
+                tier_vector(ragged, offsets[rows]),
+                tier_vector(by_offsets, rows),
+                {.offsets = tier_vector(offsets, rows + 1)}},
+        BY_OFFSETS, r);
+    run(
+        &(call){
+            REDUCE, op, tier_strided(padded, 2, shape, NULL), tier_vector(by_axis, rows), {.axes = TIER_AXIS(axis)}},
+        BY_AXES, r);
     assert_memory_equal(by_offsets, by_axis, (size_t)rows * sizeof(float));
     free(ragged);
     free(padded);

@@ -89,16 +89,15 @@ TIER_HOST_UNFUSED static inline void TIER_OWN(combine_one)(const void *left, con
   *(TIER_OWN(item) *)result = TIER_OWN(combine)(*(const TIER_OWN(item) *)left, *(const TIER_OWN(item) *)right);
 }
 
-TIER_HOST_UNFUSED static inline void TIER_OWN(finish_one)(const tier_form *form, const void *item, int64_t count, void *output) {
+TIER_HOST_UNFUSED static inline void TIER_OWN(finish_one)(const tier_form *form, const void *item, int64_t count,
+                                                          void *output) {
   *(TIER_OWN(output) *)output = TIER_OWN(finish)(form, *(const TIER_OWN(item) *)item, count);
 }
 
 static inline __attribute__((unused)) const tier_definition *TIER_OWN(definition)(void) {
-  static const tier_definition definition = {sizeof(TIER_OWN(input)),  sizeof(TIER_OWN(item)),
-                                             sizeof(TIER_OWN(output)), alignof(TIER_OWN(input)),
-                                             alignof(TIER_OWN(output)), TIER_OWN(commutes),
-                                             TIER_OWN(regroups),       TIER_OWN(takes_second),
-                                             TIER_OWN(takes_places),   TIER_OWN(load_one),
-                                             TIER_OWN(combine_one),    TIER_OWN(finish_one)};
+  static const tier_definition definition = {
+      sizeof(TIER_OWN(input)),   sizeof(TIER_OWN(item)), sizeof(TIER_OWN(output)), alignof(TIER_OWN(input)),
+      alignof(TIER_OWN(output)), TIER_OWN(commutes),     TIER_OWN(regroups),       TIER_OWN(takes_second),
+      TIER_OWN(takes_places),    TIER_OWN(load_one),     TIER_OWN(combine_one),    TIER_OWN(finish_one)};
   return &definition;
 }

@@ -150,7 +150,8 @@ TIER_INLINE uint64_t tier_infinity_bits(int type) {
   }
 }
 
-/* Whether two keys of `size` bytes have equal values, all NaNs being equal. `infinity` is their tier_infinity_bits(). */
+/* Whether two keys of `size` bytes have equal values, all NaNs being equal. `infinity` is their tier_infinity_bits().
+ */
 TIER_INLINE bool tier_keys_match(uint64_t a, uint64_t b, int size, uint64_t infinity) {
   const uint64_t magnitude = UINT64_MAX >> (65 - 8 * size);
   const bool are_zeros = !((a | b) & magnitude), are_nans = ((a & magnitude) > infinity) & ((b & magnitude) > infinity);
