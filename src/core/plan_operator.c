@@ -82,7 +82,7 @@ static uint64_t absent_output(const tier_op_row *row, tier_type type) {
 }
 
 static void choose_method(method *chosen, const tier_op_row *row, tier_type in, tier_type out) {
-  const bool finds_place = row->result == TIER_GIVES_INDEX, wide = tier_size_of(finds_place ? in : out) == 8;
+  const bool finds_place = row->result == TIER_GIVES_INDEX, wide = tier_size_of((int)(finds_place ? in : out)) == 8;
   const tier_operator_id id = tier_is_float(in) ? row->on_floats : row->on_integers;
   chosen->id = id == TIER_ID_EXACT ? id : id + wide;
   chosen->definition = id == TIER_ID_EXACT ? &exact_definition : tier_built_in_definition(chosen->id);

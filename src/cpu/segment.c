@@ -42,7 +42,7 @@ static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t 
     count = next_count(run, carry->count, to - from, tile, &on_vectors);
     tier_cpu_span span;
     tier_read_span(&span, segment, from, count, &stage);
-    if (on_vectors)
+    if (on_vectors && run->vectors)
       run->vectors->reduce(&span, carry);
     else
       tier_advance_plainly(run, &span, carry, false);
@@ -89,7 +89,7 @@ static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t fr
     char *outputs = direct && !waiting.to ? direct : results->bytes + TIER_CACHE_LINE;
     span.items.out = outputs + shift;
     span.waiting = &waiting;
-    if (on_vectors)
+    if (on_vectors && run->vectors)
       run->vectors->scan(&span, carry);
     else
       tier_advance_plainly(run, &span, carry, true);

@@ -154,8 +154,7 @@ static void run_segments(const tier_cpu_run *run, int64_t first, int64_t count, 
 static void run_window(void *context, int64_t w) {
   windows *all = context;
   window *it = &all->at[w];
-  int64_t bounds[BATCH + 1];
-  bounds[0] = it->head;
+  int64_t bounds[BATCH + 1] = {it->head};
   it->put_off = -1;
   for (int64_t segment = it->segment, count; segment < it[1].segment; segment += count) {
     count = tier_least(it[1].segment - segment, BATCH);

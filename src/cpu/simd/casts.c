@@ -4,13 +4,13 @@
 
 enum { PART = 256 }; /* numbers that wait between two loops */
 
-#ifdef __F16C__
 /* Converts as many whole vectors as there are by the instructions that x86 has for f16, and returns that count. */
 TIER_INLINE int64_t cast_halves(bool widens, bool is_output, char *to, const char *from, int64_t count) {
+  int64_t i = 0;
+#ifdef __F16C__
   typedef float floats __attribute__((vector_size(TIER_VECTOR_BYTES)));
   typedef int32_t masks __attribute__((vector_size(TIER_VECTOR_BYTES)));
   typedef short halves __attribute__((vector_size(TIER_VECTOR_BYTES / 2)));
-  int64_t i = 0;
   for (; i + TIER_VECTOR_BYTES / 4 <= count; i += TIER_VECTOR_BYTES / 4) {
     floats x = {0};
     halves h = {0};
@@ -29,11 +29,10 @@ TIER_INLINE int64_t cast_halves(bool widens, bool is_output, char *to, const cha
 #endif
     memcpy(to + (widens ? 4 : 2) * i, widens ? (void *)&x : (void *)&h, widens ? sizeof x : sizeof h);
   }
+#endif
+  (void)widens, (void)is_output, (void)to, (void)from, (void)count;
   return i;
 }
-#else
-#define cast_halves(widens, is_output, to, from, count) 0
-#endif
 
 /* As tier_saturate(), in the float's own width. */
 TIER_INLINE uint32_t saturate_f32(float x) {

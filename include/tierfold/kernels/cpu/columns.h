@@ -18,6 +18,7 @@ TIER_SIMD_INLINE void TIER_PART(push_pack)(const tier_cpu_carries *carries, int6
 TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_span *span, int64_t row,
                                            const tier_cpu_carries *carries) {
   enum { SIZE = sizeof(TIER_OWN(input)) };
+  const int level = n > 1 ? TIER_PACK_BITS : 0;
   tier_cpu_items rows = TIER_OWN(row_of)(span, row);
   rows.place += row * span->place_step;
   const int64_t ahead = n * span->in_pitch * (span->lines * SIZE * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
@@ -32,8 +33,7 @@ TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_spa
     TIER_PACK packs[TIER_PACKS];
     TIER_PART(load)(n, true, span, items, is_partial, packs);
     if (!scans) {
-      TIER_PART(push_pack)
-      (carries, column, n > 1 ? TIER_PACK_BITS : 0, TIER_PART(merge)(n > 1 ? TIER_PACK_BITS : 0, false, packs));
+      TIER_PART(push_pack)(carries, column, level, TIER_PART(merge)(level, false, packs));
       continue;
     }
 
@@ -47,7 +47,7 @@ TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_spa
       are_plain = are_plain && TIER_PART(are_plain)(1, &left, first);
       TIER_PART(prepend)(n, are_plain, left, packs);
     }
-    TIER_PART(push_pack)(carries, column, n > 1 ? TIER_PACK_BITS : 0, total);
+    TIER_PART(push_pack)(carries, column, level, total);
     TIER_PART(finish)(n, true, span, packs, NULL, items, is_partial);
   }
 }
@@ -79,7 +79,7 @@ TIER_SIMD_OUTLINE void TIER_PART(finish_columns)(const tier_cpu_span *span, cons
     TIER_PACK total = *TIER_PART(slot)(carries, tier_low_bit(carries->count), column);
     for (int64_t lefts = carries->count; lefts &= lefts - 1;)
       TIER_PART(prepend)(1, false, *TIER_PART(slot)(carries, tier_low_bit(lefts), column), &total);
-    TIER_PART(finish_results)(span, total, counts, column);
+    TIER_PART(finish_results)(span, &total, counts, column);
   }
 }
 

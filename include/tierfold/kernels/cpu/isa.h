@@ -76,6 +76,8 @@
 /* Among the bits of a carry's count, stands for the initial value, which is joined last. */
 #define TIER_INIT_BIT ((uint64_t)1 << 63)
 
+TIER_HOST int64_t tier_within(int64_t x, int64_t low, int64_t high) { return x < low ? low : x > high ? high : x; }
+
 typedef uint32_t __attribute__((may_alias, aligned(1))) tier_word32;
 typedef uint64_t __attribute__((may_alias, aligned(1))) tier_word64;
 

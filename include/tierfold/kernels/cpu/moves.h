@@ -26,7 +26,7 @@ TIER_SIMD_INLINE TIER_VECTOR TIER_MOVE(permute)(TIER_VECTOR a, TIER_INDICES from
 #ifdef __clang__
   return __builtin_shufflevector(a, from);
 #else
-  return __builtin_shuffle(a, from);
+  return (TIER_VECTOR)__builtin_shuffle((TIER_INDICES)a, from); /* which has more ports than that of floats */
 #endif
 }
 

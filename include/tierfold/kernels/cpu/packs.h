@@ -40,6 +40,11 @@ TIER_SIMD_INLINE void TIER_PART(set_item)(TIER_PART(arrays) * arrays, int index,
 
 /* ---- Moves ---- */
 
+/* From memory to memory. GCC would copy a struct in halves of vectors, which the next load must then wait for. */
+TIER_SIMD_INLINE void TIER_PART(copy)(TIER_PACK *to, const TIER_PACK *from) {
+  TIER_EACH_WORD(to->words[w] = from->words[w]);
+}
+
 /* The lane of each 32-bit word. */
 TIER_SIMD_INLINE TIER_INDICES TIER_PART(lane)(void) { return TIER_MOVE(ramp)() >> (TIER_WORD_SIZE / 8); }
 
@@ -214,6 +219,18 @@ TIER_SIMD_INLINE void TIER_PART(prepend)(int n, bool are_plain, TIER_PACK left, 
   TIER_PART(combine)(n, are_plain, lefts, right);
 }
 
+TIER_SIMD_INLINE void TIER_PART(finish_lanes)(int n, const tier_form *form, const TIER_PACK *packs,
+                                              const int64_t *counts, bool is_clean, char *finished) {
+  enum { BYTES = TIER_LANES * sizeof(TIER_OWN(output)) };
+  alignas(64) char outputs[TIER_PACKS * BYTES];
+  TIER_PART(arrays) items;
+  TIER_PART(to_arrays)(n, packs, &items);
+  TIER_EACH_LANE
+  for (int i = 0; i < n * TIER_LANES; i++)
+    TIER_OWN(finish_at)(form, TIER_PART(item_at)(&items, i), counts ? counts[i] : 0, is_clean, outputs, i);
+  TIER_MOVE(copy)(finished, BYTES, outputs, BYTES, n, BYTES);
+}
+
 /* Writes the outputs of packs that lie as load() has them. `counts` has each item's inputs in a reduce, and else is
  * NULL. */
 TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_span *span, const TIER_PACK *packs,
@@ -221,23 +238,15 @@ TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_s
   enum { SIZE = sizeof(TIER_OWN(output)), BYTES = TIER_LANES * SIZE };
   alignas(64) char outputs[TIER_PACKS * BYTES], some[TIER_PACKS * BYTES + TIER_BYTES];
   const tier_form form = *span->form;
-  TIER_PART(arrays) items;
-  TIER_PART(to_arrays)(n, packs, &items);
-  if (counts && form.averages) { /* A loop of its own, so that the other divides nothing. */
-    TIER_EACH_LANE
-    for (int i = 0; i < TIER_LANES; i++)
-      TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), counts[i], false, outputs, i);
+  if (counts && form.averages) /* A loop of its own, so that the other divides nothing. */
+    TIER_PART(finish_lanes)(n, &form, packs, counts, false, outputs);
 #ifdef TIER_RULES_OUT_NAN
-  } else if (n > 1 && !of_columns && TIER_RULES_OUT_NAN(TIER_PART(item_in)(packs[n - 1], TIER_LANES - 1))) {
-    TIER_EACH_LANE
-    for (int i = 0; i < n * TIER_LANES; i++)
-      TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), 0, true, outputs, i);
+  else if (n > 1 && !of_columns &&
+           __builtin_expect(TIER_RULES_OUT_NAN(TIER_PART(item_in)(packs[n - 1], TIER_LANES - 1)), true))
+    TIER_PART(finish_lanes)(n, &form, packs, NULL, true, outputs);
 #endif
-  } else {
-    TIER_EACH_LANE
-    for (int i = 0; i < n * TIER_LANES; i++)
-      TIER_OWN(finish_at)(&form, TIER_PART(item_at)(&items, i), 0, false, outputs, i);
-  }
+  else
+    TIER_PART(finish_lanes)(n, &form, packs, NULL, false, outputs);
   const int64_t pitch = of_columns ? span->out_pitch : (int64_t)BYTES;
   if (__builtin_expect(is_partial, false)) {
     TIER_MOVE(copy)(some, BYTES, outputs, BYTES, n, BYTES);

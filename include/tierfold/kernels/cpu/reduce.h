@@ -56,7 +56,7 @@ TIER_SIMD_INLINE void TIER_PART(halve)(int stage, int n, bool in_order, bool are
 TIER_SIMD_INLINE TIER_PACK TIER_PART(merge)(int stages, bool in_order, const TIER_PACK *given) {
   TIER_PACK packs[TIER_PACKS];
   TIER_UNROLLED
-  for (int v = 0; v < 1 << stages; v++) packs[v] = given[v];
+  for (int v = 0; v < 1 << stages; v++) TIER_PART(copy)(packs + v, given + v);
   const TIER_PACK first = in_order ? TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0)) : packs[0];
   const bool are_plain = TIER_PART(are_plain)(1 << stages, packs, first);
   if (stages > 0) TIER_PART(halve)(0, 1 << stages, in_order, are_plain, packs);
@@ -140,21 +140,15 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const t
     (part.count > 1 << GROUP_LEVEL ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
   }
   TIER_PART(merge_all)(parts, count, stages - lower);
-  *shrunk = parts[0];
+  TIER_PART(copy)(shrunk, parts);
 }
 
-/* A pack with the tree of any items. */
-TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_span *escaping, tier_cpu_items items,
-                                        TIER_PACK *shrunk) {
-  if (__builtin_expect(TIER_PADS && items.count <= TIER_LANES, true)) {
-    *shrunk = TIER_PART(load_padded)(span, items);
-    return;
-  }
-  const tier_cpu_items copy = items;
-  if (!TIER_IN_ANY_ORDER && items.count > (int64_t)TIER_PACKS * TIER_LANES)
-    TIER_PART(shrink_many)(escaping, &copy, shrunk);
+/* The same for any items. */
+TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_items *items, TIER_PACK *shrunk) {
+  if (!TIER_IN_ANY_ORDER && items->count > (int64_t)TIER_PACKS * TIER_LANES)
+    TIER_PART(shrink_many)(span, items, shrunk);
   else
-    TIER_PART(shrink_groups)(escaping, &copy, shrunk);
+    TIER_PART(shrink_groups)(span, items, shrunk);
 }
 
 /* Each step leaves every pair's total in both its lanes. */
@@ -168,7 +162,14 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(join_lanes)(int bit, TIER_PACK pack) {
 
 TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(total_of)(const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK pack;
-  TIER_PART(shrink)(span, span, items, &pack);
+  if (TIER_PADS && items.count <= TIER_LANES) {
+    pack = TIER_PART(load_padded)(span, items);
+  } else {
+    const tier_cpu_items many = items;
+    TIER_PACK shrunk;
+    TIER_PART(shrink)(span, &many, &shrunk);
+    TIER_PART(copy)(&pack, &shrunk);
+  }
   pack = TIER_PART(join_lanes)(1, pack);
   if (TIER_LANES > 2) pack = TIER_PART(join_lanes)(2, pack);
   if (TIER_LANES > 4) pack = TIER_PART(join_lanes)(4, pack);
@@ -192,8 +193,10 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce)(const tier_cpu_span *span, tier_carry *
 }
 
 /* Writes the results of a pack of lines from `first`, whose totals lack only the initial value. */
-TIER_SIMD_INLINE void TIER_PART(finish_results)(const tier_cpu_span *span, TIER_PACK totals, const int64_t *counts,
-                                                int64_t first) {
+TIER_SIMD_INLINE void TIER_PART(finish_results)(const tier_cpu_span *span, const TIER_PACK *given,
+                                                const int64_t *counts, int64_t first) {
+  TIER_PACK totals;
+  TIER_PART(copy)(&totals, given);
   if (span->init) TIER_PART(prepend)(1, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), &totals);
   const tier_cpu_items results = TIER_OWN(part_of)(span, span->items, first, span->lines - first);
   TIER_PART(finish)(1, false, span, &totals, counts, results, results.count < TIER_LANES);
@@ -214,14 +217,13 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
     const TIER_INDICES is_real = within < length - v * TIER_LANES;
     TIER_PACK *pack = packs + v;
     int row = 0;
-    for (; count >= TIER_LANES && row < lines; row += rows, pack += each) TIER_PART(load)
-    (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, 0), false,
-     pack);
+    tier_cpu_span part = *span;
+    part.items = TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first), (int64_t)v * TIER_LANES, count);
+    for (; count >= TIER_LANES && row < lines; row += rows, pack += each)
+      TIER_PART(load)(1, false, span, TIER_OWN(row_of)(&part, row), false, pack);
     for (; count > 0 && row < lines; row += rows, pack += each) {
       TIER_PACK some;
-      TIER_PART(load)
-      (1, false, span, TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first + row), (int64_t)v * TIER_LANES, count),
-       true, &some);
+      TIER_PART(load)(1, false, span, TIER_OWN(row_of)(&part, row), true, &some);
       *pack = TIER_PART(choose)(is_real, TIER_PART(permute)(some, from), TIER_PART(repeat)(TIER_NEUTRAL));
     }
     TIER_ROLLED
@@ -229,21 +231,30 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
   }
 }
 
-/* Makes a pack of each of a pack of segments from `first`, and says if one has no items. */
-TIER_SIMD_INLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, const tier_cpu_span *span, int64_t first,
-                                             int64_t *counts, TIER_PACK *packs) {
-  const int lines = span->lines - first < TIER_LANES ? (int)(span->lines - first) : TIER_LANES;
+/* Makes a pack of each of TIER_LANES segments from `first`, and says if one has no items. */
+TIER_SIMD_OUTLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, int64_t first, int64_t *counts,
+                                              TIER_PACK *packs) {
+  const tier_cpu_span span = *given;
+  const int lines = span.lines - first < TIER_LANES ? (int)(span.lines - first) : TIER_LANES;
   int64_t any_is_empty = 0;
-  TIER_ROLLED
-  for (int i = 0; i < lines; i++) {
-    const tier_cpu_items one = span->bounds ? TIER_OWN(segment_of)(span, first + i) : TIER_OWN(row_of)(span, first + i);
+  unsigned are_long = span.bounds ? 0 : (1U << lines) - 1;
+  for (int i = 0; span.bounds && i < lines; i++) { /* with no branch that lengths could mislead */
+    tier_cpu_items one = TIER_OWN(segment_of)(&span, first + i);
     counts[i] = one.count;
     any_is_empty |= one.count - 1;
-    if (span->is_far) tier_prefetch(one.in, TIER_FAR_AHEAD, 1);
-    TIER_PART(shrink)(span, given, one, &packs[i]);
+    are_long |= (unsigned)(one.count > TIER_LANES) << i;
+    one.count = one.count > TIER_LANES ? 0 : one.count;
+    tier_prefetch(one.in, TIER_FAR_AHEAD, 1);
+    packs[i] = TIER_PART(load_padded)(&span, one);
+  }
+  for (; are_long; are_long &= are_long - 1) {
+    const int i = __builtin_ctz(are_long);
+    const tier_cpu_items one =
+        given->bounds ? TIER_OWN(segment_of)(given, first + i) : TIER_OWN(row_of)(given, first + i);
+    TIER_PART(shrink)(given, &one, packs + i);
   }
   TIER_ROLLED
-  for (int i = lines; i < TIER_LANES; i++) packs[i] = packs[0];
+  for (int i = lines; i < TIER_LANES; i++) TIER_PART(copy)(packs + i, packs);
   return any_is_empty < 0;
 }
 
@@ -252,38 +263,34 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
   enum { ROOM_BITS = TIER_PACK_BITS + 4, ROOM = 1 << ROOM_BITS };
   const tier_cpu_span span = *given;
   const int64_t length = span.items.count;
-  const int level = span.bounds ? TIER_LEVELS : tier_high_bit(2 * length - 1);
+  const int level = span.bounds ? (int)TIER_LEVELS : tier_high_bit(2 * length - 1);
   /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
   const bool are_blocks = level >= TIER_PACK_BITS && level <= ROOM_BITS + TIER_PACK_BITS && length == 1 << level &&
                           TIER_OWN(rows_adjoin)(&span) && !TIER_IN_ANY_ORDER;
   int64_t counts[TIER_LANES];
   for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
-  for (int64_t first = 0; first < span.lines;) {
+  for (int64_t first = 0, results; first < span.lines; first += results * TIER_LANES) {
     TIER_PACK packs[ROOM];
     const int64_t whole = (span.lines - first) / TIER_LANES;
-    const bool adjoin = whole && TIER_OWN(rows_adjoin)(&span);
-    const int stages = are_blocks && whole                                        ? level - TIER_PACK_BITS
-                       : level > ROOM_BITS || (level < TIER_LANE_BITS && !adjoin) ? TIER_LANE_BITS
-                                                                                  : level;
-    const bool shrinks_each = level > ROOM_BITS && !(are_blocks && whole);
-    const int most = ROOM / 2 >> stages, results = shrinks_each || !whole || !most ? 1
-                                                   : whole < most                  ? (int)whole
-                                                                                   : most;
+    int stages = TIER_LANE_BITS;
     bool any_is_empty = false;
-    if (shrinks_each) {
-      any_is_empty = TIER_PART(shrink_each)(given, &span, first, counts, packs);
-    } else if (are_blocks && whole) {
+    results = 1;
+    if (are_blocks && whole) {
+      stages = level - TIER_PACK_BITS;
+      results = tier_within(ROOM / 2 >> stages, 1, whole);
       const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
       TIER_PART(shrink_groups)(given, &blocks, packs);
+    } else if (level <= ROOM_BITS) {
+      if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
+      if (whole) results = tier_within(ROOM / 2 >> stages, 1, whole);
+      TIER_PART(spread_rows)(&span, first, (int)results * TIER_LANES, stages, packs);
     } else {
-      TIER_PART(spread_rows)(&span, first, results * TIER_LANES, stages, packs);
+      any_is_empty = TIER_PART(shrink_each)(given, first, counts, packs);
     }
-    TIER_PART(merge_all)(packs, results << stages, stages);
-    for (int i = 0; i < results; i++)
-      TIER_PART(finish_results)(&span, packs[i], counts, first + (int64_t)i * TIER_LANES);
+    TIER_PART(merge_all)(packs, (int)results << stages, stages);
+    for (int64_t i = 0; i < results; i++) TIER_PART(finish_results)(&span, packs + i, counts, first + i * TIER_LANES);
     for (int64_t s = first; any_is_empty && s < first + TIER_LANES && s < span.lines; s++)
       if (!counts[s - first]) ((TIER_OWN(output) *)span.items.out)[s] = *(const TIER_OWN(output) *)span.empty;
-    first += (int64_t)results * TIER_LANES;
   }
 }
 #endif

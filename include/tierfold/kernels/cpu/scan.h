@@ -14,8 +14,8 @@ TIER_SIMD_INLINE void TIER_PART(scan_lanes)(int n, int bit, bool are_plain, TIER
   }
   /* Without masked arithmetic, a blend by a constant is the cheapest. */
   const bool blends = TIER_BYTES < 64 && TIER_PADS;
-  TIER_PART(combine_lanes)
-  (n, are_plain, !blends, (TIER_INDICES)TIER_MOVE(held)((TIER_VECTOR)(TIER_PART(lane)() & bit)), left, both);
+  const TIER_INDICES takes = (TIER_INDICES)TIER_MOVE(held)((TIER_VECTOR)(TIER_PART(lane)() & bit));
+  TIER_PART(combine_lanes)(n, are_plain, !blends, takes, left, both);
   TIER_UNROLLED
   for (int v = 0; v < n; v++)
     TIER_EACH_WORD(packs[v].words[w] =
@@ -118,8 +118,8 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
 TIER_SIMD_INLINE void TIER_PART(scan_short)(int n, const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK packs[TIER_PACKS];
   TIER_PART(load)(n, false, span, items, true, packs);
-  TIER_PART(scan_group)
-  (n, false, TIER_PART(are_plain)(n, packs, TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0))), packs);
+  const bool are_plain = TIER_PART(are_plain)(n, packs, TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0)));
+  TIER_PART(scan_group)(n, false, are_plain, packs);
   if (span->init) TIER_PART(prepend)(n, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
   TIER_PART(finish)(n, false, span, packs, NULL, items, true);
 }
