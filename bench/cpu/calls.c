@@ -1,5 +1,5 @@
 /* tierfold as a contender: the call that a user would write for each kind of work. */
-#include "race.h"
+#include <tierfold/tierfold.h>
 
 TIER_INLINE float add(float left, float right) { return left + right; }
 
@@ -8,6 +8,8 @@ TIER_INLINE float add(float left, float right) { return left + right; }
 #define TIER_COMBINE add
 #define TIER_CPU_ONLY
 #include <tierfold/operator.h>
+
+#include "race.h"
 
 tier_operator users_add(void) { return tier_operator_add(); }
 
