@@ -1,6 +1,6 @@
 tierfold_instantiate(kernels cpu/export_kernels.h c)
 target_sources(tierfold_objects PRIVATE
-  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c simd/choose.c ${kernels}
+  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c transposed.c simd/choose.c ${kernels}
   schedules/columns.c schedules/conversion.c schedules/long_vector.c schedules/ragged.c schedules/rows.c)
 # The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.
 set(kernel_flags $<$<CONFIG:Release>:-O2>)

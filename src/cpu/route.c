@@ -95,6 +95,9 @@ static void prepare_arrays(tier_cpu_run *run) {
                              run->plan->adjoining + job->items * job->outer >= PAST_CACHE_BYTES / job->out.size;
     run->writes_directly =
         is_dense(&job->out, run->output) && !job->exclusive && !job->reverse && !run->writes_past_cache;
+    if (run->plan->definition->takes_places && job->items >= SHORTEST_FOLDED_RUN && !job->reverse &&
+        !job->in.items.count)
+      prepare_fold(run);
     return;
   }
   run->writes_directly = tier_holds(&job->out, run->output);
@@ -103,7 +106,9 @@ static void prepare_arrays(tier_cpu_run *run) {
 
 static inline int threads_for(const tier_cpu_run *run, int most_threads, int64_t items) {
   if (items < BYTES_FOR_THREADS / 8) return 1;
-  const int cost = run->fold.kind ? run->fold.size : run->plan->item_size < 8 ? 4 : 8; /* of an item, in bytes */
+  const int cost = run->fold.kind && !tier_is_scan(run->job) ? run->fold.size
+                   : run->plan->item_size < 8                ? 4
+                                                             : 8; /* of an item, in bytes */
   if (items < BYTES_FOR_THREADS / cost) return 1;
   return (int)tier_least(most_threads ? most_threads : tier_default_threads(), items / (BYTES_PER_THREAD / cost));
 }

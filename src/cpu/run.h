@@ -171,11 +171,24 @@ void tier_advance_plainly(const tier_cpu_run *run, const tier_cpu_span *span, ti
 /* Segments with fewer items are done sooner in a batch. */
 static inline int64_t tier_fewest_to_fold(const tier_cpu_run *run) {
   if (!run->fold.kind || run->fold.kind == TIER_FOLD_PAIRS) return TIER_MAX_COUNT;
+  if (tier_is_scan(run->job)) return run->tile;
   return run->fold.kind == TIER_FOLD_PLACE ? 64 : run->reads_directly ? 1024 : 256;
 }
 
 /* The total of at least TIER_FEWEST_FOLDED bytes of items. TIER_FOLD_PAIRS takes a power of two, up to two tiles. */
 void tier_fold_items(const tier_cpu_run *run, const char *in, int64_t count, int64_t place, void *item);
+
+/* ---- transposed.c ---- */
+
+typedef struct tier_runs {
+  int64_t length;     /* 0 if the items are not such runs, or need no special care */
+  int64_t neighbours; /* runs that lie side by side */
+} tier_runs;
+
+tier_runs tier_find_runs(const tier_cpu_run *run);
+
+/* Appends several whole runs of the items [from, to), and returns how many items; or 0 if they do not start there. */
+int64_t tier_reduce_runs(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, tier_runs all);
 
 /* ---- exact.c ---- */
 

@@ -34,12 +34,16 @@ static int64_t fold_block(const tier_segment *segment, tier_carry *carry, int64_
 static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
   const tier_cpu_run *run = segment->run;
   const int64_t tile = run->fold.kind ? 256 : run->vectors && run->reads_directly ? TIER_MAX_COUNT : run->tile;
+  const tier_runs runs = run->job->in.items.count ? tier_find_runs(run) : (tier_runs){0, 0};
   tier_stage stage;
   for (int64_t count; from < to; from += count) {
-    count = run->fold.kind ? fold_block(segment, carry, from, to) : 0;
+    count = run->fold.kind ? fold_block(segment, carry, from, to)
+            : runs.length  ? tier_reduce_runs(segment, carry, from, to, runs)
+                           : 0;
     if (count) continue;
     bool on_vectors;
-    count = next_count(run, carry->count, to - from, tile, &on_vectors);
+    count = runs.length ? tier_least(to - from, runs.length - (segment->begin + from) % runs.length) : to - from;
+    count = next_count(run, carry->count, count, tile, &on_vectors);
     tier_cpu_span span;
     tier_read_span(&span, segment, from, count, &stage);
     if (on_vectors && run->vectors)
@@ -64,6 +68,26 @@ static void pass_on(const tier_cpu_run *run, tier_cpu_lines *waiting, char *dire
   *waiting = (tier_cpu_lines){to + head, from + head, (rest - head) & -TIER_CACHE_LINE};
 }
 
+/* Most blocks leave the place of a scan's winner as it was, which a fold finds out sooner than the kernel. If the next
+ * one does, this appends it, sets its outputs, and returns true. A push leaves the blocks before it intact. */
+TIER_OUTLINE bool keep_place(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t count,
+                             char *outputs) {
+  const tier_cpu_run *run = segment->run;
+  if (!carry->count || count * run->fold.size < TIER_FEWEST_FOLDED) return false;
+  tier_value item, before, after;
+  const char *in = segment->in + (segment->begin + from) * run->fold.size;
+  tier_fold_items(run, in, count, run->job->position + from, item.bytes);
+  tier_carry next = *carry;
+  tier_result_of(run->plan, carry, 0, before.bytes);
+  tier_push(run->plan, &next, tier_high_bit(count), item.bytes);
+  tier_result_of(run->plan, &next, 0, after.bytes);
+  if (memcmp(before.bytes, after.bytes, sizeof(int64_t)) != 0) return false;
+  *carry = next;
+  tier_move(run, (tier_grid){outputs, run->output, {run->output.size, 0}},
+            (tier_grid){(char *)after.bytes, run->output, {0, 0}}, count, 1, true);
+  return true;
+}
+
 /* An exclusive scan is the inclusive one, one place further on. So it writes straight to the array only where there is
  * such a place, and no input in it. */
 static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
@@ -73,7 +97,7 @@ static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t fr
   const bool is_apart = job->in.data != job->out.data && job->second.data != job->out.data;
   tier_cpu_lines waiting = {NULL, NULL, 0};
   if (run->writes_past_cache && to - from >= run->tile) waiting.to = tier_direct_outputs(segment, from, to - from);
-  const int64_t tile = !run->vectors || tier_needs_stage(run) ? run->tile : TIER_MAX_COUNT;
+  const int64_t tile = !run->vectors || tier_needs_stage(run) || run->fold.kind ? run->tile : TIER_MAX_COUNT;
   tier_stage stage;
   tier_tile other, *results = &stage.out;
   tier_value before;
@@ -81,18 +105,22 @@ static void scan_line(const tier_segment *segment, tier_carry *carry, int64_t fr
   for (int64_t count; from < to; from += count) {
     bool on_vectors;
     count = next_count(run, carry->count, to - from, tile, &on_vectors);
-    tier_cpu_span span;
-    tier_read_span(&span, segment, from, count, &stage);
+    if (run->fold.kind)
+      count = (int64_t)1 << tier_block_level(carry->count, tier_least(count, from / 8 + TIER_CPU_GRAIN));
     const bool is_last = from + count == to, shifts_directly = shift && !waiting.to;
     char *direct =
         shifts_directly && (is_last || !is_apart) ? NULL : tier_direct_outputs(segment, from, count + shifts_directly);
     char *outputs = direct && !waiting.to ? direct : results->bytes + TIER_CACHE_LINE;
-    span.items.out = outputs + shift;
-    span.waiting = &waiting;
-    if (on_vectors && run->vectors)
-      run->vectors->scan(&span, carry);
-    else
-      tier_advance_plainly(run, &span, carry, true);
+    if (!run->fold.kind || !keep_place(segment, carry, from, count, outputs + shift)) {
+      tier_cpu_span span;
+      tier_read_span(&span, segment, from, count, &stage);
+      span.items.out = outputs + shift;
+      span.waiting = &waiting;
+      if (on_vectors && run->vectors)
+        run->vectors->scan(&span, carry);
+      else
+        tier_advance_plainly(run, &span, carry, true);
+    }
     if (shift) {
       memcpy(outputs, before.bytes, size);
       memcpy(before.bytes, outputs + (size_t)count * size, size);
@@ -170,7 +198,8 @@ TIER_INLINE void run_segment(const tier_segment *segment, int threads) {
                                      run->job->position});
     (scans ? run->vectors->scan : run->vectors->reduce)(&span, plan->carry);
     if (!scans && plan->carry && segment->out) tier_put_result(plan, plan->carry, segment->out);
-  } else if (is_one_call && folds && run->fold.kind != TIER_FOLD_PAIRS && !plan->carry && !run->job->in.items.count) {
+  } else if (is_one_call && folds && !scans && run->fold.kind != TIER_FOLD_PAIRS && !plan->carry &&
+             !run->job->in.items.count) {
     fold_whole(segment);
   } else if (plan->id == TIER_ID_EXACT) {
     tier_sum_exactly(segment, threads);

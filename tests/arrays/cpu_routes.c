@@ -1,6 +1,8 @@
 /* Each of the CPU's routes, reached by the calls that it is for, and held to the model on them. */
 #include "suite.h"
 
+#include <pthread.h>
+
 typedef struct example {
   const char *route;
   int threads;
@@ -60,4 +62,45 @@ TEST(a_conversion_names_no_route) {
   assert_true(succeeded(tier_convert(tested.handle, &from, &to)));
   assert_true(out[1] == 3);
   assert_string_equal(tier_last_route(), "cpu/vector");
+}
+
+typedef struct errand {
+  tier_device *device;
+  const call *call;
+  tier_status status;
+} errand;
+
+static void *run_errand(void *argument) {
+  errand *it = argument;
+  it->status = call_library(it->device, it->call);
+  return NULL;
+}
+
+/* The guard is wider than any frame, so a call that needs more stack crashes. */
+static tier_status run_on_the_documented_stack(tier_device *device, const call *c, rng *r) {
+  (void)r;
+  pthread_attr_t attributes;
+  pthread_t thread;
+  errand it = {device, c, TIER_ERROR_DEVICE};
+  assert_false(pthread_attr_init(&attributes) || pthread_attr_setstacksize(&attributes, 208 << 10) ||
+               pthread_attr_setguardsize(&attributes, 1 << 20) ||
+               pthread_create(&thread, &attributes, run_errand, &it) || pthread_join(thread, NULL) ||
+               pthread_attr_destroy(&attributes));
+  return it.status;
+}
+
+TEST(calls_keep_to_the_documented_stack) {
+  if (!tested.is_cpu) skip_because("this is about the CPU's stack");
+#ifdef __SANITIZE_ADDRESS__
+  skip_because("AddressSanitizer makes frames larger");
+#endif
+  for (int left = trials(200); left > 0; left--) {
+    const int64_t length = left % 16 == 1 ? long_length(r) : modest_length(r);
+    scenario s = scenario_create(
+        (recipe){.length = length, .split = one_in(r, 2) ? BY_AXES : random_below(r, SPLITS), .strided = one_in(r, 2)},
+        r);
+    vary_threads(r);
+    assert_true(agrees_when_run_by(run_on_the_documented_stack, tested.handle, &s.call, r));
+    scenario_destroy(&s);
+  }
 }

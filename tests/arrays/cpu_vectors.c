@@ -124,3 +124,22 @@ TEST(extremes_among_zeros_infinities_and_nans) {
     release(&fresh);
   }
 }
+
+/* Runs shorter and longer than a stage, in two dimensions and in three. */
+TEST(totals_of_transposed_arrays) {
+  const tier_op ops[] = {TIER_SUM, TIER_SUM, TIER_PROD, TIER_ARGMAX, TIER_LOGADDEXP};
+  for (int left = trials(60); left > 0; left--) {
+    const tier_op op = RANDOM_PICK(r, ops);
+    const tier_type type = TIER_F16 + random_below(r, 4);
+    const int64_t middle = one_in(r, 3) ? 2 + random_below(r, 5) : 1;
+    const int64_t shape[] = {2 + random_below(r, left == 1 ? 200 : 40), middle, 1 + random_below(r, 3000 / middle)};
+    const int64_t strides[] = {1, shape[0], shape[0] * middle};
+    const call fresh = fresh_scan(op, type, op == TIER_ARGMAX ? TIER_I64 : type, strides[2] * shape[2], r);
+    call c = {REDUCE, op, tier_typed_strided(type, fresh.in.data, 3, shape, strides), fresh.out, {0}};
+    c.options.segment_length = one_in(r, 3) ? 1 + fresh.in.length / 2 : 0;
+    c.out.length = c.options.segment_length ? (fresh.in.length - 1) / c.options.segment_length + 1 : 1;
+    vary_threads(r);
+    assert_true(agrees(&c, r));
+    release(&fresh);
+  }
+}

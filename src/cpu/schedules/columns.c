@@ -5,7 +5,7 @@
 
 enum {
   CARRIES_BYTES = 48 << 10, /* of a panel: the more, the longer the stretches in which RAM is read */
-  SHARED_SLOT_BYTES = 2048, /* of a panel whose rows are shared, for which the stack holds many more slots */
+  SHARED_SLOT_BYTES = 1024, /* of a panel whose rows are shared, for which the stack holds many more slots */
   PANELS_PER_THREAD = 2
 };
 

@@ -1,6 +1,8 @@
 /* Copies of elements with any strides, and past the cache. */
 #include "cpu/simd/vector.h"
 
+enum { ROWS_AHEAD = 24 }; /* of a transposed array, whose stride the hardware does not follow across pages */
+
 typedef float vector __attribute__((vector_size(TIER_VECTOR_BYTES), may_alias));
 
 /* Only a user's element can lie less aligned than its size, so none is taken to be. */
@@ -39,8 +41,46 @@ TIER_INLINE void copy_sized(char *to, const int64_t to_strides[2], const char *f
   }
 }
 
-void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
-                        int size, int64_t count, int64_t lines) {
+typedef uint16_t block_row __attribute__((vector_size(16), may_alias, aligned(1)));
+
+/* Interleaves the first or the second halves of two rows of elements. */
+TIER_INLINE block_row zip(int size, bool second, block_row a, block_row b) {
+  if (size == 2)
+    return second ? __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15)
+                  : __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+  if (size == 4)
+    return second ? __builtin_shufflevector(a, b, 4, 5, 12, 13, 6, 7, 14, 15)
+                  : __builtin_shufflevector(a, b, 0, 1, 8, 9, 2, 3, 10, 11);
+  return second ? __builtin_shufflevector(a, b, 4, 5, 6, 7, 12, 13, 14, 15)
+                : __builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
+}
+
+/* Transposes whole square blocks of 16-byte rows. `to` has `lines` rows of `count`. */
+TIER_INLINE void transpose(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int size, int64_t count,
+                           int64_t lines) {
+  const int64_t side = 16 / size;
+  for (int64_t i = 0; i < count; i += side) {
+    TIER_UNROLLED
+    for (int64_t k = 0; k < side; k++) tier_prefetch(from, (i + k + ROWS_AHEAD) * from_pitch, 1);
+    for (int64_t line = 0; line < lines; line += side) {
+      block_row rows[8], zipped[8];
+      TIER_UNROLLED
+      for (int64_t k = 0; k < side; k++) rows[k] = *(const block_row *)(from + (i + k) * from_pitch + line * size);
+      TIER_UNROLLED
+      for (int64_t stage = 1; stage < side; stage *= 2) {
+        TIER_UNROLLED
+        for (int64_t k = 0; k < side; k++) zipped[k] = zip(size, k & 1, rows[k / 2], rows[(k + side) / 2]);
+        TIER_UNROLLED
+        for (int64_t k = 0; k < side; k++) rows[k] = zipped[k];
+      }
+      TIER_UNROLLED
+      for (int64_t k = 0; k < side; k++) *(block_row *)(to + (line + k) * to_pitch + i * size) = rows[k];
+    }
+  }
+}
+
+static void copy_unblocked(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
+                           int size, int64_t count, int64_t lines) {
   if (to_strides[0] == size && from_strides[0] == size) {
     for (int64_t line = 0; line < lines; line++)
       memmove(to + line * to_strides[1], from + line * from_strides[1], (size_t)(count * size));
@@ -57,6 +97,27 @@ void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from,
         memcpy(to + line * to_strides[1] + i * to_strides[0], from + line * from_strides[1] + i * from_strides[0],
                (size_t)size);
   }
+}
+
+void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
+                        int size, int64_t count, int64_t lines) {
+  if (lines > 1 && to_strides[1] == size && from_strides[0] == size && to_strides[0] != size) {
+    TIER_FOR_ISA(copy)
+    (to, (int64_t[]){size, to_strides[0]}, from, (int64_t[]){from_strides[1], size}, size, lines, count);
+    return;
+  }
+  const bool transposes =
+      lines > 1 && to_strides[0] == size && from_strides[1] == size && (size == 2 || size == 4 || size == 8);
+  const int64_t done = transposes ? count & -(16 >> tier_low_bit(size)) : 0,
+                lines_done = done ? lines & -(16 >> tier_low_bit(size)) : 0;
+  if (lines_done && size == 2) transpose(to, to_strides[1], from, from_strides[0], 2, done, lines_done);
+  if (lines_done && size == 4) transpose(to, to_strides[1], from, from_strides[0], 4, done, lines_done);
+  if (lines_done && size == 8) transpose(to, to_strides[1], from, from_strides[0], 8, done, lines_done);
+  if (lines_done && done < count)
+    copy_unblocked(to + done * size, to_strides, from + done * from_strides[0], from_strides, size, count - done,
+                   lines_done);
+  copy_unblocked(to + lines_done * to_strides[1], to_strides, from + lines_done * from_strides[1], from_strides, size,
+                 count, lines - lines_done);
 }
 
 TIER_INLINE void store_past_cache(char *to, const char *from) {
