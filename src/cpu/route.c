@@ -12,6 +12,7 @@ enum {
   BYTES_FOR_THREADS = 1 << 20,
   BYTES_PER_THREAD = 64 << 10,
   SHORTEST_FOLDED_RUN = 1024,  /* of neighbouring items; shorter ones would be cut into blocks that are too small */
+  SMALLEST_PANEL = 128,        /* items in neighbouring columns; fewer are done sooner as rows */
   FAR_BYTES = 32 << 20,        /* shorter arrays and streams are likely in some cache, where prefetching only costs */
   PAST_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
   FEWEST_PAST_CACHE = 1 << 14  /* items in a line or a chunk that repay the fence after stores past the cache */
@@ -123,9 +124,13 @@ static route choose_route(const tier_cpu_run *run, int most_threads) {
   const int threads = threads_for(run, most_threads, lines * job->items);
   if (job->cuts.kind != TIER_CUT_NONE) return (route){"cpu/ragged", tier_run_ragged, threads};
   if (lines == 1) return (route){threads > 1 ? "cpu/long_vector" : "cpu/vector", tier_run_vector, threads};
-  if (job->inner > 1 && job->items && run->vectors) return (route){"cpu/columns", tier_run_columns, threads};
-  if (job->items && job->items <= run->tile / 2 && job->items < tier_fewest_to_fold(run) && tier_has_batches(run))
-    return (route){"cpu/short_rows", tier_run_short_rows, threads};
+  const bool are_short =
+      job->items && job->items <= run->tile / 2 && job->items < tier_fewest_to_fold(run) && tier_has_batches(run);
+  const int64_t width = tier_even_columns(job);
+  const bool has_tiny_panels = job->items * width < SMALLEST_PANEL && lines > width;
+  if (job->inner > 1 && job->items && run->vectors && !(are_short && has_tiny_panels))
+    return (route){"cpu/columns", tier_run_columns, threads};
+  if (are_short) return (route){"cpu/short_rows", tier_run_short_rows, threads};
   return (route){"cpu/long_rows", tier_run_long_rows, threads};
 }
 

@@ -162,6 +162,13 @@ static inline tier_dimension tier_fastest(const tier_job *job, const tier_steps 
   return steps->count ? job->dimensions[steps->first] : (tier_dimension){TIER_MAX_COUNT, steps->stride};
 }
 
+/* The columns that lie evenly apart in every array. */
+static inline int64_t tier_even_columns(const tier_job *job) {
+  return tier_least(
+      tier_least(job->inner, tier_fastest(job, &job->in.inner).extent),
+      tier_least(tier_fastest(job, &job->second.inner).extent, tier_fastest(job, &job->out.inner).extent));
+}
+
 /* ---- plain.c: the kernels `reduce` and `scan` for any operator, on at most a tile ---- */
 
 void tier_advance_plainly(const tier_cpu_run *run, const tier_cpu_span *span, tier_carry *carry, bool scans);

@@ -4,8 +4,10 @@
 
 #include "cpu/run.h"
 
-/* Shorter runs are gathered first, and then converted together. */
-enum { LONG_RUN = 32 };
+enum {
+  SHORT_RUN = 6, /* shorter runs are copied across */
+  LONG_RUN = 32  /* shorter runs are gathered first, and then converted together */
+};
 
 static tier_grid transposed(tier_grid grid) {
   return (tier_grid){grid.data, grid.element, {grid.strides[1], grid.strides[0]}};
@@ -15,7 +17,9 @@ static tier_grid dense_grid(char *data, tier_element element, int64_t count) {
   return (tier_grid){data, element, {element.size, count * element.size}};
 }
 
-static int unit_strides(const tier_grid *to, const tier_grid *from, int dimension) {
+/* Of how many of the two arrays a loop along this dimension could take whole vectors. */
+static int unit_strides(const tier_grid *to, const tier_grid *from, int dimension, int64_t extent) {
+  if (extent < SHORT_RUN) return 0;
   return (llabs(to->strides[dimension]) == to->element.size) + (llabs(from->strides[dimension]) == from->element.size);
 }
 
@@ -43,14 +47,15 @@ static void convert(const tier_cpu_run *run, tier_grid to, tier_grid from, int64
 }
 
 void tier_move(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output) {
-  const int gain = unit_strides(&to, &from, 1) - unit_strides(&to, &from, 0);
-  if (lines > 1 && (count == 1 || gain > 0 || (!gain && lines > count))) {
-    tier_move(run, transposed(to), transposed(from), lines, count, is_output);
-    return;
-  }
   if (is_flat(&to, count) && is_flat(&from, count)) {
     count *= lines;
     lines = 1;
+  }
+  const int gain = unit_strides(&to, &from, 1, lines) - unit_strides(&to, &from, 0, count);
+  const bool is_flat_across = to.strides[0] == lines * to.strides[1] && from.strides[0] == lines * from.strides[1];
+  if (lines > 1 && (is_flat_across || gain > 0 || (!gain && lines > count))) {
+    tier_move(run, transposed(to), transposed(from), lines, count, is_output);
+    return;
   }
   if (to.element.type == from.element.type && to.element.type != TIER_BOOL)
     copy(run, &to, &from, count, lines);

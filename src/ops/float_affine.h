@@ -50,7 +50,7 @@ TIER_INLINE TIER_F(map) TIER_F(compose)(TIER_F(map) first, TIER_F(map) then) {
 #define TIER_LOAD_WITH(form, x, second, place) TIER_F(map_of)(x, second, 0)
 #define TIER_TAKES_SECOND
 #define TIER_COMBINE TIER_F(compose)
-#define TIER_ARE_PLAIN(a, b) ((TIER_F(magnitude)((a).factor) <= 1) & (TIER_F(magnitude)((b).factor) <= 1))
+#define TIER_ARE_PLAIN(a, b) ((int)(TIER_F(magnitude)((a).factor) <= 1) & (int)(TIER_F(magnitude)((b).factor) <= 1))
 #define TIER_PLAIN_COMBINE TIER_F(compose_plainly)
 #define TIER_PLAIN_IS_RIGHT TIER_F(is_in_range)
 #define TIER_FINISH(item) ((item).value)

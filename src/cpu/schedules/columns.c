@@ -133,9 +133,7 @@ tier_status tier_run_columns(const tier_cpu_run *run, int threads) {
   const tier_job *job = run->job;
   const int64_t size = run->plan->item_size, enough = (int64_t)threads * PANELS_PER_THREAD;
   panels all = {.run = run, .threads = 1};
-  all.even =
-      tier_least(tier_least(job->inner, tier_fastest(job, &job->in.inner).extent),
-                 tier_least(tier_fastest(job, &job->second.inner).extent, tier_fastest(job, &job->out.inner).extent));
+  all.even = tier_even_columns(job);
   cut_panels(&all, CARRIES_BYTES / (tier_high_bit(job->items) + 2) / size);
   if (threads > 1 && all.count < enough) cut_panels(&all, tier_least(all.width, SHARED_SLOT_BYTES / size));
   if (threads > 1 && all.count < enough)

@@ -4,6 +4,8 @@
 
 enum {
   TASKS_PER_THREAD = 8, /* so that threads end together */
+  ENOUGH_ITEMS = 512,   /* in a batch, to repay its start */
+  MOST_APART = 128,     /* rows in a batch that skips others, whose cache lines should stay in L1 */
   FEWEST_PER_THREAD = 4 /* with fewer rows than this, all threads share each row */
 };
 
@@ -11,13 +13,6 @@ typedef struct rows {
   const tier_cpu_run *run;
   int64_t count, per_task;
 } rows;
-
-static void run_tasks(const tier_cpu_run *run, int threads, tier_task *task) {
-  const int64_t count = run->job->outer * run->job->inner;
-  if (!count) return;
-  rows all = {run, count, threads == 1 ? count : tier_parts_in(count, (int64_t)threads * TASKS_PER_THREAD)};
-  tier_run_tasks(threads, threads == 1 ? 1 : tier_parts_in(count, all.per_task), task, &all);
-}
 
 static tier_segment row_at(const tier_cpu_run *run, int64_t row) {
   const int64_t inner = run->job->inner;
@@ -36,7 +31,8 @@ tier_status tier_run_long_rows(const tier_cpu_run *run, int threads) {
   const int64_t count = run->job->outer * run->job->inner;
   const int each = tier_threads_for(run, threads, run->job->items);
   if (each == 1 || count >= (int64_t)threads * FEWEST_PER_THREAD) {
-    run_tasks(run, threads, run_long_rows);
+    rows all = {run, count, tier_parts_in(count, (int64_t)threads * TASKS_PER_THREAD)};
+    if (count) tier_run_tasks(threads, tier_parts_in(count, all.per_task), run_long_rows, &all);
     return TIER_OK;
   }
   for (int64_t row = 0; row < count; row++) {
@@ -46,28 +42,68 @@ tier_status tier_run_long_rows(const tier_cpu_run *run, int threads) {
   return TIER_OK;
 }
 
-/* A batch keeps to rows that lie evenly apart in every array. */
-static void run_short_rows(void *context, int64_t task) {
-  const rows *all = context;
-  const tier_cpu_run *run = all->run;
-  const tier_job *job = run->job;
-  const tier_dimension in = tier_fastest(job, &job->in.outer), second = tier_fastest(job, &job->second.outer),
-                       out = tier_fastest(job, &job->out.outer);
-  const int64_t even = tier_least(in.extent, tier_least(second.extent, out.extent));
-  const int64_t most = tier_needs_stage(run) ? run->tile / job->items : run->tile;
-  const int64_t end = tier_least((task + 1) * all->per_task, all->count);
-  for (int64_t row = task * all->per_task; row < end;) {
-    tier_segment batch = tier_line_at(run, row, 0);
-    batch.lines = tier_least(tier_least(end - row, most), even - row % even);
-    batch.in_step = in.stride;
-    batch.second_step = second.stride;
-    batch.out_step = out.stride;
+/* How an array moves from a line to the one `apart` lines on, and for how many such steps. Lines count inner first. */
+static tier_dimension step_of(const tier_job *job, const tier_view *view, int64_t apart) {
+  const bool is_inner = apart < job->inner;
+  const tier_steps *steps = is_inner ? &view->inner : &view->outer;
+  int64_t rest = is_inner ? job->inner : job->outer;
+  if (!is_inner) apart /= job->inner;
+  for (const tier_dimension *it = job->dimensions + steps->first; it < job->dimensions + steps->first + steps->count;
+       it++) {
+    if (apart < it->extent) return (tier_dimension){it->extent / apart, it->stride * apart};
+    apart /= it->extent;
+    rest /= it->extent;
+  }
+  return (tier_dimension){rest / apart, steps->stride * apart};
+}
+
+/* A batch is rows that lie evenly apart in every array: along the fastest dimension that has enough, or the longest. */
+typedef struct batches {
+  const tier_cpu_run *run;
+  int64_t apart, extent; /* of that dimension, in lines */
+  int64_t in_step, second_step, out_step;
+  int64_t most, per_extent; /* rows in a batch, and batches along the dimension */
+  int64_t count, per_task;
+} batches;
+
+static void choose_dimension(batches *all) {
+  const tier_job *job = all->run->job;
+  for (int64_t apart = 1, extent; apart < job->outer * job->inner && all->extent * job->items < ENOUGH_ITEMS;
+       apart *= extent) {
+    const tier_dimension in = step_of(job, &job->in, apart), second = step_of(job, &job->second, apart),
+                         out = step_of(job, &job->out, apart);
+    extent = tier_least(in.extent, tier_least(second.extent, out.extent));
+    if (extent > all->extent)
+      *all = (batches){all->run, apart, extent, in.stride, second.stride, out.stride, 0, 0, 0, 0};
+  }
+}
+
+/* The rows between those of a batch come next, while they are in the cache. */
+static void run_batches(void *context, int64_t task) {
+  const batches *all = context;
+  for (int64_t index = task * all->per_task; index < tier_least((task + 1) * all->per_task, all->count); index++) {
+    const int64_t block = index / all->apart, first = block % all->per_extent * all->most;
+    tier_segment batch =
+        row_at(all->run, (block / all->per_extent * all->extent + first) * all->apart + index % all->apart);
+    batch.lines = tier_least(all->most, all->extent - first);
+    batch.in_step = all->in_step;
+    batch.second_step = all->second_step;
+    batch.out_step = all->out_step;
     tier_run_batch(&batch, NULL);
-    row += batch.lines;
   }
 }
 
 tier_status tier_run_short_rows(const tier_cpu_run *run, int threads) {
-  run_tasks(run, threads, run_short_rows);
+  const tier_job *job = run->job;
+  const int64_t count = job->outer * job->inner, tasks = threads == 1 ? 1 : (int64_t)threads * TASKS_PER_THREAD;
+  if (!count) return TIER_OK;
+  batches all = {.run = run, .apart = 1, .extent = 1};
+  choose_dimension(&all);
+  all.most = tier_needs_stage(run) ? run->tile / job->items : tier_least(run->tile, tier_parts_in(count, tasks));
+  if (all.apart > 1) all.most = tier_least(all.most, MOST_APART);
+  all.per_extent = tier_parts_in(all.extent, all.most);
+  all.count = count / all.extent * all.per_extent;
+  all.per_task = tier_parts_in(all.count, tasks);
+  tier_run_tasks(threads, tier_parts_in(all.count, all.per_task), run_batches, &all);
   return TIER_OK;
 }

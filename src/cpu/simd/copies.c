@@ -60,8 +60,11 @@ TIER_INLINE void transpose(char *to, int64_t to_pitch, const char *from, int64_t
                            int64_t lines) {
   const int64_t side = 16 / size;
   for (int64_t i = 0; i < count; i += side) {
-    TIER_UNROLLED
-    for (int64_t k = 0; k < side; k++) tier_prefetch(from, (i + k + ROWS_AHEAD) * from_pitch, 1);
+    for (int64_t k = 0; lines * size <= (int64_t)2 * TIER_CACHE_LINE && k < side; k++) {
+      tier_prefetch(from, (i + k + ROWS_AHEAD) * from_pitch, 1);
+      tier_prefetch(from, (i + k + ROWS_AHEAD) * from_pitch + lines * size / 2, 1);
+      tier_prefetch(from, (i + k + ROWS_AHEAD) * from_pitch + lines * size - 1, 1);
+    }
     for (int64_t line = 0; line < lines; line += side) {
       block_row rows[8], zipped[8];
       TIER_UNROLLED
@@ -99,25 +102,35 @@ static void copy_unblocked(char *to, const int64_t to_strides[2], const char *fr
   }
 }
 
+/* What whole blocks have left, with its longer side as the inner loop. */
+static void copy_edge(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int size, int64_t count,
+                      int64_t lines) {
+  if (count >= lines)
+    copy_unblocked(to, (int64_t[]){size, to_pitch}, from, (int64_t[]){from_pitch, size}, size, count, lines);
+  else
+    copy_unblocked(to, (int64_t[]){to_pitch, size}, from, (int64_t[]){size, from_pitch}, size, lines, count);
+}
+
+static void copy_transposed(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int size, int64_t count,
+                            int64_t lines) {
+  const int64_t side = 16 >> tier_low_bit(size), done = count & -side, lines_done = lines & -side;
+  if (size == 2) transpose(to, to_pitch, from, from_pitch, 2, lines_done ? done : 0, lines_done);
+  if (size == 4) transpose(to, to_pitch, from, from_pitch, 4, lines_done ? done : 0, lines_done);
+  if (size == 8) transpose(to, to_pitch, from, from_pitch, 8, lines_done ? done : 0, lines_done);
+  copy_edge(to + done * size, to_pitch, from + done * from_pitch, from_pitch, size, count - done, lines_done);
+  copy_edge(to + lines_done * to_pitch, to_pitch, from + lines_done * size, from_pitch, size, count,
+            lines - lines_done);
+}
+
 void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
                         int size, int64_t count, int64_t lines) {
-  if (lines > 1 && to_strides[1] == size && from_strides[0] == size && to_strides[0] != size) {
-    TIER_FOR_ISA(copy)
-    (to, (int64_t[]){size, to_strides[0]}, from, (int64_t[]){from_strides[1], size}, size, lines, count);
-    return;
-  }
-  const bool transposes =
-      lines > 1 && to_strides[0] == size && from_strides[1] == size && (size == 2 || size == 4 || size == 8);
-  const int64_t done = transposes ? count & -(16 >> tier_low_bit(size)) : 0,
-                lines_done = done ? lines & -(16 >> tier_low_bit(size)) : 0;
-  if (lines_done && size == 2) transpose(to, to_strides[1], from, from_strides[0], 2, done, lines_done);
-  if (lines_done && size == 4) transpose(to, to_strides[1], from, from_strides[0], 4, done, lines_done);
-  if (lines_done && size == 8) transpose(to, to_strides[1], from, from_strides[0], 8, done, lines_done);
-  if (lines_done && done < count)
-    copy_unblocked(to + done * size, to_strides, from + done * from_strides[0], from_strides, size, count - done,
-                   lines_done);
-  copy_unblocked(to + lines_done * to_strides[1], to_strides, from + lines_done * from_strides[1], from_strides, size,
-                 count, lines - lines_done);
+  const bool has_blocks = lines > 1 && (size == 2 || size == 4 || size == 8);
+  if (has_blocks && to_strides[0] == size && from_strides[1] == size)
+    copy_transposed(to, to_strides[1], from, from_strides[0], size, count, lines);
+  else if (has_blocks && to_strides[1] == size && from_strides[0] == size)
+    copy_transposed(to, to_strides[0], from, from_strides[1], size, lines, count);
+  else
+    copy_unblocked(to, to_strides, from, from_strides, size, count, lines);
 }
 
 TIER_INLINE void store_past_cache(char *to, const char *from) {

@@ -7,36 +7,39 @@
  * the results out of order. */
 TIER_SIMD_INLINE void TIER_PART(split)(int stage, TIER_PACK a, TIER_PACK b, TIER_PACK *left, TIER_PACK *right) {
   const TIER_INDICES lane = TIER_PART(lane)();
-  const int half = TIER_LANES / 2, bit = 1 << stage;
   if (!stage) TIER_EACH_WORD(a.words[w] = TIER_MOVE(held)(a.words[w]), b.words[w] = TIER_MOVE(held)(b.words[w]));
-  if (TIER_BYTES == 64 &&
-      TIER_OWN(commutes)) { /* A pair may come in either order, so one of the two is only a blend. */
-    TIER_EACH_WORD(left->words[w] = TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, b.words[w], a.words[w]));
-    *right = TIER_PART(shuffle)(a, b, (lane ^ bit) + (((lane & bit) != 0) & TIER_LANES));
-    return;
-  }
-  TIER_INDICES from = 2 * lane;
-  int apart = 1;
-  if (TIER_BYTES == 32 && stage % TIER_LANE_BITS < TIER_LANE_BITS - 1) { /* AVX2 keeps to the halves of a vector, */
-    from = (lane & half) + (2 * lane & (half - 1)) + (((lane & half / 2) != 0) & TIER_LANES);
-  } else if (TIER_BYTES == 32) { /* until only those are left to pair. */
-    from = lane + (lane & half);
-    apart = half;
-  }
+#if TIER_BYTES == 64 && defined(TIER_COMMUTES)
+  /* A pair may come in either order, so one of the two is only a blend. */
+  const int bit = 1 << stage;
+  TIER_EACH_WORD(left->words[w] = TIER_MOVE(blend)(bit * TIER_WORD_SIZE / 4, b.words[w], a.words[w]));
+  *right = TIER_PART(shuffle)(a, b, (lane ^ bit) + (((lane & bit) != 0) & TIER_LANES));
+#elif TIER_BYTES == 32
+  /* AVX2 keeps to the halves of a vector, until only those are left to pair. */
+  const int half = TIER_LANES / 2;
+  const bool pairs_halves = stage % TIER_LANE_BITS == TIER_LANE_BITS - 1;
+  TIER_INDICES from = lane + (lane & half);
+  if (!pairs_halves) from = (lane & half) + (2 * lane & (half - 1)) + (((lane & half / 2) != 0) & TIER_LANES);
   *left = TIER_PART(shuffle)(a, b, from);
-  *right = TIER_PART(shuffle)(a, b, from + apart);
+  *right = TIER_PART(shuffle)(a, b, from + (pairs_halves ? half : 1));
+#else
+  *left = TIER_PART(shuffle)(a, b, 2 * lane);
+  *right = TIER_PART(shuffle)(a, b, 2 * lane + 1);
+#endif
 }
 
 TIER_SIMD_INLINE TIER_PACK TIER_PART(put_in_order)(int stages, TIER_PACK pack) {
-  const TIER_INDICES lane = TIER_PART(lane)();
   stages %= TIER_LANE_BITS;
+  if (!stages) return pack;
   const int rest = TIER_LANE_BITS - stages; /* bits that count within what one of the packs has become */
-  if (stages && TIER_BYTES == 64 && TIER_OWN(commutes))
-    return TIER_PART(permute)(pack, lane >> rest | (lane & ((1 << rest) - 1)) << stages);
-  if (stages && TIER_BYTES == 32)
-    return TIER_PART(permute)(pack, (lane >> (rest - 1) & 1) << (TIER_LANE_BITS - 1) | lane >> rest << (rest - 1) |
-                                        (lane & ((1 << (rest - 1)) - 1)));
-  return pack;
+  const TIER_INDICES which = TIER_PART(lane)() >> rest, within = TIER_PART(lane)() & ((1 << rest) - 1);
+#if TIER_BYTES == 64 && defined(TIER_COMMUTES)
+  return TIER_PART(permute)(pack, within << stages | which);
+#elif TIER_BYTES == 32
+  const TIER_INDICES half = within >> (rest - 1);
+  return TIER_PART(permute)(pack, half << (TIER_LANE_BITS - 1) | which << (rest - 1) | (within ^ half << (rest - 1)));
+#else
+  return TIER_PART(permute)(pack, which << rest | within);
+#endif
 }
 
 TIER_SIMD_INLINE void TIER_PART(halve)(int stage, int n, bool in_order, bool are_plain, TIER_PACK *packs) {

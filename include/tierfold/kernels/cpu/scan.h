@@ -51,7 +51,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_group)(int n, bool of_columns, bool are_pla
  * the carry and the initial value. */
 TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_items items, int level,
                                             tier_carry *carry, TIER_CPU_ITEM *prefix) {
-  enum { N = TIER_PACKS, BYTES = N * TIER_LANES * sizeof(TIER_OWN(input)) };
+  enum { N = TIER_PACKS, BYTES = sizeof(TIER_OWN(input)) * N * TIER_LANES };
   const bool is_partial = TIER_PADS && items.count < (int64_t)N * TIER_LANES;
   if (span->is_far) tier_read_ahead(items.in, BYTES);
   TIER_PACK packs[N];
@@ -66,18 +66,20 @@ TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_
     TIER_PART(to_arrays)(N, packs, &prefixes);
     total = TIER_PART(item_at)(&prefixes, (int)items.count - 1);
   }
-  const TIER_CPU_ITEM *slots = (const TIER_CPU_ITEM *)carry->slots,
-                      *last = TIER_OWN(regroups) ? prefix : (const TIER_CPU_ITEM *)span->init;
-  for (int64_t lefts = carry->count; !TIER_OWN(regroups) && lefts; lefts &= lefts - 1) {
-    const TIER_CPU_ITEM left = slots[tier_low_bit(lefts)];
+#ifdef TIER_REGROUPS
+  if (span->init || carry->count) TIER_PART(prepend)(N, false, TIER_PART(repeat)(*prefix), packs);
+  *prefix = span->init || carry->count ? TIER_OWN(combine)(*prefix, total) : total;
+#else
+  for (int64_t lefts = carry->count; lefts; lefts &= lefts - 1) {
+    const TIER_CPU_ITEM left = ((const TIER_CPU_ITEM *)carry->slots)[tier_low_bit(lefts)];
 #ifdef TIER_ARE_PLAIN
     are_plain &= TIER_ARE_PLAIN(left, first);
 #endif
     TIER_PART(prepend)(N, are_plain, TIER_PART(repeat)(left), packs);
   }
-  const bool has_last = span->init || (TIER_OWN(regroups) && carry->count);
-  if (has_last) TIER_PART(prepend)(N, false, TIER_PART(repeat)(*last), packs);
-  if (TIER_OWN(regroups)) *prefix = has_last ? TIER_OWN(combine)(*prefix, total) : total;
+  if (span->init) TIER_PART(prepend)(N, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
+  (void)prefix;
+#endif
   TIER_OWN(cpu_push)(carry, level, total);
   TIER_PART(finish)(N, false, span, packs, NULL, items, is_partial);
 }
@@ -94,11 +96,13 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
   TIER_CPU_ITEM slots[TIER_LEVELS], prefix;
   tier_carry carry = {given_carry ? given_carry->slots : slots, 0, given_carry ? given_carry->count : 0};
   __builtin_memset((void *)&prefix, 0, sizeof prefix);
-  if (TIER_OWN(regroups) && span.init) prefix = *(const TIER_CPU_ITEM *)span.init;
-  for (int64_t rest = carry.count; TIER_OWN(regroups) && rest; rest ^= (int64_t)1 << tier_high_bit(rest)) {
+#ifdef TIER_REGROUPS
+  if (span.init) prefix = *(const TIER_CPU_ITEM *)span.init;
+  for (int64_t rest = carry.count; rest; rest ^= (int64_t)1 << tier_high_bit(rest)) {
     const TIER_CPU_ITEM block = ((const TIER_CPU_ITEM *)carry.slots)[tier_high_bit(rest)];
     prefix = span.init || rest != carry.count ? TIER_OWN(combine)(prefix, block) : block;
   }
+#endif
   for (int64_t at = 0, count; at < items.count; at += count) {
     int level = TIER_LANE_BITS + TIER_PACK_BITS;
     count = ITEMS;
