@@ -13,7 +13,8 @@
  *   TIER_REGROUPS                     defined if no grouping can change a bit, which earns a cheaper scan
  *   TIER_COMMUTES                     defined if swapping the operands changes no bit; they may then be swapped
  *   TIER_NEUTRAL                      an item that, as right operand, changes no bit. Kernels then pad with it, and
- *                                     may combine values whose result they drop
+ *                                     may load zeros, and combine and finish values whose result they drop. Short
+ *                                     segments need it to share the CPU's vectors
  *   TIER_CPU_ONLY                     leaves the GPU's kernels out, and compiles much sooner
  *
  * The result serves the CPU, and besides it the lockstep executor if a C or C++ compiler built it, CUDA if nvcc did,

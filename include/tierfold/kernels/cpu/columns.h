@@ -17,16 +17,16 @@ TIER_SIMD_INLINE void TIER_PART(push_pack)(const tier_cpu_carries *carries, int6
 /* Takes n rows from `row`, across all columns. */
 TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_span *span, int64_t row,
                                            const tier_cpu_carries *carries) {
-  enum { SIZE = sizeof(TIER_OWN(input)) };
+  enum { size = sizeof(TIER_OWN(input)) };
   const int level = n > 1 ? TIER_PACK_BITS : 0;
   tier_cpu_items rows = TIER_OWN(row_of)(span, row);
   rows.place += row * span->place_step;
-  const int64_t ahead = n * span->in_pitch * (span->lines * SIZE * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
+  const int64_t ahead = n * span->in_pitch * (span->lines * size * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
   for (int64_t column = 0; column < span->lines; column += TIER_LANES) {
     tier_cpu_items items = TIER_OWN(part_of)(span, rows, column, span->lines - column);
     items.place = rows.place;
     const bool is_partial = items.count < TIER_LANES;
-    if (span->is_far && column * SIZE % TIER_CACHE_LINE == 0) {
+    if (span->is_far && column * size % TIER_CACHE_LINE == 0) {
       TIER_UNROLLED
       for (int v = 0; v < n; v++) tier_prefetch(items.in, ahead + v * span->in_pitch, 1);
     }

@@ -6,7 +6,8 @@
 #include "cache.h"
 
 /* An operator is a function of single items. It reaches the vectors in loops over lanes, which the compiler must
- * vectorise and then unroll, whatever the program's flags, and in which it must fuse nothing (see unfused.h). */
+ * vectorise and then unroll, whatever the program's flags, and in which it must fuse nothing (see unfused.h). GCC's
+ * last six options leave out passes that cost these kernels much time and gain them nothing. */
 #ifdef __clang__
 #define TIER_SIMD_OPTIONS(width) min_vector_width(width)
 #define TIER_PREFER(width) ""

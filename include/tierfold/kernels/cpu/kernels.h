@@ -6,7 +6,7 @@
 #include "../table.h"
 
 enum {
-  TIER_CPU_GROUP = 8,                   /* vectors that a kernel keeps in registers; along columns, rows */
+  TIER_CPU_GROUP = 8,                   /* the most vectors that a kernel takes at once; along columns, rows */
   TIER_CPU_MOST_LANES = 16,             /* items in a vector */
   TIER_CPU_GRAIN = TIER_CPU_GROUP * 16, /* items that are whole groups on every instruction set */
   TIER_CPU_ISAS = 3                     /* vectors of 16, 32 and 64 bytes */

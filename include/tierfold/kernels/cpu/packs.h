@@ -98,22 +98,22 @@ TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(item_in)(TIER_PACK pack, int lane) {
 TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_span *span, tier_cpu_items items,
                                       bool is_partial, TIER_PACK *packs) {
   const int count = (int)items.count;
-  enum { SIZE = sizeof(TIER_OWN(input)), BYTES = TIER_LANES * SIZE };
-  alignas(64) char inputs[2][TIER_PACKS * BYTES], some[2][TIER_PACKS * BYTES + TIER_BYTES];
+  enum { size = sizeof(TIER_OWN(input)), bytes = TIER_LANES * size };
+  alignas(64) char inputs[2][TIER_PACKS * bytes], some[2][TIER_PACKS * bytes + TIER_BYTES];
   TIER_UNROLLED
   for (int k = 0; k <= TIER_OWN(takes_second); k++) {
     const char *from = k ? items.second : items.in;
-    const int64_t pitch = !of_columns ? (int64_t)BYTES : k ? span->second_pitch : span->in_pitch;
-    alignas(64) char loaded[TIER_PACKS * BYTES]; /* which no loop indexes, so the two ways meet in registers */
+    const int64_t pitch = !of_columns ? (int64_t)bytes : k ? span->second_pitch : span->in_pitch;
+    alignas(64) char loaded[TIER_PACKS * bytes]; /* which no loop indexes, so the two ways meet in registers */
     if (__builtin_expect(is_partial, false)) {
-      TIER_MOVE(read_some)(some[k], from, pitch, n, BYTES, count * (SIZE / 4), of_columns ? 0 : BYTES / 4);
+      TIER_MOVE(read_some)(some[k], from, pitch, n, bytes, count * (size / 4), of_columns ? 0 : bytes / 4);
       for (int64_t i = 0; !TIER_PADS && i < (int64_t)n * TIER_LANES; i++)
-        if (i % TIER_LANES >= count) __builtin_memcpy(some[k] + i * SIZE, some[k] + (i & -TIER_LANES) * SIZE, SIZE);
-      TIER_MOVE(copy)(loaded, BYTES, some[k], BYTES, n, BYTES);
+        if (i % TIER_LANES >= count) __builtin_memcpy(some[k] + i * size, some[k] + (i & -TIER_LANES) * size, size);
+      TIER_MOVE(copy)(loaded, bytes, some[k], bytes, n, bytes);
     } else {
-      TIER_MOVE(copy)(loaded, BYTES, from, pitch, n, BYTES);
+      TIER_MOVE(copy)(loaded, bytes, from, pitch, n, bytes);
     }
-    TIER_MOVE(copy)(inputs[k], BYTES, loaded, BYTES, n, BYTES);
+    TIER_MOVE(copy)(inputs[k], bytes, loaded, bytes, n, bytes);
   }
   const tier_form form = *span->form;
   const int64_t sign = span->place_step >> 1;
@@ -221,22 +221,22 @@ TIER_SIMD_INLINE void TIER_PART(prepend)(int n, bool are_plain, TIER_PACK left, 
 
 TIER_SIMD_INLINE void TIER_PART(finish_lanes)(int n, const tier_form *form, const TIER_PACK *packs,
                                               const int64_t *counts, bool is_clean, char *finished) {
-  enum { BYTES = TIER_LANES * sizeof(TIER_OWN(output)) };
-  alignas(64) char outputs[TIER_PACKS * BYTES];
+  enum { bytes = TIER_LANES * sizeof(TIER_OWN(output)) };
+  alignas(64) char outputs[TIER_PACKS * bytes];
   TIER_PART(arrays) items;
   TIER_PART(to_arrays)(n, packs, &items);
   TIER_EACH_LANE
   for (int i = 0; i < n * TIER_LANES; i++)
     TIER_OWN(finish_at)(form, TIER_PART(item_at)(&items, i), counts ? counts[i] : 0, is_clean, outputs, i);
-  TIER_MOVE(copy)(finished, BYTES, outputs, BYTES, n, BYTES);
+  TIER_MOVE(copy)(finished, bytes, outputs, bytes, n, bytes);
 }
 
 /* Writes the outputs of packs that lie as load() has them. `counts` has each item's inputs in a reduce, and else is
  * NULL. */
 TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_span *span, const TIER_PACK *packs,
                                         const int64_t *counts, tier_cpu_items to, bool is_partial) {
-  enum { SIZE = sizeof(TIER_OWN(output)), BYTES = TIER_LANES * SIZE };
-  alignas(64) char outputs[TIER_PACKS * BYTES], some[TIER_PACKS * BYTES + TIER_BYTES];
+  enum { size = sizeof(TIER_OWN(output)), bytes = TIER_LANES * size };
+  alignas(64) char outputs[TIER_PACKS * bytes], some[TIER_PACKS * bytes + TIER_BYTES];
   const tier_form form = *span->form;
   if (counts && form.averages) /* A loop of its own, so that the other divides nothing. */
     TIER_PART(finish_lanes)(n, &form, packs, counts, false, outputs);
@@ -247,11 +247,11 @@ TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_s
 #endif
   else
     TIER_PART(finish_lanes)(n, &form, packs, NULL, false, outputs);
-  const int64_t pitch = of_columns ? span->out_pitch : (int64_t)BYTES;
+  const int64_t pitch = of_columns ? span->out_pitch : (int64_t)bytes;
   if (__builtin_expect(is_partial, false)) {
-    TIER_MOVE(copy)(some, BYTES, outputs, BYTES, n, BYTES);
-    TIER_MOVE(write_some)(some, to.out, pitch, n, BYTES, (int)to.count * (SIZE / 4), of_columns ? 0 : BYTES / 4);
+    TIER_MOVE(copy)(some, bytes, outputs, bytes, n, bytes);
+    TIER_MOVE(write_some)(some, to.out, pitch, n, bytes, (int)to.count * (size / 4), of_columns ? 0 : bytes / 4);
   } else {
-    TIER_MOVE(copy)(to.out, pitch, outputs, BYTES, n, BYTES);
+    TIER_MOVE(copy)(to.out, pitch, outputs, bytes, n, bytes);
   }
 }

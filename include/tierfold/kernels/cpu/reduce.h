@@ -104,15 +104,15 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(load_padded)(const tier_cpu_span *span, tie
 TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given,
                                                 TIER_PACK *merged) {
   const tier_cpu_items items = TIER_OWN(part_of)(span, *given, 0, given->count);
-  enum { ITEMS = TIER_PACKS * TIER_LANES, BYTES = ITEMS * sizeof(TIER_OWN(input)) };
+  enum { group_items = TIER_PACKS * TIER_LANES, bytes = group_items * sizeof(TIER_OWN(input)) };
   const bool is_far = span->is_far;
   TIER_PACK all = {{{0}}};
   TIER_ROLLED
-  for (int64_t at = 0; at < items.count; at += ITEMS) {
+  for (int64_t at = 0; at < items.count; at += group_items) {
     const tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
-    const bool is_partial = TIER_PADS && group.count < ITEMS;
-    if (__builtin_expect(is_far, false)) tier_read_ahead(group.in, BYTES);
-    if (is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, BYTES);
+    const bool is_partial = TIER_PADS && group.count < group_items;
+    if (__builtin_expect(is_far, false)) tier_read_ahead(group.in, bytes);
+    if (is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, bytes);
     TIER_PACK packs[TIER_PACKS];
     TIER_PART(load)(TIER_PACKS, false, span, group, is_partial, packs);
     if (__builtin_expect(is_partial, false)) {
@@ -131,16 +131,16 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const
 /* A pack with the tree of more than a group of items. */
 TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items,
                                               TIER_PACK *shrunk) {
-  enum { PART_BITS = 2 * TIER_PACK_BITS, GROUP_LEVEL = TIER_PACK_BITS + TIER_LANE_BITS };
-  const int stages = tier_high_bit(items->count - 1) + 1 - GROUP_LEVEL, lower = (stages - 1) / PART_BITS * PART_BITS;
-  const int64_t each = (int64_t)1 << (GROUP_LEVEL + lower);
-  const int count = (int)((items->count - 1) >> (GROUP_LEVEL + lower)) + 1;
-  TIER_PACK parts[1 << PART_BITS];
+  enum { part_bits = 2 * TIER_PACK_BITS, group_level = TIER_PACK_BITS + TIER_LANE_BITS };
+  const int stages = tier_high_bit(items->count - 1) + 1 - group_level, lower = (stages - 1) / part_bits * part_bits;
+  const int64_t each = (int64_t)1 << (group_level + lower);
+  const int count = (int)((items->count - 1) >> (group_level + lower)) + 1;
+  TIER_PACK parts[1 << part_bits];
   if (!lower) TIER_PART(shrink_groups)(span, items, parts);
   for (int64_t at = 0, i = 0; lower && i < count; i++, at += each) {
     const tier_cpu_items part =
         TIER_OWN(part_of)(span, *items, at, items->count - at < each ? items->count - at : each);
-    (part.count > 1 << GROUP_LEVEL ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
+    (part.count > 1 << group_level ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
   }
   TIER_PART(merge_all)(parts, count, stages - lower);
   TIER_PART(copy)(shrunk, parts);
@@ -263,29 +263,29 @@ TIER_SIMD_OUTLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, int64_
 
 /* Each TIER_LANES segments become 2^stages packs, and those one pack of their totals. */
 TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
-  enum { ROOM_BITS = TIER_PACK_BITS + 4, ROOM = 1 << ROOM_BITS };
+  enum { room_bits = TIER_PACK_BITS + 4, room = 1 << room_bits };
   const tier_cpu_span span = *given;
   const int64_t length = span.items.count;
   const int level = span.bounds ? (int)TIER_LEVELS : tier_high_bit(2 * length - 1);
   /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
-  const bool are_blocks = level >= TIER_PACK_BITS && level <= ROOM_BITS + TIER_PACK_BITS && length == 1 << level &&
+  const bool are_blocks = level >= TIER_PACK_BITS && level <= room_bits + TIER_PACK_BITS && length == 1 << level &&
                           TIER_OWN(rows_adjoin)(&span) && !TIER_IN_ANY_ORDER;
   int64_t counts[TIER_LANES];
   for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
   for (int64_t first = 0, results; first < span.lines; first += results * TIER_LANES) {
-    TIER_PACK packs[ROOM];
+    TIER_PACK packs[room];
     const int64_t whole = (span.lines - first) / TIER_LANES;
     int stages = TIER_LANE_BITS;
     bool any_is_empty = false;
     results = 1;
     if (are_blocks && whole) {
       stages = level - TIER_PACK_BITS;
-      results = tier_within(ROOM / 2 >> stages, 1, whole);
+      results = tier_within(room / 2 >> stages, 1, whole);
       const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
       TIER_PART(shrink_groups)(given, &blocks, packs);
-    } else if (level <= ROOM_BITS) {
+    } else if (level <= room_bits) {
       if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
-      if (whole) results = tier_within(ROOM / 2 >> stages, 1, whole);
+      if (whole) results = tier_within(room / 2 >> stages, 1, whole);
       TIER_PART(spread_rows)(&span, first, (int)results * TIER_LANES, stages, packs);
     } else {
       any_is_empty = TIER_PART(shrink_each)(given, first, counts, packs);

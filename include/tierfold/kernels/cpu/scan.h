@@ -51,23 +51,23 @@ TIER_SIMD_INLINE void TIER_PART(scan_group)(int n, bool of_columns, bool are_pla
  * the carry and the initial value. */
 TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_items items, int level,
                                             tier_carry *carry, TIER_CPU_ITEM *prefix) {
-  enum { N = TIER_PACKS, BYTES = sizeof(TIER_OWN(input)) * N * TIER_LANES };
-  const bool is_partial = TIER_PADS && items.count < (int64_t)N * TIER_LANES;
-  if (span->is_far) tier_read_ahead(items.in, BYTES);
-  TIER_PACK packs[N];
-  TIER_PART(load)(N, false, span, items, is_partial, packs);
+  enum { bytes = sizeof(TIER_OWN(input)) * TIER_PACKS * TIER_LANES };
+  const bool is_partial = TIER_PADS && items.count < (int64_t)TIER_PACKS * TIER_LANES;
+  if (span->is_far) tier_read_ahead(items.in, bytes);
+  TIER_PACK packs[TIER_PACKS];
+  TIER_PART(load)(TIER_PACKS, false, span, items, is_partial, packs);
   const TIER_CPU_ITEM first = TIER_PART(item_in)(packs[0], 0);
-  bool are_plain = TIER_PART(are_plain)(N, packs, TIER_PART(repeat)(first));
-  TIER_PART(scan_group)(N, false, are_plain, packs);
+  bool are_plain = TIER_PART(are_plain)(TIER_PACKS, packs, TIER_PART(repeat)(first));
+  TIER_PART(scan_group)(TIER_PACKS, false, are_plain, packs);
 
-  TIER_CPU_ITEM total = TIER_PART(item_in)(packs[N - 1], TIER_LANES - 1);
+  TIER_CPU_ITEM total = TIER_PART(item_in)(packs[TIER_PACKS - 1], TIER_LANES - 1);
   if (__builtin_expect(is_partial, false)) {
     TIER_PART(arrays) prefixes;
-    TIER_PART(to_arrays)(N, packs, &prefixes);
+    TIER_PART(to_arrays)(TIER_PACKS, packs, &prefixes);
     total = TIER_PART(item_at)(&prefixes, (int)items.count - 1);
   }
 #ifdef TIER_REGROUPS
-  if (span->init || carry->count) TIER_PART(prepend)(N, false, TIER_PART(repeat)(*prefix), packs);
+  if (span->init || carry->count) TIER_PART(prepend)(TIER_PACKS, false, TIER_PART(repeat)(*prefix), packs);
   *prefix = span->init || carry->count ? TIER_OWN(combine)(*prefix, total) : total;
 #else
   for (int64_t lefts = carry->count; lefts; lefts &= lefts - 1) {
@@ -75,18 +75,18 @@ TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_
 #ifdef TIER_ARE_PLAIN
     are_plain &= TIER_ARE_PLAIN(left, first);
 #endif
-    TIER_PART(prepend)(N, are_plain, TIER_PART(repeat)(left), packs);
+    TIER_PART(prepend)(TIER_PACKS, are_plain, TIER_PART(repeat)(left), packs);
   }
-  if (span->init) TIER_PART(prepend)(N, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
+  if (span->init) TIER_PART(prepend)(TIER_PACKS, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
   (void)prefix;
 #endif
   TIER_OWN(cpu_push)(carry, level, total);
-  TIER_PART(finish)(N, false, span, packs, NULL, items, is_partial);
+  TIER_PART(finish)(TIER_PACKS, false, span, packs, NULL, items, is_partial);
 }
 
 TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const tier_cpu_items *given_items,
                                               tier_carry *given_carry) {
-  enum { ITEMS = TIER_PACKS * TIER_LANES, OUT_BYTES = (ITEMS * sizeof(TIER_OWN(output)) + 63) / 64 * 64 };
+  enum { group_items = TIER_PACKS * TIER_LANES, out_bytes = (group_items * sizeof(TIER_OWN(output)) + 63) / 64 * 64 };
   tier_cpu_lines waiting = {NULL, NULL, 0};
   if (given->waiting) waiting = *given->waiting;
   const tier_cpu_items items = TIER_OWN(part_of)(given, *given_items, 0, given_items->count);
@@ -105,14 +105,14 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
 #endif
   for (int64_t at = 0, count; at < items.count; at += count) {
     int level = TIER_LANE_BITS + TIER_PACK_BITS;
-    count = ITEMS;
-    if (__builtin_expect(items.count - at < ITEMS || carry.count & (ITEMS - 1), false))
+    count = group_items;
+    if (__builtin_expect(items.count - at < group_items || carry.count & (group_items - 1), false))
       level = tier_next_block(carry.count, items.count - at, !given_carry || given->closes, &count);
     TIER_PART(scan_block)(&span, TIER_OWN(part_of)(&span, items, at, count), level, &carry, &prefix);
-    if (waiting.bytes < OUT_BYTES) continue;
+    if (waiting.bytes < out_bytes) continue;
     TIER_UNROLLED
-    for (int i = 0; i < OUT_BYTES; i += TIER_BYTES) TIER_MOVE(copy_past_cache)(waiting.to + i, waiting.from + i);
-    waiting.to += OUT_BYTES, waiting.from += OUT_BYTES, waiting.bytes -= OUT_BYTES;
+    for (int i = 0; i < out_bytes; i += TIER_BYTES) TIER_MOVE(copy_past_cache)(waiting.to + i, waiting.from + i);
+    waiting.to += out_bytes, waiting.from += out_bytes, waiting.bytes -= out_bytes;
   }
   if (given->waiting) *given->waiting = waiting;
   if (given_carry) given_carry->count = carry.count;
