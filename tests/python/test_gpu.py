@@ -130,7 +130,8 @@ def test_streams_that_are_gone_keep_no_memory(cupy):
             cupy.cuda.Device().synchronize()
         return cupy.cuda.runtime.memGetInfo()[0]
 
-    assert free_after(3) - free_after(50) < 8 << 20
+    # Other processes change the free memory too, but only a leak lowers it every time.
+    assert min(free_after(1) - free_after(50) for _ in range(5)) <= 0
     assert out[-1] == len(x)
 
 

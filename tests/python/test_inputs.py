@@ -215,8 +215,8 @@ def test_a_result_stays_numpys_rather_than_be_narrowed():
 
 def test_jax():
     jax = module("jax")
-    with jax.default_device(jax.devices("cpu")[0]):
-        integers, halves = jax.numpy.full(4, 2**30, "int32"), jax.numpy.ones(512, "bfloat16")
+    arrays = np.full(4, 2**30, "int32"), np.ones(512, "bfloat16")
+    integers, halves = jax.device_put(arrays, jax.devices("cpu")[0])
     assert_same(tf.sum(integers), np.int64(2**32))
     assert_same(tf.mean(integers - 1), np.float64(2**30 - 1))
     for x, result, expected in (integers, tf.max(integers), 2**30), (halves, tf.sum(halves), 512):
