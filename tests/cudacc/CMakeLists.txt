@@ -9,3 +9,19 @@ endif()
 if(TIERFOLD_HAVE_CUDA)
   tierfold_test_run(cudacc_beside_nvcc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/beside_nvcc.sh ${CMAKE_CUDA_COMPILER} LABELS gpu)
 endif()
+
+# The array kernels under the checks: a second libtierfold, whose kernels are instrumented, is loaded in its place.
+if(TARGET tierfold_cudacc AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
+  get_directory_property(objects DIRECTORY ${PROJECT_SOURCE_DIR}/src DEFINITION TIERFOLD_OBJECTS)
+  list(FILTER objects EXCLUDE REGEX tierfold_lockstep_kernels)
+  get_target_property(kernels tierfold_lockstep_kernels SOURCES)
+  list(TRANSFORM kernels REPLACE "^([^/].*)" "${PROJECT_SOURCE_DIR}/src/gpu/\\1")
+  add_library(tierfold_checked MODULE ${objects} ${kernels})
+  target_link_libraries(tierfold_checked PRIVATE tierfold_flags)
+  target_compile_options(tierfold_checked PRIVATE -Og -g1 -fsanitize=thread -Wno-tsan -Wno-maybe-uninitialized
+                         --param=tsan-instrument-func-entry-exit=0)
+  # They load padding, and never use it.
+  tierfold_test_run(cudacc_arrays COMMAND test_arrays
+                    ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_TEST_EFFORT=5 TIERFOLD_LOCKSTEP_UNSET=0
+                                LD_PRELOAD=$<TARGET_FILE:tierfold_checked>:$<TARGET_FILE:tierfold_cudacc>)
+endif()
