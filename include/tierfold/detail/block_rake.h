@@ -19,16 +19,25 @@ TIER_CALL bool TIER_NAMED(rake_items)(tier_block block, TIER_TYPE item, TIER_TYP
   return true;
 }
 
+/* The whole block waits for each shuffle, so the top level is left to every thread, unless redux does all at once. */
 TIER_CALL TIER_TYPE TIER_NAMED(rake_total)(tier_block block, TIER_TYPE item) {
-  TIER_SHARED(TIER_TYPE, totals, TIER_MAX_WAVE);
+  typedef struct {
+    alignas(16) alignas(TIER_TYPE) TIER_TYPE halves[TIER_MAX_WAVE];
+  } total_memory;
+  TIER_SHARED(total_memory, memory, 1);
+  bool at_once = TIER_HAS_REDUX && TIER_NAMED(traits)().redux;
+  int width = at_once ? tier_wave_size() : tier_wave_size() / 2, size = block.threads / TIER_RAKE_ITEMS;
   TIER_TYPE raked[TIER_RAKE_ITEMS];
   if (TIER_NAMED(rake_items)(block, item, raked)) {
     TIER_TYPE total = TIER_NAMED(thread_total)(raked, TIER_RAKE_ITEMS, TIER_RAKE_ITEMS);
-    /* Only the first is read, but a store by all is quicker than a branch. */
-    totals[block.rank] = TIER_NAMED(warp_fold)(tier_raking_lanes(block), total);
+    tier_group lanes = tier_raking_lanes(block);
+    lanes.width = width;
+    /* Only the first of each half is read, but a store by all is quicker than a branch. */
+    unsigned rank = (unsigned)block.rank, slot = at_once ? rank : rank % (unsigned)width * 2 + rank / (unsigned)width;
+    memory->halves[slot] = TIER_NAMED(warp_fold)(lanes, total);
   }
   tier_block_barrier_at(block.site, block.valid);
-  return totals[0];
+  return TIER_NAMED(join_if)(size > width, false, memory->halves[0], memory->halves[1], memory->halves[0]);
 }
 
 TIER_CALL TIER_NAMED(ends) TIER_NAMED(rake_sweep)(tier_block block, TIER_TYPE *item, TIER_NAMED(tile) tile) {

@@ -90,7 +90,7 @@ TIER_CALL TIER_NAMED(ends) TIER_NAMED(sweep_staged)(tier_block block, TIER_TYPE 
   TIER_TYPE *hand = stage + tier_padded_slot(is_dealt ? block.rank * more : 0);
   int held = block.threads * count % more ? block.threads * count - block.rank * more : more;
   TIER_GPU_UNROLL
-  for (int i = 0; i < more; i++) dealt[i] = is_dealt && i < held ? hand[i] : items[0];
+  for (int i = 0; i < more; i++) dealt[i] = i < held ? hand[i] : items[0];
   TIER_NAMED(ends) ends = TIER_NAMED(block_sweep)(block, dealt, more, TIER_NAMED(tile_of)(NULL, 0));
   TIER_GPU_UNROLL
   for (int i = 0; i < more; i++)

@@ -1,6 +1,7 @@
 /* Includes TIER_TEMPLATE for every built-in operator on one type, and TIER_INDEXED_TEMPLATE, if there is one, for its
  * argmin and argmax. Only floats have a TIER_MINUS_ZERO, and only 32-bit integers a TIER_WORD. */
 #define TIER_NAME TIER_JOIN(sum_, TIER_T)
+#define TIER_COMBINE(a, b) TIER_JOIN(tier_raw_sum_, TIER_T)(a, b)
 #define TIER_REDUX TIER_REDUX_SUM
 #define TIER_ABSENT 0
 #ifdef TIER_MINUS_ZERO

@@ -50,12 +50,13 @@ template <class T, class Op> struct Calls {
 
   TIER_CALL tier_traits tier_traits_op() { return traits_of<T, Op>(); }
 
-  TIER_CALL Item tier_admit_op(Item item) {
-    return Meaning<T, Op>::known != Known::no || Number<T>::kind == Kind::integer ? item : tier_sealed(item);
-  }
+  static constexpr bool may_fuse = Meaning<T, Op>::known == Known::no && Number<T>::kind != Kind::integer;
+
+  TIER_CALL Item tier_admit_op(Item item) { return may_fuse ? tier_sealed(item) : item; }
 
   TIER_UNFUSED TIER_CALL Item tier_combine_op(Item a, Item b) {
-    Item joined = static_cast<T>(op(a.value, b.value));
+    Item left = may_fuse ? tier_renewed(a) : a, right = may_fuse ? tier_renewed(b) : b;
+    Item joined = static_cast<T>(op(left.value, right.value));
     return sizeof joined > 4 ? tier_admit_op(joined) : joined;
   }
 

@@ -6,29 +6,29 @@
 
 #define TIER_T i32
 #define TIER_NUMBER int32_t
-#include "extremes.h"
+#include "number_parts.h"
 
 #define TIER_T u32
 #define TIER_NUMBER uint32_t
-#include "extremes.h"
+#include "number_parts.h"
 
 #define TIER_T i64
 #define TIER_NUMBER int64_t
-#include "extremes.h"
+#include "number_parts.h"
 
 #define TIER_T u64
 #define TIER_NUMBER uint64_t
-#include "extremes.h"
+#include "number_parts.h"
 
 #define TIER_T f32
 #define TIER_NUMBER float
 #define TIER_IS_FLOAT 32
-#include "extremes.h"
+#include "number_parts.h"
 
 #define TIER_T f64
 #define TIER_NUMBER double
 #define TIER_IS_FLOAT 64
-#include "extremes.h"
+#include "number_parts.h"
 
 /* 16-bit floats, as the bits of CUDA's and HIP's __half and bfloat16. */
 // clang-format off

@@ -15,7 +15,9 @@ TIER_DEVICE TIER_TYPE TIER_NAMED(admit)(TIER_TYPE item) { return tier_sealed(ite
 
 /* A single word is not both a product and a term of the next call's sum, so it needs no seal. */
 TIER_UNFUSED_DEVICE TIER_TYPE TIER_NAMED(combine)(TIER_TYPE a, TIER_TYPE b) {
-  TIER_TYPE joined = TIER_COMBINE(a, b);
+  TIER_TYPE left = tier_renewed(a);
+  TIER_TYPE right = tier_renewed(b);
+  TIER_TYPE joined = TIER_COMBINE(left, right);
   return sizeof joined > 4 ? TIER_NAMED(admit)(joined) : joined;
 }
 #endif

@@ -31,9 +31,10 @@
 enum {
   TIER_REGISTER_LEVELS = 5, /* of the tree over the items that a thread keeps in registers */
   TIER_REGISTER_ITEMS = 1 << TIER_REGISTER_LEVELS,
-  TIER_RANGE_ITEMS = 4,  /* of a range, in a lane at a time: more would spread a load over more cache lines */
-  TIER_RANGE_ROWS = 4,   /* such loads in flight: more would cost registers */
-  TIER_RANGE_LEVELS = 40 /* of the tree over the rows of a range, which no memory can outgrow */
+  TIER_RANGE_ITEMS = 4,      /* of a range, in a lane at a time: more would spread a load over more cache lines */
+  TIER_RANGE_ROWS = 4,       /* such loads in flight: more would cost registers */
+  TIER_RANGE_LOW_LEVELS = 4, /* of the counter over such steps, in registers: the rest is in local memory */
+  TIER_RANGE_LEVELS = 40     /* of the tree over the rows of a range, which no memory can outgrow */
 };
 
 /* NVIDIA's one-instruction reduces of 32-bit integers. */

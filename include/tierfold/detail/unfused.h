@@ -3,10 +3,11 @@
  *
  *   TIER_UNFUSED       before a function that calls the operator, or a kernel that it is inlined into; not `inline`
  *   tier_sealed(x)     around an item on its way to the operator, and around the operator's result
+ *   tier_renewed(x)    around each operand, the left one first, straight before the operator
  *
  * GCC fuses after inlining, as the outermost function's options say, so the attribute is enough. clang fuses as it
  * parses, so the pragma below must come before the operator, and lasts to the end of the file. nvcc has no such
- * means, and under hipcc the pragma would slow all of a file's kernels. There the seals make every call round alike,
+ * means, and under hipcc the pragma would slow all of a file's kernels. There these two make every call round alike,
  * and only --fmad=false or -ffp-contract=off stops fusing inside the operator. */
 #ifndef TIERFOLD_DETAIL_UNFUSED_H
 #define TIERFOLD_DETAIL_UNFUSED_H
@@ -39,8 +40,21 @@ template <class T> static __device__ __forceinline__ T tier_sealed(T value) {
   });
 }
 
+/* Which product of a*b + c*d is fused depends on the order in which the operands came to be. This sets it, for free. */
+template <class T> static __device__ __forceinline__ T tier_renewed(T value) {
+  return tier_wordwise(value, [](uint32_t word) {
+#if defined(TIER_PTX)
+    asm volatile("/* renewed %0 */" : "+r"(word));
+#elif defined(__HIP_DEVICE_COMPILE__)
+    asm volatile("" : "+v"(word));
+#endif
+    return word;
+  });
+}
+
 #else
 #define tier_sealed(value) (value)
+#define tier_renewed(value) (value)
 
 #ifdef __clang__
 #pragma clang fp contract(off)

@@ -46,15 +46,24 @@ TIER_CALL TIER_TYPE TIER_NAMED(rows_total)(tier_group group, int lanes, TIER_NAM
 TIER_CALL TIER_TYPE TIER_NAMED(range_total)(tier_group group, TIER_NAMED(source) source, int64_t first,
                                             int64_t length) {
   int lanes = tier_row_lanes(group), step = lanes * TIER_RANGE_ITEMS * TIER_RANGE_ROWS;
-  TIER_TYPE blocks[TIER_RANGE_LEVELS];
+  TIER_TYPE low[TIER_RANGE_LOW_LEVELS], blocks[TIER_RANGE_LEVELS];
+  __builtin_memset((void *)low, 0, sizeof low);
   for (int64_t steps = 0;; steps++, first += step, length -= step) {
     TIER_TYPE total = length >= step ? TIER_NAMED(rows_total)(group, lanes, source, first, step)
                                      : TIER_NAMED(rows_total)(group, lanes, source, first, (int)length);
-    if (length <= step) {
-      TIER_NAMED(prepend_blocks)(blocks, steps, &total, 1, 1);
+    bool is_last = length <= step, climbs = true;
+    TIER_GPU_UNROLL
+    for (int k = 0; k < TIER_RANGE_LOW_LEVELS; k++) {
+      bool is_set = (int)steps >> k & 1;
+      total = TIER_NAMED(join_if)(climbs && is_set, false, low[k], total, total);
+      if (climbs && !is_set) low[k] = total;
+      climbs = climbs && (is_set || is_last);
+    }
+    if (is_last) {
+      TIER_NAMED(prepend_blocks)(blocks, steps >> TIER_RANGE_LOW_LEVELS, &total, 1, 1);
       return total;
     }
-    TIER_NAMED(push_block)(blocks, steps, 0, total);
+    if (climbs) TIER_NAMED(push_block)(blocks, steps >> TIER_RANGE_LOW_LEVELS, 0, total);
   }
 }
 

@@ -1,4 +1,4 @@
-/* Template: the extremes that the warp and block calls have on one type, beyond those of arithmetic.h.
+/* Template: the types and operators that the warp and block calls have on one type, beyond those of arithmetic.h.
  * It takes TIER_T and TIER_NUMBER, and for a float its bits as TIER_IS_FLOAT. */
 #define TIER_OF(name) TIER_JOIN(tier_##name##_, TIER_T)
 
@@ -51,6 +51,16 @@ TIER_INLINE float tier_raw_max_f32(float a, float b) {
 TIER_INLINE TIER_NUMBER TIER_OF(raw_min)(TIER_NUMBER a, TIER_NUMBER b) { return TIER_OF(min)(a, b); }
 TIER_INLINE TIER_NUMBER TIER_OF(raw_max)(TIER_NUMBER a, TIER_NUMBER b) { return TIER_OF(max)(a, b); }
 #endif
+
+/* nvcc turns a sum of integers that only some lanes want into a mask and a sum. This one it predicates. */
+TIER_INLINE TIER_NUMBER TIER_OF(raw_sum)(TIER_NUMBER a, TIER_NUMBER b) {
+#if defined(TIER_PTX) && !defined(TIER_IS_FLOAT)
+  uint32_t word = (uint32_t)a;
+  __asm__("add.u32 %0, %0, %1;" : "+r"(word) : "r"((uint32_t)b));
+  if (sizeof a == sizeof word) return (TIER_NUMBER)word;
+#endif
+  return TIER_OF(sum)(a, b);
+}
 
 #ifdef TIER_IS_FLOAT
 TIER_INLINE TIER_NUMBER TIER_OF(skipping_min)(TIER_NUMBER a, TIER_NUMBER b) {
