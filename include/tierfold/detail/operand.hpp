@@ -10,7 +10,9 @@ template <> struct tier_has_float_type<float> { static constexpr bool value = tr
 template <> struct tier_has_float_type<double> { static constexpr bool value = true; };
 
 template <class T> struct tier_integer_operand {
-  template <class U> struct is_cut { static constexpr bool value = tier_has_float_type<U>::value || sizeof(U) > sizeof(T); };
+  template <class U> struct is_cut {
+    static constexpr bool value = tier_has_float_type<U>::value || sizeof(U) > sizeof(T);
+  };
 
   template <class U, typename tier_only_if<!is_cut<U>::value>::type = 0>
   TIER_MEMBER tier_integer_operand(U x) : value(static_cast<T>(x)) {}
