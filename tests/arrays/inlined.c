@@ -20,6 +20,7 @@
 #define TIER_NAME matrix
 #define TIER_TYPE struct matrix
 #define TIER_COMBINE multiply_matrices
+#define TIER_NEUTRAL identity_matrix()
 #include <tierfold/operator.h>
 
 #define TIER_NAME shapes

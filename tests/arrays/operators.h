@@ -99,6 +99,11 @@ typedef struct matrix {
   uint32_t a, b, c, d;
 } matrix;
 
+TIER_INLINE matrix identity_matrix(void) {
+  matrix identity = {1, 0, 0, 1};
+  return identity;
+}
+
 TIER_INLINE matrix multiply_matrices(matrix x, matrix y) {
   matrix product = {x.a * y.a + x.b * y.c, x.a * y.b + x.b * y.d, x.c * y.a + x.d * y.c, x.c * y.b + x.d * y.d};
   return product;
