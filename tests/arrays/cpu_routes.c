@@ -14,7 +14,8 @@ typedef struct example {
 static const example examples[] = {
     {"cpu/vector", 3, {1, 1000}, 0, 0},
     {"cpu/vector", 1, {1, 1 << 19}, 0, 0},
-    {"cpu/long_vector", 3, {1, 600001}, 0, 0},
+    {"cpu/long_vector", 3, {1, 300001}, 0, 0},
+    {"cpu/long_vector", 2, {1, 1100001}, 0, 0},
     {"cpu/short_rows", 1, {500, 7}, TIER_AXIS(1), 0},
     {"cpu/short_rows", 3, {9000, 33}, TIER_AXIS(1), 0},
     {"cpu/short_rows", 1, {1, 4096}, 0, 32},
@@ -24,6 +25,7 @@ static const example examples[] = {
     {"cpu/columns", 1, {77, 100}, TIER_AXIS(0), 0},
     {"cpu/columns", 2, {29, 10001}, TIER_AXIS(0), 0},
     {"cpu/columns", 3, {20003, 19}, TIER_AXIS(0), 0},
+    {"cpu/columns", 2, {300001, 5}, TIER_AXIS(0), 0},
     {"cpu/ragged", 1, {1, 1000}, 0, 33},
     {"cpu/ragged", 3, {1, 700001}, 0, 300000},
 };

@@ -115,6 +115,11 @@ TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_spa
     }
     TIER_MOVE(copy)(inputs[k], bytes, loaded, bytes, n, bytes);
   }
+#if defined(__clang__) && (defined(TIER_LOAD) || defined(TIER_LOAD_WITH))
+  __asm__(
+      ""
+      : "+m"(inputs)); /* If clang knew the first input, it would carry each into the next round, and not vectorise. */
+#endif
   const tier_form form = *span->form;
   const int64_t sign = span->place_step >> 1;
   TIER_PART(arrays) made;
