@@ -124,10 +124,10 @@ TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_spa
   const int64_t sign = span->place_step >> 1;
   TIER_PART(arrays) made;
   TIER_EACH_LANE
-  for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++) TIER_PART(set_item)
-  (&made, (int)i,
-   TIER_OWN(load_at)(&form, inputs[0], inputs[1], i,
-                     items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign)));
+  for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++) {
+    const int64_t place = items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign);
+    TIER_PART(set_item)(&made, (int)i, TIER_OWN(load_at)(&form, inputs[0], inputs[1], i, place));
+  }
   TIER_PART(to_packs)(n, &made, packs);
 }
 
