@@ -37,7 +37,7 @@ echo "pip, from the checkout"
 cuda='^cuda +unavailable: tierfold was built without'
 if command -v nvcc >/dev/null; then cuda='^cuda +(NVIDIA|unavailable: no NVIDIA driver)'; fi
 SKBUILD_CMAKE_DEFINE=TIERFOLD_CUDA=ON pip install --quiet ./checkout
-use "$cuda" '^threads +OpenMP'
+use "$cuda"
 
 echo "pip, from a git URL"
 pip install --quiet "git+file://$scratch/checkout"
@@ -47,7 +47,7 @@ echo "pip, from an sdist, on a machine with a C compiler alone"
 python -m build --sdist --no-isolation --outdir dist checkout >/dev/null
 bare='CMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON;CMAKE_CUDA_COMPILER=NOTFOUND'
 CXX=false SKBUILD_CMAKE_DEFINE=$bare pip install --quiet --no-build-isolation dist/*.tar.gz
-use '^cuda +unavailable' '^threads +left out' '^mpi +left out'
+use '^cuda +unavailable' '^mpi +left out'
 
 echo "pip, from a wheel, with the source gone"
 python -m build --wheel --no-isolation --outdir dist checkout >/dev/null

@@ -13,16 +13,12 @@ target_compile_options(tierfold_command PRIVATE -fno-fast-math)
 target_link_libraries(tierfold_command PRIVATE tierfold m)
 
 # What `tierfold info` says of the optional parts.
-set(threads "left out: built without OpenMP")
-if(OpenMP_C_FOUND)
-  set(threads OpenMP)
-endif()
 list(JOIN TIERFOLD_MPIS " and " mpi)
 if(SKBUILD)
   set(mpi "left out: the Python package has no endpoints, which `make install` gives")
 elseif(NOT mpi)
   set(mpi "left out: built without MPI, so the package files have no flags for one")
 endif()
-file(CONFIGURE OUTPUT parts.h CONTENT "#define THREADS_PART \"@threads@\"\n#define MPI_PART \"@mpi@\"\n" @ONLY)
+file(CONFIGURE OUTPUT parts.h CONTENT "#define MPI_PART \"@mpi@\"\n" @ONLY)
 set_source_files_properties(info.c PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -34,7 +34,6 @@ int info_command(int argc, char **argv) {
       printf("%-10sunavailable: %s\n", names[i], reason_for_absence());
     tier_device_close(device);
   }
-  printf("%-10s%s\n", "threads", THREADS_PART);
   printf("%-10s%s\n", "mpi", MPI_PART);
   return 0;
 }
