@@ -14,7 +14,7 @@ typedef struct example {
 static const example examples[] = {
     {"cpu/vector", 3, {1, 1000}, 0, 0},
     {"cpu/vector", 1, {1, 1 << 19}, 0, 0},
-    {"cpu/long_vector", 3, {1, 300001}, 0, 0},
+    {"cpu/long_vector", 3, {1, 600001}, 0, 0},
     {"cpu/long_vector", 2, {1, 1100001}, 0, 0},
     {"cpu/short_rows", 1, {500, 7}, TIER_AXIS(1), 0},
     {"cpu/short_rows", 3, {9000, 33}, TIER_AXIS(1), 0},
