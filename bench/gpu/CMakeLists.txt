@@ -1,6 +1,6 @@
 # The CUDA back end beside CUB.
 set(TIERFOLD_BENCH_CUDA_ARCHITECTURE 90 CACHE STRING "The one GPU that the benchmark's peers are compiled for")
-set(TIERFOLD_NEWEST_CUB ${PROJECT_BINARY_DIR}/newest-cub/nvidia/cu13/include/cccl CACHE PATH
+set(TIERFOLD_NEWEST_CUB ${PROJECT_BINARY_DIR}/newest-cub/cuda/cccl/headers/include CACHE PATH
     "The headers of a second CUB, where fetch_cub.sh leaves them")
 set(CMAKE_CUDA_ARCHITECTURES ${TIERFOLD_BENCH_CUDA_ARCHITECTURE})
 

@@ -30,6 +30,10 @@ struct nan_to_zero {
   __host__ __device__ float operator()(float x) const { return x != x ? 0 : x; }
 };
 
+struct add_logarithms {
+  __host__ __device__ float operator()(float a, float b) const { return fmaxf(a, b) + log1pf(expf(-fabsf(a - b))); }
+};
+
 struct compose_maps {
   __host__ __device__ float2 operator()(float2 first, float2 second) const {
     return {second.x * first.x, second.x * first.y + second.y};
@@ -98,6 +102,7 @@ struct peers {
     if (what.op == TIER_NANSUM)
       ADD(DeviceReduce::TransformReduce, in, out, count, cuda::std::plus<>{}, nan_to_zero{}, 0.0F);
     if (what.op == TIER_MAX && what.scan) ADD(DeviceScan::InclusiveScan, in, out, cuda::maximum<>{}, count);
+    if (what.op == TIER_LOGADDEXP) ADD(DeviceScan::InclusiveScan, in, out, add_logarithms{}, count);
     if (what.exclusive) ADD(DeviceScan::ExclusiveSum, in, out, count);
     if (what.op != TIER_AFFINE) return;
     auto maps = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), load_map{in + count, in});

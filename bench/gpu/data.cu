@@ -52,6 +52,14 @@ __global__ void read(const uint4 *chunks, int64_t count) {
   if (all == 0x9E3779B9) found = 1; /* so that the loads are kept */
 }
 
+template <class T> struct alignas(16) chunk { T items[16 / sizeof(T)]; };
+
+template <class T> __global__ void add(const void *a, const void *b, void *sum) {
+  chunk<T> x = static_cast<const chunk<T> *>(a)[first_index()], y = static_cast<const chunk<T> *>(b)[first_index()];
+  for (size_t i = 0; i < 16 / sizeof(T); i++) x.items[i] += y.items[i];
+  static_cast<chunk<T> *>(sum)[first_index()] = x;
+}
+
 __device__ double real_at(tier_type type, const void *items, int64_t i) {
   if (type == TIER_F16) return float(static_cast<const __half *>(items)[i]);
   if (type == TIER_BF16) return float(static_cast<const __nv_bfloat16 *>(items)[i]);
@@ -79,6 +87,12 @@ void fill_items(tier_type type, void *items, int64_t count, bool spread, cudaStr
 
 void offsets_to_keys(const int32_t *offsets, int64_t segments, int32_t *keys, int64_t count, cudaStream_t stream) {
   number_segments<<<BLOCKS, THREADS, 0, stream>>>(offsets, segments, keys, count);
+}
+
+/* Of f32 or bf16, in whole blocks. */
+void add_arrays(tier_type type, const void *a, const void *b, void *sum, int64_t count, cudaStream_t stream) {
+  const auto kernel = type == TIER_F32 ? add<float> : add<__nv_bfloat16>;
+  kernel<<<count * tier_type_size(type) / 16 / THREADS, THREADS, 0, stream>>>(a, b, sum);
 }
 
 void read_bytes(const void *bytes, size_t size, cudaStream_t stream) {

@@ -3,5 +3,5 @@
 set -euo pipefail
 folder=$1/newest-cub
 if [[ -d $folder ]] || ! command -v nvcc >/dev/null; then exit; fi
-python3 -m pip install --quiet --no-deps --target "$folder" nvidia-cuda-cccl ||
+python3 -m pip install --quiet --no-deps --target "$folder" cuda-cccl ||
   echo "The newest CUB could not be fetched, so only the toolkit's will run."

@@ -22,6 +22,7 @@ struct job {
   bool exclusive = false;
   cut segments = cut::none;
   int64_t length = 0; /* of a segment or a column, or PARETO */
+  int64_t batch = 1;  /* matrices whose columns are the segments */
   int64_t chunk = 0;  /* if not 0, tierfold takes the items as a stream */
 };
 
@@ -64,6 +65,7 @@ void race(const char *figure, const std::string &name, job what, target aim, dou
 /* Values in [-1, 1), or small integers; for an exact sum, spread over 20 decades. */
 void fill_items(tier_type type, void *items, int64_t count, bool spread, cudaStream_t stream);
 void offsets_to_keys(const int32_t *offsets, int64_t segments, int32_t *keys, int64_t count, cudaStream_t stream);
+void add_arrays(tier_type type, const void *a, const void *b, void *sum, int64_t count, cudaStream_t stream);
 void read_bytes(const void *bytes, size_t size, cudaStream_t stream);
 
 /* Whether two arrays have the same bits, or with `terms`, are as near as sums of so many values in two orders. */

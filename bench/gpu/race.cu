@@ -42,15 +42,17 @@ void run_ours(tier_device *on, const job &what, const arrays &at) {
   tier_array out = tier_typed_vector(what.out_type, at.out, what.scan ? what.count : at.segments);
   tier_options options = {};
   options.exclusive = what.exclusive;
-  const int64_t shape[] = {what.length, at.segments};
+  const int64_t shape[] = {what.batch, what.length, at.segments / what.batch};
   if (what.op == TIER_AFFINE) options.factors = tier_typed_vector(what.type, at.in + what.count * in_size, what.count);
   if (what.segments == cut::fixed) options.segment_length = what.length;
   if (what.segments == cut::offsets) options.offsets = tier_vector(at.marks, at.segments + 1);
   if (what.segments == cut::keys) options.keys = tier_vector(at.marks, what.count);
   if (what.segments == cut::columns) {
-    options.axes = TIER_AXIS(0);
-    in = tier_typed_strided(what.type, at.in, 2, shape, nullptr);
-    if (what.scan) out = tier_typed_strided(what.out_type, at.out, 2, shape, nullptr);
+    options.axes = TIER_AXIS(1);
+    in = tier_typed_strided(what.type, at.in, 3, shape, nullptr);
+    if (what.scan) out = tier_typed_strided(what.out_type, at.out, 3, shape, nullptr);
+    if (what.op == TIER_AFFINE)
+      options.factors = tier_typed_strided(what.type, options.factors.data, 3, shape, nullptr);
   }
   if (!what.chunk) return must((what.scan ? tier_scan : tier_reduce)(on, what.op, in, out, &options));
 
@@ -130,6 +132,10 @@ std::vector<contender> peers_of(const job &what, const arrays &at) {
     job whole = what;
     whole.chunk = 0;
     return {{"one call", [=] { run_ours(device, whole, at); }}};
+  }
+  if (what.op == TIER_AFFINE && what.segments != cut::none) {
+    const char *factors = at.in + what.count * tier_type_size(what.type);
+    return {{"a+b", [=] { add_arrays(what.type, at.in, factors, at.out, what.count, context.stream); }, false}};
   }
   std::vector<contender> peers = toolkit_cub(what, at, context);
 #ifdef HAS_NEWEST_CUB

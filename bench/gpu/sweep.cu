@@ -58,6 +58,7 @@ void other_operator_rows() {
   size_rows(figure, "exclusive scan", exclusive);
   for (int64_t count : {1 << 12, 1 << 20, 1 << 27})
     race(figure, sized("affine scan", count), {true, TIER_AFFINE, TIER_F32, count}, NEAR);
+  race(figure, sized("logaddexp scan", 1 << 26), {true, TIER_LOGADDEXP, TIER_F32, 1 << 26}, NEAR);
   for (tier_type type : {TIER_F32, TIER_F64})
     race("GPU exact sum", sized(tier_type_name(type), one_gib_of(type)), {false, TIER_EXACT, type, one_gib_of(type)},
          {0, 1.5});
@@ -74,7 +75,7 @@ void segment_rows(bool scan) {
   const job sums = {scan, TIER_SUM, TIER_F32, SEGMENTED}, matrix = {scan, TIER_SUM, TIER_F32, MATRIX};
   for (int64_t length : {4, 32, 100, 256, 4096, 10000, 1 << 20, 1 << 24, int{PARETO}})
     segment_row(scan, std::string("offsets ") + size_name(length) + " apart", sums, cut::offsets, length);
-  for (int64_t length : {4096, int{PARETO}})
+  for (int64_t length : {8, 4096, int{PARETO}})
     segment_row(scan, std::string("keys in runs of ") + size_name(length) + " items", sums, cut::keys, length);
   for (int64_t length : {16, 1 << 10, 1 << 14, 1 << 20}) {
     segment_row(scan, std::string("rows of ") + size_name(length) + " items", matrix, cut::fixed, length);
@@ -85,6 +86,19 @@ void segment_rows(bool scan) {
     segment_row(scan, "max of " + lines + " of 16384 items", {scan, TIER_MAX, TIER_F32, MATRIX}, along, 1 << 14);
     segment_row(scan, "bf16 " + lines + " of 16384 items", {scan, TIER_SUM, TIER_BF16, MATRIX}, along, 1 << 14);
   }
+}
+
+/* 8 x 1536 sequences of 4096. */
+void recurrence_rows() {
+  for (tier_type type : {TIER_F32, TIER_BF16})
+    for (cut along : {cut::fixed, cut::columns}) {
+      job what = {true, TIER_AFFINE, type, int64_t{8} * 1536 * 4096};
+      what.segments = along;
+      what.length = 4096;
+      what.batch = 8;
+      const std::string name = std::string(tier_type_name(type)) + (along == cut::fixed ? " rows" : " columns");
+      race("GPU recurrence", name, what, {0, type == TIER_F32 ? 1.15 : along == cut::fixed ? 1.25 : 1.65});
+    }
 }
 
 void stream_rows() {
@@ -102,6 +116,7 @@ int main(int argc, char **argv) {
   for (bool scan : {false, true}) sum_rows(scan);
   other_operator_rows();
   for (bool scan : {false, true}) segment_rows(scan);
+  recurrence_rows();
   stream_rows();
   return report_finish();
 }

@@ -28,6 +28,7 @@ typedef struct tier_plan {
   tier_exact *exact;
   int64_t adjoining; /* outputs of the stream's earlier chunks that lie right before this one's */
   tier_job job;
+  tier_dimension dimensions[TIER_MOST_DIMENSIONS]; /* where the job has its own */
 } tier_plan;
 
 /* ---- plan_operator.c ---- */
@@ -52,7 +53,7 @@ void tier_plan_init(tier_plan *plan, const void *item);
 tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out, const tier_options *options);
 
 /* The same for tier_convert(), whose job is one line. */
-tier_status tier_plan_conversion(tier_job *job, const tier_array *in, const tier_array *out);
+tier_status tier_plan_conversion(tier_plan *plan, const tier_array *in, const tier_array *out);
 
 /* The error for offsets[index], which is below the offset before it or outside the items. */
 tier_status tier_refuse_offset(int64_t index, int64_t offset, int64_t items);

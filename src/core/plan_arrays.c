@@ -158,7 +158,8 @@ static void plan_lines(tier_job *job, const tier_layout *in, const axis_order *o
 }
 
 /* With no order, the array is one line in its own row-major order. */
-static void plan_view(tier_job *job, tier_view *view, const tier_layout *layout, const axis_order *order, int *used) {
+static void plan_view(tier_job *job, tier_view *view, const tier_layout *layout, const axis_order *order) {
+  int *used = &job->dimension_count;
   view->data = layout->data;
   if (layout->name) view->size = layout->size;
   if (!order || !layout->count) {
@@ -175,10 +176,9 @@ static void plan_view(tier_job *job, tier_view *view, const tier_layout *layout,
 }
 
 static void plan_views(tier_job *job, const call_arrays *arrays, const axis_order *order) {
-  int used = 0;
-  plan_view(job, &job->in, &arrays->in, order, &used);
-  plan_view(job, &job->out, &arrays->out, order, &used);
-  plan_view(job, &job->second, &arrays->factors, order, &used);
+  plan_view(job, &job->in, &arrays->in, order);
+  plan_view(job, &job->out, &arrays->out, order);
+  plan_view(job, &job->second, &arrays->factors, order);
 }
 
 /* Segments that all have one length are rows, if strides can say where they start. */
@@ -341,10 +341,14 @@ TIER_OUTLINE tier_status plan_any(tier_plan *plan, const tier_array *in, const t
 
 tier_status tier_plan_arrays(tier_plan *plan, const tier_array *in, const tier_array *out,
                              const tier_options *options) {
+  plan->job.dimensions = plan->dimensions;
+  plan->job.dimension_count = 0;
   return plan_vectors(plan, in, out, options) ? TIER_OK : plan_any(plan, in, out, options);
 }
 
-tier_status tier_plan_conversion(tier_job *job, const tier_array *in, const tier_array *out) {
+tier_status tier_plan_conversion(tier_plan *plan, const tier_array *in, const tier_array *out) {
+  tier_job *job = &plan->job;
+  job->dimensions = plan->dimensions;
   call_arrays arrays;
   leave_all_out(&arrays);
   TIER_TRY(read_numbers(&arrays.in, "in", in));

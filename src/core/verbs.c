@@ -80,7 +80,7 @@ tier_status tier_convert(tier_device *device, const tier_array *in, const tier_a
   if (!in || !out) return TIER_REFUSE("%s is null", in ? "out" : "in");
   if (!device) device = tier_default_device;
   tier_plan plan = {.id = TIER_ID_NONE, .job.verb = TIER_VERB_CONVERT};
-  TIER_TRY(tier_plan_conversion(&plan.job, in, out));
+  TIER_TRY(tier_plan_conversion(&plan, in, out));
   tier_float_mode mode = tier_enter_float_mode();
   tier_status status = device->backend->run(device, &plan);
   tier_leave_float_mode(mode);

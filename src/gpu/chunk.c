@@ -45,7 +45,8 @@ tier_status tier_commit_state(const tier_gpu_call *call) {
 
   memcpy(slots, plan->carry->slots, sizeof slots);
   tier_carry carry = {slots, plan->carry->start, plan->job.position};
-  for (size_t i = 0; i < count; i++) tier_push(plan, &carry, tier_block_level(carry.count, end - carry.count), totals + i * size);
+  for (size_t i = 0; i < count; i++)
+    tier_push(plan, &carry, tier_block_level(carry.count, end - carry.count), totals + i * size);
   if (plan->job.verb == TIER_VERB_REDUCE && plan->job.out.data) {
     tier_value result;
     tier_put_result(plan, &carry, result.bytes);

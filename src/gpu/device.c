@@ -79,8 +79,9 @@ static tier_status wait_for_queue(tier_device *device) {
   tier_gpu *gpu = (tier_gpu *)device;
   tier_visit visit;
   TIER_TRY(enter(gpu, &visit));
-  tier_status status = visit.is_capturing ? TIER_REFUSE("device has a GPU stream that is capturing a graph, so it cannot wait")
-                                          : tier_gpu_check(gpu, gpu->platform->wait(visit.queue));
+  tier_status status = visit.is_capturing
+                           ? TIER_REFUSE("device has a GPU stream that is capturing a graph, so it cannot wait")
+                           : tier_gpu_check(gpu, gpu->platform->wait(visit.queue));
   if (status == TIER_OK) status = tier_collect_queued_fault(gpu, &visit);
   gpu->platform->leave(&visit);
   return status;
@@ -131,7 +132,8 @@ tier_status tier_gpu_open(tier_platform_id id, int number, tier_device **device)
                     .number = number >= 0 ? number
                               : lockstep  ? 32
                                           : 0};
-  const char *missing = platform->probe(found.number, &found.multiprocessors, found.description, sizeof found.description);
+  const char *missing =
+      platform->probe(found.number, &found.multiprocessors, found.description, sizeof found.description);
   if (missing) return TIER_FAIL(TIER_ERROR_UNAVAILABLE, "%s is unavailable: %s", platform_names[id], missing);
 
   tier_gpu *gpu = malloc(sizeof *gpu);

@@ -20,7 +20,7 @@ typedef struct tier_buffer {
 /* Memory for one call at a time: see scratch.c. */
 typedef struct tier_scratch {
   struct tier_scratch *next;
-  tier_buffer *control, *totals, *plain;
+  tier_buffer *control, *totals, *plain, *dimensions;
   uint64_t queue_id; /* of its last call */
   void *mark;        /* after that call; NULL if that was captured */
   bool is_taken;     /* by a call in progress */
@@ -67,6 +67,8 @@ typedef struct tier_gpu_call {
   bool waits;            /* for its result before it returns */
   int staged_count;
   tier_staged staged[6];
+  tier_dimension dimensions[TIER_MOST_DIMENSIONS]; /* of the job, once it is reshaped */
+  tier_dimension *sent_dimensions;                 /* on the GPU; NULL where they are few */
 } tier_gpu_call;
 
 /* ---- modules.c, lockstep.c ---- */
@@ -87,9 +89,10 @@ tier_status tier_gpu_copy_now(const tier_gpu_call *call, void *to, const void *f
 
 tier_status tier_gpu_allocate(const tier_gpu *gpu, void **address, size_t size, bool zeroed);
 
-/* These give the call room for tickets and so many words of totals; plain bytes; and a place for its refusal. */
+/* These give the call room for tickets and so many words of totals; plain bytes; its dimensions; and its refusal. */
 tier_status tier_reserve_ledger(tier_gpu_call *call, int64_t words);
 tier_status tier_reserve_plain(tier_gpu_call *call, size_t size, char **address);
+tier_status tier_reserve_dimensions(tier_gpu_call *call);
 tier_status tier_reserve_fault(tier_gpu_call *call);
 
 /* Ends the call's use of its scratch, if it has any. `status` is the call's so far, and is passed on. */
@@ -116,8 +119,8 @@ tier_status tier_unstage_arrays(tier_gpu_call *call, tier_status status);
 int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions);
 
 /* Merges the inner index into the outer one; or all three into the items, with the lines as segments. */
-void tier_merge_lines(tier_job *job);
-void tier_merge_all(tier_job *job);
+void tier_merge_lines(tier_gpu_call *call);
+void tier_merge_all(tier_gpu_call *call);
 
 /* Sets the pitch, and how each array is staged, for the levels that `args` has. */
 void tier_plan_staging(tier_gpu_args *args);
@@ -135,6 +138,7 @@ typedef enum tier_schedule {
 typedef struct tier_route {
   const char *name;
   tier_schedule schedule;
+  bool is_vector;
   bool is_flat; /* the job's lines become segments of one */
   int column_level, strip_level, tile_level, line_level;
   int window_level, window_strip_level;

@@ -2,32 +2,54 @@
 #include "core/error.h"
 #include "gpu/device.h"
 
-enum {
-  LONGEST_IN_WINDOW = 4096, /* a longer segment is worth a block, and would make one warp late */
-  LIST_TAKERS = 6           /* blocks for each multiprocessor, where they take listed tiles in turn */
-};
+/* A longer segment is worth a block, and would make one warp late. */
+enum { LONGEST_IN_WINDOW = 4096 };
 
 static tier_status check_blocks(int64_t blocks) {
   return blocks <= INT32_MAX ? TIER_OK : TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
 }
 
-static tier_status launch_shared(tier_gpu_call *call, const void *kernel, int64_t blocks) {
+/* Puts the job's dimensions where kernels will find them. */
+static tier_status send_dimensions(tier_gpu_call *call) {
+  tier_job *job = &call->args.job;
+  const size_t size = (size_t)job->dimension_count * sizeof(tier_dimension);
+  call->sent_dimensions = NULL;
+  if (job->dimension_count <= TIER_FEW_DIMENSIONS) {
+    memcpy(job->few_dimensions, job->dimensions, size);
+    return TIER_OK;
+  }
+  TIER_TRY(tier_reserve_dimensions(call));
+  tier_many_dimensions many = {.to = call->sent_dimensions};
+  memcpy(many.all, job->dimensions, size);
+  const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
+  return tier_gpu_check(call->gpu,
+                        shared->launch(shared->set_dimensions, 1, TIER_MOST_DIMENSIONS, &many, call->visit.queue));
+}
+
+/* `args` are the call's, with whatever the kernel takes before them. */
+static tier_status launch(tier_gpu_call *call, tier_launcher *launcher, const void *kernel, int64_t blocks,
+                          uint32_t threads, void *args) {
   TIER_TRY(check_blocks(blocks));
   if (!blocks) return TIER_OK;
-  const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
-  return tier_gpu_check(call->gpu, shared->launch(kernel, (uint32_t)blocks, TIER_SHARED_THREADS, &call->args, call->visit.queue));
+  tier_dimension *on_host = call->args.job.dimensions;
+  call->args.job.dimensions = call->sent_dimensions;
+  const char *error = launcher(kernel, (uint32_t)blocks, threads, args, call->visit.queue);
+  call->args.job.dimensions = on_host;
+  return tier_gpu_check(call->gpu, error);
+}
+
+static tier_status launch_shared(tier_gpu_call *call, const void *kernel, int64_t blocks) {
+  return launch(call, call->gpu->platform->shared_kernels()->launch, kernel, blocks, TIER_SHARED_THREADS, &call->args);
 }
 
 static tier_status launch_own(tier_gpu_call *call, const void *const *by_verb, int64_t blocks) {
   const tier_gpu_kernels *kernels = call->kernels;
   const tier_plan *plan = call->plan;
-  TIER_TRY(check_blocks(blocks));
   char *values = (char *)&call->args - (ptrdiff_t)2 * kernels->value_size;
   memcpy(values, plan->init.bytes, (size_t)kernels->value_size);
   memcpy(values + kernels->value_size, plan->empty.bytes, (size_t)kernels->value_size);
   if (plan->id != TIER_ID_EXACT) tier_plan_staging(&call->args);
-  return tier_gpu_check(call->gpu, kernels->launch(by_verb[plan->job.verb], (uint32_t)blocks, TIER_WARP << kernels->warps_level,
-                                                   values, call->visit.queue));
+  return launch(call, kernels->launch, by_verb[plan->job.verb], blocks, TIER_WARP << kernels->warps_level, values);
 }
 
 static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
@@ -43,14 +65,27 @@ static tier_status launch_windows(tier_gpu_call *call, const tier_route *route) 
   return launch_own(call, call->kernels->windows, tier_ceil_shift(args->window_count, call->kernels->warps_level));
 }
 
-static tier_status launch_tiles(tier_gpu_call *call, const tier_route *route, int64_t blocks) {
-  set_strips(&call->args, route->column_level, route->strip_level);
-  call->args.share_level = route->tile_level - call->kernels->warps_level;
-  call->args.line_level = route->line_level;
-  return launch_own(call, route->column_level ? call->kernels->columns : call->kernels->rows, blocks);
+/* `tiles` is the most that there can be. */
+static tier_status launch_tiles(tier_gpu_call *call, const tier_route *route, int64_t tiles) {
+  tier_gpu_args *args = &call->args;
+  const tier_gpu_kernels *kernels = call->kernels;
+  const int64_t resident = (int64_t)kernels->resident[args->job.verb] * call->gpu->multiprocessors;
+  set_strips(args, route->column_level, route->strip_level);
+  args->line_level = route->line_level;
+  return launch_own(call,
+                    route->is_vector      ? kernels->vectors
+                    : route->column_level ? kernels->columns
+                                          : kernels->rows,
+                    args->source == TIER_FROM_LIST ? tier_least(tiles, resident) : tiles);
 }
 
-static int64_t words_of(size_t size) { return (int64_t)(size + 3) / 4; }
+/* Makes room for so many totals of `size` bytes in each column, and for those of their fans. */
+static tier_status reserve_totals(tier_gpu_call *call, int64_t totals, int column_level, size_t size) {
+  const int64_t slots = totals + (totals >> tier_fan_level(column_level)) + 1;
+  TIER_TRY(tier_reserve_ledger(call, (slots << column_level) * (int64_t)((size + 3) / 4)));
+  call->args.ledger.fans = totals;
+  return TIER_OK;
+}
 
 /* The bytes for the exact sums of the segments that span tiles. */
 static size_t shared_sums_size(const tier_gpu_call *call, bool is_one_segment) {
@@ -79,7 +114,7 @@ static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
     TIER_TRY(tier_reserve_plain(call, size, &sums));
     TIER_TRY(clear_shared_sums(call, sums, size));
   } else if (each > 1) {
-    TIER_TRY(tier_reserve_ledger(call, ((int64_t)args->tiles << route->column_level) * words_of((size_t)call->plan->item_size)));
+    TIER_TRY(reserve_totals(call, args->tiles, route->column_level, (size_t)call->plan->item_size));
   }
   return launch_tiles(call, route, args->tiles);
 }
@@ -95,7 +130,7 @@ static tier_status run_chunk(tier_gpu_call *call, const tier_route *route) {
   TIER_TRY(check_blocks(tiles));
   args->source = TIER_FROM_CHUNK;
   args->tiles = (uint32_t)tiles;
-  TIER_TRY(tier_reserve_ledger(call, (tiles + TIER_CARRY_SLOTS) * words_of((size_t)call->plan->item_size)));
+  TIER_TRY(reserve_totals(call, tiles + TIER_CARRY_SLOTS, 0, (size_t)call->plan->item_size));
   TIER_TRY(tier_send_state(call));
   return launch_tiles(call, route, tiles);
 }
@@ -110,7 +145,8 @@ static tier_status run_windows(tier_gpu_call *call, const tier_route *route) {
 /* Makes room for what a survey leaves. */
 static tier_status reserve_findings(tier_gpu_call *call, bool has_heads) {
   tier_gpu_args *args = &call->args;
-  const size_t windows = (size_t)(args->window_count + 1) * sizeof(tier_window), list = args->tiles * sizeof(tier_piece);
+  const size_t windows = (size_t)(args->window_count + 1) * sizeof(tier_window),
+               list = args->tiles * sizeof(tier_piece);
   const size_t heads = has_heads ? (size_t)args->window_count << (TIER_HEADS_LEVEL - 3) : 0;
   const size_t sums = shared_sums_size(call, false);
   char *plain;
@@ -119,9 +155,9 @@ static tier_status reserve_findings(tier_gpu_call *call, bool has_heads) {
   args->windows = (tier_window *)(plain + heads);
   args->list = (tier_piece *)(plain + heads + windows);
   TIER_TRY(clear_shared_sums(call, plain + heads + windows + list, sums));
-  const int64_t for_tiles = args->tiles * words_of((size_t)call->plan->item_size);
-  const int64_t for_survey = args->window_count * words_of(sizeof(tier_heads_seen));
-  TIER_TRY(tier_reserve_ledger(call, has_heads && for_survey > for_tiles ? for_survey : for_tiles));
+  /* The survey of heads has fewer totals than the tiles, or else one. */
+  const size_t size = (size_t)call->plan->item_size;
+  TIER_TRY(reserve_totals(call, args->tiles + 1, 0, size > sizeof(tier_heads_seen) ? size : sizeof(tier_heads_seen)));
   return tier_reserve_fault(call);
 }
 
@@ -134,11 +170,11 @@ static tier_status survey_heads(tier_gpu_call *call) {
   job->reverse = false;
   set_strips(args, 0, TIER_WARP_LEVEL);
   args->pitch = TIER_WARP * job->in.size + TIER_CHUNK;
-  const int64_t blocks = (args->window_count - 1) / (TIER_SHARED_THREADS / TIER_WARP) + 1;
-  const tier_status status = launch_shared(call, call->gpu->platform->shared_kernels()->survey_heads, blocks);
+  const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
+  TIER_TRY(launch_shared(call, shared->find_heads, (args->window_count - 1) / TIER_SHARED_WARPS + 1));
   job->in = in;
   job->reverse = call->plan->job.reverse;
-  return status;
+  return launch_shared(call, shared->count_heads, (args->window_count - 1) / TIER_SHARED_THREADS + 1);
 }
 
 static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
@@ -157,24 +193,27 @@ static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
     TIER_TRY(survey_heads(call));
   else
     TIER_TRY(launch_shared(call, shared->survey_offsets,
-                           args->window_count / TIER_SHARED_THREADS + job->cuts.count / TIER_OFFSETS_AT_ONCE / TIER_SHARED_THREADS + 2));
+                           args->window_count / TIER_SHARED_THREADS +
+                               job->cuts.count / TIER_OFFSETS_AT_ONCE / TIER_SHARED_THREADS + 2));
   TIER_TRY(launch_windows(call, route));
-  return launch_tiles(call, route, tier_least(most_tiles + 1, (int64_t)LIST_TAKERS * call->gpu->multiprocessors));
+  return launch_tiles(call, route, most_tiles + 1);
 }
 
 tier_status tier_launch_job(tier_gpu_call *call) {
   tier_gpu_args *args = &call->args;
   if (args->job.verb == TIER_VERB_CONVERT) {
     const int64_t each = (int64_t)TIER_CONVERTED_AT_ONCE * TIER_SHARED_THREADS;
+    TIER_TRY(send_dimensions(call));
     return launch_shared(call, call->gpu->platform->shared_kernels()->convert, (args->job.items + each - 1) / each);
   }
   const tier_route route = tier_choose_gpu_route(call);
   tier_name_route(route.name);
   if (route.schedule == TIER_DO_NOTHING) return TIER_OK;
   if (route.is_flat)
-    tier_merge_all(&args->job);
+    tier_merge_all(call);
   else
-    tier_merge_lines(&args->job);
+    tier_merge_lines(call);
+  TIER_TRY(send_dimensions(call));
   args->tile_level = route.tile_level;
   args->window_level = route.window_level;
   args->ahead = route.ahead;

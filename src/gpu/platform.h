@@ -9,7 +9,8 @@
 #include "ops/table.h"
 
 enum {
-  TIER_SHARED_THREADS = 128,  /* in a block of the kernels that serve every operator */
+  TIER_SHARED_THREADS = 128, /* in a block of the kernels that serve every operator */
+  TIER_SHARED_WARPS = TIER_SHARED_THREADS / TIER_WARP,
   TIER_OFFSETS_AT_ONCE = 8,   /* that a thread of their survey checks */
   TIER_CONVERTED_AT_ONCE = 4, /* items of a thread */
 };
@@ -25,10 +26,16 @@ typedef struct tier_shared_sum {
   uint64_t pieces_done;
 } tier_shared_sum;
 
-/* They take a tier_gpu_args alone. */
+/* What the kernel `set_dimensions` takes. A copy would not do, since a graph would read the host's at each replay. */
+typedef struct tier_many_dimensions {
+  tier_dimension *to;
+  tier_dimension all[TIER_MOST_DIMENSIONS];
+} tier_many_dimensions;
+
+/* The others take a tier_gpu_args alone. */
 typedef struct tier_shared_kernels {
-  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
-  const void *survey_offsets, *survey_heads, *convert;
+  tier_launcher *launch;
+  const void *survey_offsets, *find_heads, *count_heads, *convert, *set_dimensions;
 } tier_shared_kernels;
 
 typedef enum tier_residence { TIER_ON_HOST, TIER_ON_THIS_GPU, TIER_ON_OTHER_GPU } tier_residence;
@@ -73,7 +80,8 @@ typedef struct tier_platform {
   const char *(*set_mark)(void **mark, void *queue);
   bool (*has_passed)(void *mark);
   void (*release_mark)(void *mark);
-  /* Makes a queue wait for a mark. NULL where a queue's id is never another's, so that one with the same id need not. */
+  /* Makes a queue wait for a mark. NULL where a queue's id is never another's, so that one with the same id need not.
+   */
   const char *(*follow_mark)(void *mark, void *queue);
   /* Has `release` called, on any thread, when the graph that the queue is capturing can run no more. NULL where the
    * runtime cannot tell. */

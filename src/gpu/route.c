@@ -1,22 +1,19 @@
 /* Chooses the schedule of a job on a GPU, and the sizes of its tiles and windows. */
-#include <stdlib.h>
-
 #include "gpu/device.h"
 
-#define KNOB(name, value) (getenv("TF_" #name) ? atoi(getenv("TF_" #name)) : (value))
-
 enum {
-  /* Tiles shrink until each multiprocessor has so many, and grow by more parts only if it keeps so many. */
-  BUSY_TILES = 4,
-  PLENTY_OF_TILES = 16,
+  /* Tiles shrink until each multiprocessor has so many, and a scan is long if each has so many. */
+  BUSY_TILES = 2,
+  PLENTY_OF_TILES = 8,
   /* A long scan prefetches a tile to L2 this many tiles before its turn. Much further, and it is evicted first. */
-  TILES_AHEAD = 48,
+  TILES_AHEAD = 200,
   /* A window is two parts' worth of f32, and a small job's may shrink so far. */
   WINDOW_LEVEL = 12,
   SMALLEST_WINDOW_LEVEL = 8,
   /* Rows up to this length go to windows, unless they fill their strips well. */
   SHORT_ROW = 512,
-  /* An exact sum has tiles of at least this level. One long segment has up to so many, which keeps their last wave short. */
+  /* An exact sum has tiles of at least this level. One long segment has up to so many, which keeps their last wave
+     short. */
   EXACT_TILE_LEVEL = 13,
   LONGEST_EXACT_LEVEL = 24,
   EXACT_TILES = 8192
@@ -43,16 +40,16 @@ static void size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length,
   const int64_t panels = tier_ceil_shift(lines, route->column_level), multiprocessors = call->gpu->multiprocessors;
   int level = longest_strip(call) + above_strip;
   /* A line that fits in a tile stays in one, which spares it the look-back. */
-  const int least = at_least(kernels->run_level + above_strip, padded <= level ? padded : 0);
-  while (level > least && ((panels * length) >> level < KNOB(BUSY, BUSY_TILES) * multiprocessors || (!may_share && padded < level))) level--;
+  const int least = at_least(kernels->least_strip_levels[job->verb] + above_strip, padded <= level ? padded : 0);
+  while (level > least && ((panels * length) >> level < BUSY_TILES * multiprocessors || (!may_share && padded < level)))
+    level--;
   route->strip_level = level - above_strip;
 
   const bool is_long_scan = job->verb == TIER_VERB_SCAN && !route->column_level && padded > level &&
-                            (panels * length) >> level >= KNOB(PLENTY, PLENTY_OF_TILES) * multiprocessors;
-  if (is_long_scan && kernels->parks && KNOB(PARK, 1)) level++;
+                            (panels * length) >> level >= PLENTY_OF_TILES * multiprocessors;
   route->tile_level = level;
   route->line_level = may_share && padded < level ? padded : level;
-  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = KNOB(AHEAD, TILES_AHEAD);
+  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = TILES_AHEAD;
 }
 
 static void size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
@@ -64,8 +61,8 @@ static void size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
 /* A window has at least `least` work. */
 static void size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route) {
   const int64_t work = items + TIER_SEGMENT_WEIGHT * segments;
-  const int64_t busy = (int64_t)BUSY_TILES * call->gpu->multiprocessors << call->kernels->warps_level;
-  int level = KNOB(WINDOW, WINDOW_LEVEL);
+  const int64_t busy = (int64_t)2 * BUSY_TILES * call->gpu->multiprocessors << call->kernels->warps_level;
+  int level = WINDOW_LEVEL;
   while (level > at_least(ceil_log2(least), SMALLEST_WINDOW_LEVEL) && work >> level < busy) level--;
   route->window_level = level;
   route->window_strip_level = longest_strip(call);
@@ -75,7 +72,7 @@ static void size_windows(const tier_gpu_call *call, int64_t items, int64_t segme
 static bool suits_windows(const tier_gpu_call *call) {
   const tier_job *job = &call->args.job;
   const int64_t length = job->cuts.length;
-  if (length > KNOB(SHORT_ROW, SHORT_ROW)) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
+  if (length > SHORT_ROW) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
   if (job->cuts.kind == TIER_CUT_LENGTH || 2 * length <= 1 << call->kernels->run_level) return true;
   const int64_t padded = (int64_t)1 << at_least(ceil_log2(length), call->kernels->run_level);
   const bool fills = length * job->in.size % TIER_CHUNK == 0 && 4 * length >= 3 * padded && !job->reverse;
@@ -91,6 +88,19 @@ static void size_columns(const tier_gpu_call *call, tier_route *route) {
     const int lefts = ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
     if (lefts << route->column_level <= call->kernels->most_lefts) return;
   }
+}
+
+/* Whether a line is dense, and can move as chunks from its start. */
+static bool is_aligned(const tier_view *view) {
+  return tier_has_stride(&view->items, view->size) && TIER_CHUNK % view->size == 0 &&
+         (uintptr_t)view->data % TIER_CHUNK == 0;
+}
+
+/* Each array's strip must also be a chunk at least. */
+static bool suits_vector(const tier_job *job, int strip_level) {
+  if (job->reverse || !is_aligned(&job->in) || job->in.size << strip_level < TIER_CHUNK) return false;
+  if (job->second.data && !tier_is_constant(&job->second) && !is_aligned(&job->second)) return false;
+  return job->verb == TIER_VERB_REDUCE || (is_aligned(&job->out) && job->out.size << strip_level >= TIER_CHUNK);
 }
 
 tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
@@ -133,7 +143,11 @@ tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
   } else {
     route.schedule = TIER_DO_TILES;
     size_tiles(call, segments, cuts->length, cuts->kind == TIER_CUT_NONE, &route);
-    route.name = cuts->length > (int64_t)1 << route.tile_level ? "gpu/long-rows" : "gpu/rows";
+    route.is_vector = segments == 1 && suits_vector(job, route.strip_level);
+    if (route.is_vector) route.line_level = route.tile_level;
+    route.name = route.is_vector                                 ? "gpu/vector"
+                 : cuts->length > (int64_t)1 << route.tile_level ? "gpu/long-rows"
+                                                                 : "gpu/rows";
   }
   return route;
 }

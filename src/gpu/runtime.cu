@@ -112,7 +112,24 @@ static bool has_passed(void *mark) {
 static void release_mark(void *mark) { (void)tier_runtime_error(GPU(EventDestroy)((GPU(Event_t))mark)); }
 
 extern "C" TIER_API const tier_platform *tier_module_platform(void) {
-  static const tier_platform platform = {TIER_VERSION, tier_built_in_kernels, tier_the_shared_kernels, probe, enter, leave, locate, allocate,
-      release, allocate_pinned, release_pinned, copy, clear, wait, set_mark, has_passed, release_mark, follow_mark, watch_graph};
+  static const tier_platform platform = {TIER_VERSION,
+                                         tier_built_in_kernels,
+                                         tier_the_shared_kernels,
+                                         probe,
+                                         enter,
+                                         leave,
+                                         locate,
+                                         allocate,
+                                         release,
+                                         allocate_pinned,
+                                         release_pinned,
+                                         copy,
+                                         clear,
+                                         wait,
+                                         set_mark,
+                                         has_passed,
+                                         release_mark,
+                                         follow_mark,
+                                         watch_graph};
   return &platform;
 }

@@ -74,7 +74,8 @@ static const char *watch_graph(void *queue, void (*release)(void *), void *argum
   cudaGraph_t graph;
   cudaUserObject_t object;
   const char *error = captured_graph(queue, &graph);
-  if (!error) error = tier_runtime_error(cudaUserObjectCreate(&object, argument, release, 1, cudaUserObjectNoDestructorSync));
+  if (!error)
+    error = tier_runtime_error(cudaUserObjectCreate(&object, argument, release, 1, cudaUserObjectNoDestructorSync));
   if (error) {
     release(argument);
     return error;
@@ -88,7 +89,8 @@ static const char *watch_graph(void *queue, void (*release)(void *), void *argum
 static bool is_allocated_by_graph(const char *address, void *queue) {
   cudaGraph_t graph;
   size_t count = 0;
-  if (captured_graph(queue, &graph) || tier_runtime_error(cudaGraphGetNodes(graph, NULL, &count)) || !count) return false;
+  if (captured_graph(queue, &graph) || tier_runtime_error(cudaGraphGetNodes(graph, NULL, &count)) || !count)
+    return false;
   cudaGraphNode_t *nodes = (cudaGraphNode_t *)malloc(count * sizeof *nodes);
   bool is_found = false;
   if (!nodes || tier_runtime_error(cudaGraphGetNodes(graph, nodes, &count))) count = 0;
@@ -96,8 +98,8 @@ static bool is_allocated_by_graph(const char *address, void *queue) {
     cudaGraphNodeType type;
     cudaMemAllocNodeParams allocation;
     is_found = cudaGraphNodeGetType(nodes[count], &type) == cudaSuccess && type == cudaGraphNodeTypeMemAlloc &&
-        cudaGraphMemAllocNodeGetParams(nodes[count], &allocation) == cudaSuccess &&
-        (uintptr_t)address - (uintptr_t)allocation.dptr < allocation.bytesize;
+               cudaGraphMemAllocNodeGetParams(nodes[count], &allocation) == cudaSuccess &&
+               (uintptr_t)address - (uintptr_t)allocation.dptr < allocation.bytesize;
   }
   free(nodes);
   return is_found;
@@ -107,6 +109,8 @@ static tier_residence locate(const void *address, const tier_visit *visit) {
   cudaPointerAttributes attributes;
   if (tier_runtime_error(cudaPointerGetAttributes(&attributes, address))) attributes.type = cudaMemoryTypeUnregistered;
   if (attributes.type == cudaMemoryTypeManaged) return TIER_ON_THIS_GPU;
-  if (attributes.type == cudaMemoryTypeDevice) return attributes.device == visit->number ? TIER_ON_THIS_GPU : TIER_ON_OTHER_GPU;
-  return visit->is_capturing && is_allocated_by_graph((const char *)address, visit->queue) ? TIER_ON_THIS_GPU : TIER_ON_HOST;
+  if (attributes.type == cudaMemoryTypeDevice)
+    return attributes.device == visit->number ? TIER_ON_THIS_GPU : TIER_ON_OTHER_GPU;
+  return visit->is_capturing && is_allocated_by_graph((const char *)address, visit->queue) ? TIER_ON_THIS_GPU
+                                                                                           : TIER_ON_HOST;
 }

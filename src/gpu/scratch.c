@@ -1,7 +1,8 @@
 /* Scratch memory on a GPU. No two calls that can run at once ever share any:
  *
  * - A queue's calls run in order, so a call takes the scratch that its queue used last. Failing that it takes one whose
- *   last call has finished. So there are only as many as queues have been busy at once, and a warm call allocates nothing.
+ *   last call has finished. So there are only as many as queues have been busy at once, and a warm call allocates
+ * nothing.
  * - A captured call can be replayed at any time and on any queue, so it has its own for as long as its graph lives. */
 #include <stdlib.h>
 
@@ -34,8 +35,8 @@ static tier_status reserve(const tier_gpu *gpu, tier_buffer **buffer, size_t siz
 
 /* After a reset the memory is gone already, and its addresses may be another's. */
 static void empty(const tier_gpu *gpu, tier_scratch *scratch, bool was_reset) {
-  tier_buffer **lists[] = {&scratch->control, &scratch->totals, &scratch->plain};
-  for (int i = 0; i < 3; i++)
+  tier_buffer **lists[] = {&scratch->control, &scratch->totals, &scratch->plain, &scratch->dimensions};
+  for (int i = 0; i < 4; i++)
     while (*lists[i]) {
       tier_buffer *buffer = *lists[i];
       *lists[i] = buffer->older;
@@ -92,9 +93,12 @@ static tier_status take(tier_gpu_call *call) {
   call->scratch = scratch;
   const tier_platform *platform = gpu->platform;
   if (!visit->is_capturing)
-    return platform->follow_mark && scratch->mark ? tier_gpu_check(gpu, platform->follow_mark(scratch->mark, visit->queue)) : TIER_OK;
+    return platform->follow_mark && scratch->mark
+               ? tier_gpu_check(gpu, platform->follow_mark(scratch->mark, visit->queue))
+               : TIER_OK;
   atomic_store(&scratch->is_in_graph, true);
-  return platform->watch_graph ? tier_gpu_check(gpu, platform->watch_graph(visit->queue, leave_graph, scratch)) : TIER_OK;
+  return platform->watch_graph ? tier_gpu_check(gpu, platform->watch_graph(visit->queue, leave_graph, scratch))
+                               : TIER_OK;
 }
 
 tier_status tier_reserve_ledger(tier_gpu_call *call, int64_t words) {
@@ -103,7 +107,7 @@ tier_status tier_reserve_ledger(tier_gpu_call *call, int64_t words) {
   TIER_TRY(reserve(call->gpu, &scratch->control, sizeof(tier_gpu_control), true));
   TIER_TRY(reserve(call->gpu, &scratch->totals, (size_t)words * sizeof(uint64_t), true));
   call->args.ledger = (tier_ledger){scratch->control->address, scratch->totals->address,
-                                    (int64_t)(scratch->totals->size / sizeof(uint64_t))};
+                                    (int64_t)(scratch->totals->size / sizeof(uint64_t)), 0};
   return TIER_OK;
 }
 
@@ -114,12 +118,19 @@ tier_status tier_reserve_plain(tier_gpu_call *call, size_t size, char **address)
   return TIER_OK;
 }
 
+tier_status tier_reserve_dimensions(tier_gpu_call *call) {
+  TIER_TRY(take(call));
+  TIER_TRY(reserve(call->gpu, &call->scratch->dimensions, sizeof call->dimensions, false));
+  call->sent_dimensions = call->scratch->dimensions->address;
+  return TIER_OK;
+}
+
 tier_status tier_return_scratch(tier_gpu_call *call, tier_status status) {
   tier_gpu *gpu = call->gpu;
   tier_scratch *scratch = call->scratch;
   if (!scratch) return status;
   if (!scratch->is_captured) {
-    if (status != TIER_ERROR_DEVICE && !getenv("TF_NOMARK")) {
+    if (status != TIER_ERROR_DEVICE) {
       const char *error = gpu->platform->set_mark(&scratch->mark, call->visit.queue);
       if (error) status = tier_gpu_check(gpu, error);
     }
@@ -164,7 +175,8 @@ tier_status tier_reserve_fault(tier_gpu_call *call) {
   const size_t size = TIER_FAULT_SLOTS * sizeof(tier_gpu_fault);
   const char *error = NULL;
   lock(gpu, &call->visit);
-  if (!gpu->faults && !(error = gpu->platform->allocate_pinned((void **)&gpu->faults, size))) memset(gpu->faults, 0, size);
+  if (!gpu->faults && !(error = gpu->platform->allocate_pinned((void **)&gpu->faults, size)))
+    memset(gpu->faults, 0, size);
   if (!error) call->args.fault = gpu->faults + slot_of(&call->visit);
   pthread_mutex_unlock(&gpu->mutex);
   return error ? TIER_FAIL(TIER_ERROR_MEMORY, "no pinned memory for %zu bytes: %s", size, error) : TIER_OK;

@@ -15,7 +15,7 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
 
 typedef struct merger {
   const tier_job *job;
-  tier_dimension dimensions[3 * TIER_MAX_RANK];
+  tier_dimension *dimensions;
   int used;
 } merger;
 
@@ -37,30 +37,31 @@ static tier_steps merge(merger *into, const tier_view *view, int64_t items, int6
   return (tier_steps){slowest.stride, first, into->used - first};
 }
 
-static void reshape(tier_job *job, bool is_flat) {
-  merger into;
-  into.job = job;
-  into.used = 0;
+static void reshape(tier_gpu_call *call, bool is_flat) {
+  tier_job *job = &call->args.job;
+  merger into = {job, call->dimensions, 0};
   tier_view *views[] = {&job->in, &job->out, &job->second};
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < TIER_VIEWS; i++) {
     const tier_view old = *views[i];
     const int64_t items = views[i] == &job->out && job->verb == TIER_VERB_REDUCE ? job->cuts.count : job->items;
     views[i]->items = is_flat ? merge(&into, &old, items, job->inner, job->outer) : merge(&into, &old, items, 1, 1);
     views[i]->outer = is_flat ? (tier_steps){0} : merge(&into, &old, 1, job->inner, job->outer);
     views[i]->inner = (tier_steps){0};
   }
-  memcpy(job->dimensions, into.dimensions, (size_t)into.used * sizeof *into.dimensions);
+  job->dimensions = into.dimensions;
+  job->dimension_count = into.used;
   job->outer *= job->inner;
   job->inner = 1;
 }
 
-void tier_merge_lines(tier_job *job) {
-  if (job->inner > 1) reshape(job, false);
+void tier_merge_lines(tier_gpu_call *call) {
+  if (call->args.job.inner > 1) reshape(call, false);
 }
 
-void tier_merge_all(tier_job *job) {
+void tier_merge_all(tier_gpu_call *call) {
+  tier_job *job = &call->args.job;
   if (job->cuts.kind != TIER_CUT_NONE) return;
-  if (job->outer > 1 || job->inner > 1) reshape(job, true);
+  if (job->outer > 1 || job->inner > 1) reshape(call, true);
   job->cuts.kind = TIER_CUT_LENGTH;
   job->cuts.count = job->outer;
   job->items *= job->outer;
@@ -81,9 +82,10 @@ static int widest_group(const tier_gpu_args *args, const tier_view *view) {
   const tier_job *job = &args->job;
   const bool by_columns = args->column_level;
   const tier_steps *along = by_columns ? &view->outer : &view->items, *other = by_columns ? &view->items : &view->outer;
-  const tier_dimension fastest =
-      along->count ? job->dimensions[along->first] : (tier_dimension){by_columns ? job->outer : job->items, along->stride};
-  if (fastest.stride != view->size || (!by_columns && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
+  const tier_dimension fastest = along->count ? job->dimensions[along->first]
+                                              : (tier_dimension){by_columns ? job->outer : job->items, along->stride};
+  if (fastest.stride != view->size ||
+      (!by_columns && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
     return 0;
   const int level = by_columns ? args->column_level : args->strip_level;
   return widest_unit((uintptr_t)view->data | (uint64_t)((fastest.extent | 1 << level) * view->size) |
@@ -102,7 +104,8 @@ static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
 
 static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view, int base) {
   const tier_job *job = &args->job;
-  const uint64_t places = (uintptr_t)view->data | stride_bits(job, &view->outer, false) | stride_bits(job, &view->items, false);
+  const uint64_t places =
+      (uintptr_t)view->data | stride_bits(job, &view->outer, false) | stride_bits(job, &view->items, false);
   tier_staging staging = {base, widest_unit(places | (uint64_t)view->size), 0, false};
   if (TIER_CHUNK % view->size) return staging;
   staging.is_dense = is_dense(args, view);
@@ -125,5 +128,6 @@ void tier_plan_staging(tier_gpu_args *args) {
   args->pitch = (TIER_STRIP_BYTES * columns + ((row + TIER_CHUNK - 1) & -TIER_CHUNK));
   args->inputs[0] = plan_array(args, &job->in, ((widest - job->in.size) * elements + TIER_CHUNK - 1) & -TIER_CHUNK);
   if (scans) args->out = plan_array(args, &job->out, 0);
-  if (job->second.data && !tier_is_constant(&job->second)) args->inputs[1] = plan_array(args, &job->second, widest * elements);
+  if (job->second.data && !tier_is_constant(&job->second))
+    args->inputs[1] = plan_array(args, &job->second, widest * elements);
 }

@@ -22,7 +22,9 @@ static size_t span_of(const tier_job *job, const tier_staged *staged, char **low
   return (size_t)span;
 }
 
-static int64_t count_of(const tier_job *job, const tier_staged *staged) { return job->outer * staged->items * job->inner; }
+static int64_t count_of(const tier_job *job, const tier_staged *staged) {
+  return job->outer * staged->items * job->inner;
+}
 
 static bool has_gaps(const tier_job *job, const tier_staged *staged) {
   char *low;
@@ -44,7 +46,8 @@ static tier_status transfer(const tier_gpu_call *call, const tier_staged *staged
   char *low;
   const size_t span = span_of(job, staged, &low);
   if (!has_gaps(job, staged))
-    return to_gpu ? tier_gpu_copy_now(call, staged->address, low, span) : tier_gpu_copy_now(call, low, staged->address, span);
+    return to_gpu ? tier_gpu_copy_now(call, staged->address, low, span)
+                  : tier_gpu_copy_now(call, low, staged->address, span);
 
   const size_t bytes = (size_t)count_of(job, staged) * (size_t)staged->host.size;
   char *packed = malloc(bytes);
@@ -74,7 +77,8 @@ static tier_status stage_view(tier_gpu_call *call, const char *name, tier_view *
   char *low;
   const size_t span = span_of(job, staged, &low);
   const bool packs = has_gaps(job, staged);
-  TIER_TRY(tier_gpu_allocate(gpu, &staged->address, packs ? (size_t)count_of(job, staged) * (size_t)view->size : span, false));
+  TIER_TRY(tier_gpu_allocate(gpu, &staged->address, packs ? (size_t)count_of(job, staged) * (size_t)view->size : span,
+                             false));
   call->staged_count++;
   call->waits = true;
   view->data = (char *)staged->address + (packs ? 0 : view->data - low);

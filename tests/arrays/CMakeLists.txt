@@ -12,11 +12,14 @@ tierfold_test_run(reference COMMAND test_reference)
 find_package(OpenMP REQUIRED COMPONENTS C)
 array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_routes.c cpu_unfused.c
                    cpu_vectors.c custom.c exact.c format1.c
-                   gpu_shapes.c inlined.c layouts.c logaddexp.c promises.c refusals.c saved.c segments.c streams.c vectors.c
+                   gpu_routes.c gpu_shapes.c inlined.c layouts.c logaddexp.c promises.c refusals.c saved.c segments.c streams.c vectors.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
 set_source_files_properties(cpu_unfused.c PROPERTIES COMPILE_OPTIONS -march=native)
-# inlined.cu is slow to compile, so it takes the first architecture alone, with PTX for the later ones.
+# Six operators are slow to compile. cpu_unfused.c has what needs full optimisation.
+set_source_files_properties(inlined.c PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(inlined.cu PROPERTIES COMPILE_OPTIONS -O0) # for the host's side alone
+# inlined.cu takes the first architecture alone, with PTX for the later ones.
 string(REGEX MATCH "^[0-9a-z]+" first_architecture "${CMAKE_CUDA_ARCHITECTURES}")
 set_target_properties(test_arrays PROPERTIES CUDA_ARCHITECTURES "${first_architecture}")
 
@@ -47,8 +50,8 @@ foreach(test past_1024_tiles dense_sums)
 endforeach()
 tierfold_test_run(large_cuda COMMAND test_large ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu large)
 
-# It reaches into the launcher, since no test could wait for 2^32 launches, a failed copy, or many long scans.
-array_test_program(test_launcher lockstep failed_copies.c)
+# It reaches into the launcher, since no test could wait for 2^32 launches, a failed copy, or a stream of 2^50 items.
+array_test_program(test_launcher lockstep failed_copies.c gpu_long_lived.c)
 target_include_directories(test_launcher PRIVATE ${PROJECT_SOURCE_DIR}/src)
 tierfold_test_run(launcher COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_LOCKSTEP_SEED=1)
 tierfold_test_run(launcher_cuda COMMAND test_launcher ENVIRONMENT TIERFOLD_TEST_DEVICE=cuda LABELS gpu)

@@ -108,7 +108,8 @@ TEST(threads_share_a_handle_with_a_stream_each_or_with_one) {
     assert_true(succeeded(tier_device_set_gpu_stream(tested.handle, streams[way])));
     scan scans[] = {create_scan(1), create_scan(2), create_scan(3)};
     pthread_t threads[COUNT_OF(scans)];
-    for (int i = 0; i < COUNT_OF(scans); i++) assert_false(pthread_create(&threads[i], NULL, scan_on_own_stream, &scans[i]));
+    for (int i = 0; i < COUNT_OF(scans); i++)
+      assert_false(pthread_create(&threads[i], NULL, scan_on_own_stream, &scans[i]));
     for (int i = 0; i < COUNT_OF(scans); i++) {
       void *result = NULL;
       assert_false(pthread_join(threads[i], &result));
@@ -166,7 +167,8 @@ TEST(memory_that_a_capture_allocates_is_the_gpus) {
   assert_cuda(cudaMallocAsync((void **)&inside.out, COUNT * sizeof *s.out, q.stream));
   assert_true(start(q.device, &inside));
   float on_host = 0;
-  assert_int_equal(tier_reduce(q.device, TIER_SUM, tier_vector(&on_host, 1), tier_vector((float *)s.out, 1), NULL), TIER_ERROR_ARGUMENT);
+  assert_int_equal(tier_reduce(q.device, TIER_SUM, tier_vector(&on_host, 1), tier_vector((float *)s.out, 1), NULL),
+                   TIER_ERROR_ARGUMENT);
   assert_true(error_names("host"));
   assert_cuda(cudaMemcpyAsync(s.out, inside.out, COUNT * sizeof *s.out, cudaMemcpyDefault, q.stream));
   assert_cuda(cudaFreeAsync(inside.out, q.stream));
@@ -234,12 +236,14 @@ TEST(a_handle_works_on_after_a_reset_and_leaves_new_memory_alone) {
 
 /* The process can do nothing on the GPU after this, so it comes last. */
 TEST(a_call_after_a_sticky_fault_gives_the_devices_error) {
-  if (getenv("NV_SANITIZER_INJECTION_PORT_BASE")) skip_because("compute-sanitizer would report the fault that it makes");
+  if (getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
+    skip_because("compute-sanitizer would report the fault that it makes");
   const scan s = create_scan(11);
   const tier_array beyond = tier_strided(s.in, 1, (int64_t[]){2}, (int64_t[]){(int64_t)1 << 44});
   assert_true(succeeded(tier_reduce(tested.handle, TIER_SUM, beyond, tier_vector(s.out, 1), NULL)));
   assert_int_equal(tier_device_wait(tested.handle), TIER_ERROR_DEVICE);
   uint32_t on_host = 0;
-  assert_int_equal(tier_reduce(tested.handle, TIER_SUM, tier_vector(s.in, 9), tier_vector(&on_host, 1), NULL), TIER_ERROR_DEVICE);
+  assert_int_equal(tier_reduce(tested.handle, TIER_SUM, tier_vector(s.in, 9), tier_vector(&on_host, 1), NULL),
+                   TIER_ERROR_DEVICE);
   assert_true(error_names("illegal"));
 }

@@ -16,7 +16,7 @@ typedef struct tier_dimension {
  * mostly that leaves one. */
 typedef struct tier_steps {
   int64_t stride;       /* of the slowest dimension, in bytes */
-  int32_t first, count; /* the other dimensions, fastest first, are these of tier_job.dimensions */
+  int32_t first, count; /* the other dimensions, fastest first, are these of the job's */
 } tier_steps;
 
 typedef struct tier_view {
@@ -55,6 +55,8 @@ typedef struct tier_cuts {
 
 typedef enum tier_verb { TIER_VERB_REDUCE, TIER_VERB_SCAN, TIER_VERB_CONVERT } tier_verb;
 
+enum { TIER_VIEWS = 3, TIER_MOST_DIMENSIONS = TIER_VIEWS * TIER_MAX_RANK, TIER_FEW_DIMENSIONS = 8 };
+
 typedef struct tier_job {
   int32_t verb; /* a tier_verb */
   bool exclusive;
@@ -67,8 +69,17 @@ typedef struct tier_job {
   tier_view in;
   tier_view out;    /* in a reduce, its `items` go by segment */
   tier_view second; /* an operator's other input */
-  tier_dimension dimensions[3 * TIER_MAX_RANK];
+  /* A launch takes longer for each byte of its arguments, so a kernel gets a few dimensions here, and NULL for
+   * `dimensions`. */
+  int32_t dimension_count;
+  tier_dimension *dimensions;
+  tier_dimension few_dimensions[TIER_FEW_DIMENSIONS];
 } tier_job;
+
+TIER_INLINE tier_dimension tier_dimension_at(const tier_job *job, int index) {
+  if (job->dimensions) return job->dimensions[index];
+  return job->few_dimensions[index];
+}
 
 /* A GPU takes some hundred instructions for this, so each kernel has it once. */
 #if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
@@ -85,8 +96,9 @@ TIER_INLINE int64_t tier_offset_of(const tier_job *job, const tier_steps *steps,
 #pragma unroll 1
 #endif
   for (int d = steps->first; d < steps->first + steps->count; d++) {
-    int64_t slower = tier_divide(index, job->dimensions[d].extent);
-    offset += (index - slower * job->dimensions[d].extent) * job->dimensions[d].stride;
+    const tier_dimension dimension = tier_dimension_at(job, d);
+    const int64_t slower = tier_divide(index, dimension.extent);
+    offset += (index - slower * dimension.extent) * dimension.stride;
     index = slower;
   }
   return offset + index * steps->stride;

@@ -9,11 +9,13 @@
 
 TIER_KERNEL(tier_convert_items, tier_gpu_args, args, TIER_SHARED_THREADS) {
   const tier_job *job = &args->job;
-  const int64_t first = (int64_t)tier_block_index(TIER_X) * TIER_CONVERTED_AT_ONCE * TIER_SHARED_THREADS + tier_thread();
+  const int64_t first =
+      (int64_t)tier_block_index(TIER_X) * TIER_CONVERTED_AT_ONCE * TIER_SHARED_THREADS + tier_thread();
   uint64_t bits[TIER_CONVERTED_AT_ONCE] = {0};
   TIER_GPU_UNROLL
   for (int64_t i = 0, item = first; i < TIER_CONVERTED_AT_ONCE; i++, item += TIER_SHARED_THREADS)
-    if (item < job->items) bits[i] = tier_read_bits(job->in.data + tier_offset_of(job, &job->in.items, item), job->in.size);
+    if (item < job->items)
+      bits[i] = tier_read_bits(job->in.data + tier_offset_of(job, &job->in.items, item), job->in.size);
   TIER_GPU_UNROLL
   for (int64_t i = 0, item = first; i < TIER_CONVERTED_AT_ONCE; i++, item += TIER_SHARED_THREADS)
     if (item < job->items)

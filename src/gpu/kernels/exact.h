@@ -1,5 +1,5 @@
-/* The exact sum's kernels. Its job is always one line. A warp sums a window's segments one after another. A tile is shared
- * out among its warps; the tiles of a long segment meet in global memory, and the last one rounds. */
+/* The exact sum's kernels. Its job is always one line. A warp sums a window's segments one after another. A tile is
+ * shared out among its warps; the tiles of a long segment meet in global memory, and the last one rounds. */
 #ifndef TIERFOLD_GPU_KERNELS_EXACT_H
 #define TIERFOLD_GPU_KERNELS_EXACT_H
 
@@ -8,15 +8,13 @@
 #include "gpu/kernels/exact_warp.h"
 #include "gpu/platform.h"
 
-enum { TIER_EXACT_WARPS = TIER_SHARED_THREADS / TIER_WARP };
-
 typedef struct tier_exact_args {
   alignas(64) uint64_t values[2][TIER_SMALL_VALUE / sizeof(uint64_t)];
   tier_gpu_args common;
 } tier_exact_args;
 
 typedef struct tier_exact_shared {
-  tier_exact sums[TIER_EXACT_WARPS];
+  tier_exact sums[TIER_SHARED_WARPS];
   tier_turn turn;
   bool is_last;
 } tier_exact_shared;
@@ -54,11 +52,11 @@ TIER_DEVICE bool tier_share_sum(tier_exact_shared *shared, tier_shared_sum *whol
 TIER_DEVICE void tier_sum_piece(const tier_exact_args *own, tier_exact_shared *shared, const tier_piece *piece) {
   const tier_gpu_args *args = &own->common;
   const int warp = tier_warp_in_block();
-  const int64_t share = ((int64_t)1 << args->tile_level) / TIER_EXACT_WARPS, end = piece->begin + piece->length;
+  const int64_t share = ((int64_t)1 << args->tile_level) / TIER_SHARED_WARPS, end = piece->begin + piece->length;
   const int64_t begin = piece->begin + ((int64_t)piece->index << args->tile_level) + warp * share;
   tier_sum_range(&args->job, tier_least(begin, end), tier_least(begin + share, end), &shared->sums[warp]);
   tier_block_barrier();
-  for (int other = 1; other < TIER_EXACT_WARPS && tier_thread() < TIER_EXACT_LIMBS; other++) {
+  for (int other = 1; other < TIER_SHARED_WARPS && tier_thread() < TIER_EXACT_LIMBS; other++) {
     shared->sums[0].limbs[tier_thread()] += shared->sums[other].limbs[tier_thread()];
     if (tier_thread() == 0) shared->sums[0].saw |= shared->sums[other].saw;
   }
@@ -73,15 +71,20 @@ TIER_DEVICE void tier_sum_piece(const tier_exact_args *own, tier_exact_shared *s
 
 TIER_KERNEL_RESIDENT(tier_exact_tiles, tier_exact_args, own, TIER_SHARED_THREADS, TIER_EXACT_RESIDENT) {
   TIER_SHARED(tier_exact_shared, shared, 1);
-  for (bool is_first = true; tier_next_tile(&own->common, &shared->turn, is_first, false); is_first = false)
+  const tier_gpu_args *args = &own->common;
+  for (uint64_t drawn = tier_draw_first(args, &shared->turn); tier_open_tile(args, &shared->turn, drawn, false);
+       drawn = tier_draw_ticket(&args->ledger)) {
     if (shared->turn.tile.live) tier_sum_piece(own, shared, &shared->turn.tile.piece);
+    if (!tier_takes_turns(args)) return;
+    tier_block_barrier();
+  }
 }
 
 TIER_KERNEL_RESIDENT(tier_exact_windows, tier_exact_args, own, TIER_SHARED_THREADS, TIER_EXACT_RESIDENT) {
-  TIER_SHARED(tier_exact, sums, TIER_EXACT_WARPS);
+  TIER_SHARED(tier_exact, sums, TIER_SHARED_WARPS);
   const tier_gpu_args *args = &own->common;
   const int warp = tier_warp_in_block();
-  tier_segments segments = tier_open_window(args, (int64_t)tier_block_index(TIER_X) * TIER_EXACT_WARPS + warp);
+  tier_segments segments = tier_open_window(args, (int64_t)tier_block_index(TIER_X) * TIER_SHARED_WARPS + warp);
   if (!segments.count) return;
   int64_t begin = tier_open_cursor(args, &segments).origin;
   for (int nth = 0; nth < segments.count; nth++) {

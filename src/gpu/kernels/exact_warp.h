@@ -98,7 +98,8 @@ TIER_DEVICE void tier_read_dense_values(double *values, const char *from, bool p
   const ptrdiff_t size = tier_size_of(type), row = TIER_WARP * size, own = tier_lane_in_warp() * size;
   if (prefetches) tier_prefetch_line(from + (TIER_EXACT_AHEAD * row + own) * TIER_EXACT_VALUES);
   TIER_GPU_UNROLL
-  for (int j = 0; j < TIER_EXACT_VALUES; j++) values[j] = tier_widen_f64(type, tier_read_bits(from + own + j * row, (int)size));
+  for (int j = 0; j < TIER_EXACT_VALUES; j++)
+    values[j] = tier_widen_f64(type, tier_read_bits(from + own + j * row, (int)size));
 }
 
 /* The warp's next load, of the `left` items from `begin` on. */
@@ -107,14 +108,14 @@ TIER_DEVICE void tier_read_values(const tier_job *job, int64_t begin, int left, 
   const tier_view *in = &job->in;
   if (left >= STEP && tier_has_stride(&in->items, in->size)) {
     const bool prefetches = left >= (TIER_EXACT_AHEAD + 1) * STEP;
-    TIER_WITH_TYPE(in->type, TIER_FLOATS_TO_64, tier_read_dense_values(values, in->data + begin * in->size, prefetches, type))
+    TIER_WITH_TYPE(in->type, TIER_FLOATS_TO_64,
+                   tier_read_dense_values(values, in->data + begin * in->size, prefetches, type))
     return;
   }
   uint64_t bits[TIER_EXACT_VALUES] = {0};
   TIER_GPU_UNROLL
   for (int j = 0, i = tier_lane_in_warp(); j < TIER_EXACT_VALUES; j++, i += TIER_WARP)
-    if (i < left)
-      bits[j] = tier_read_bits(in->data + tier_offset_of(job, &in->items, begin + i), in->size);
+    if (i < left) bits[j] = tier_read_bits(in->data + tier_offset_of(job, &in->items, begin + i), in->size);
   TIER_GPU_UNROLL
   for (int j = 0, i = tier_lane_in_warp(); j < TIER_EXACT_VALUES; j++, i += TIER_WARP) {
     values[j] = -0.0;

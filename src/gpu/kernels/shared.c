@@ -1,14 +1,21 @@
-/* The kernels that depend on no operator, and the table of those that do. Like those, this file is compiled as C for the
- * lockstep executor, as CUDA and as HIP. */
+/* The kernels that depend on no operator, and the table of those that do. Like those, this file is compiled as C for
+ * the lockstep executor, as CUDA and as HIP. */
 #include "gpu/kernels/convert.h"
 #include "gpu/kernels/exact.h"
 #include "gpu/kernels/survey_heads.h"
 #include "gpu/kernels/survey_offsets.h"
 
+TIER_KERNEL(tier_set_dimensions, tier_many_dimensions, many, TIER_MOST_DIMENSIONS) {
+  many->to[tier_thread()] = many->all[tier_thread()];
+}
+
 const tier_shared_kernels *tier_the_shared_kernels(void) {
-  static const tier_shared_kernels kernels = {tier_launch_kernel, TIER_KERNEL_ADDRESS(tier_survey_offsets),
-                                              TIER_KERNEL_ADDRESS(tier_survey_heads),
-                                              TIER_KERNEL_ADDRESS(tier_convert_items)};
+  static const tier_shared_kernels kernels = {tier_launch_kernel,
+                                              TIER_KERNEL_ADDRESS(tier_survey_offsets),
+                                              TIER_KERNEL_ADDRESS(tier_find_heads),
+                                              TIER_KERNEL_ADDRESS(tier_count_heads),
+                                              TIER_KERNEL_ADDRESS(tier_convert_items),
+                                              TIER_KERNEL_ADDRESS(tier_set_dimensions)};
   return &kernels;
 }
 
@@ -16,7 +23,19 @@ const tier_shared_kernels *tier_the_shared_kernels(void) {
 
 const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id) {
   static const tier_gpu_kernels *(*const tables[])(void) = {TIER_OPERATORS(LIST)};
-  static const tier_gpu_kernels exact = {TIER_THIS_PLATFORM, 2, 0, 0, 0, false, 0, TIER_SMALL_VALUE, tier_launch_kernel,
-      {TIER_KERNEL_ADDRESS(tier_exact_tiles), NULL}, {NULL, NULL}, {TIER_KERNEL_ADDRESS(tier_exact_windows), NULL}};
+  static const tier_gpu_kernels exact = {TIER_THIS_PLATFORM,
+                                         2,
+                                         0,
+                                         {0, 0},
+                                         0,
+                                         0,
+                                         {TIER_EXACT_RESIDENT, 0},
+                                         0,
+                                         TIER_SMALL_VALUE,
+                                         tier_launch_kernel,
+                                         {NULL, NULL},
+                                         {TIER_KERNEL_ADDRESS(tier_exact_tiles), NULL},
+                                         {NULL, NULL},
+                                         {TIER_KERNEL_ADDRESS(tier_exact_windows), NULL}};
   return id == TIER_ID_EXACT ? &exact : tables[id]();
 }

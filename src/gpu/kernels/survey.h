@@ -7,7 +7,8 @@
 
 #include "gpu/platform.h"
 
-/* Each lane brings a segment, and the warp lists those that are long. Bad offsets may ask for more room than there is. */
+/* Each lane brings a segment, and the warp lists those that are long. Bad offsets may ask for more room than there is.
+ */
 TIER_DEVICE void tier_list_segments(const tier_gpu_args *args, int64_t segment, int64_t begin, int64_t length) {
   const int lane = tier_lane_in_warp();
   const uint64_t tiles = length > args->longest ? (uint64_t)tier_ceil_shift(length, args->tile_level) : 0;
@@ -15,7 +16,8 @@ TIER_DEVICE void tier_list_segments(const tier_gpu_args *args, int64_t segment, 
   const tier_piece own = {segment, begin, length, 0, (uint32_t)first};
   for (uint32_t lanes = tier_vote(tiles && first + tiles <= args->tiles); lanes; lanes &= lanes - 1) {
     tier_piece piece = tier_from_lane(own, tier_lowest_lane(lanes));
-    for (piece.index = (uint32_t)lane; (int64_t)piece.index << args->tile_level < piece.length; piece.index += TIER_WARP)
+    for (piece.index = (uint32_t)lane; (int64_t)piece.index << args->tile_level < piece.length;
+         piece.index += TIER_WARP)
       args->list[piece.first_total + piece.index] = piece;
   }
 }

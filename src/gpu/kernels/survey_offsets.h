@@ -12,7 +12,8 @@ TIER_DEVICE int64_t tier_work_before(const tier_cuts *cuts, int64_t segment) {
   return (int64_t)((uint64_t)tier_given_offset(cuts, segment) + (uint64_t)(TIER_SEGMENT_WEIGHT * segment));
 }
 
-/* How many segments have less than `work` before them. The search starts where even lengths would put it, and gallops. */
+/* How many segments have less than `work` before them. The search starts where even lengths would put it, and gallops.
+ */
 TIER_DEVICE int64_t tier_segments_before(const tier_job *job, int64_t work) {
   const tier_cuts *cuts = &job->cuts;
   const double share = work ? (double)work / (double)(job->items + TIER_SEGMENT_WEIGHT * cuts->count + 1) : 0;

@@ -20,6 +20,11 @@ enum {
 TIER_INLINE int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
 TIER_INLINE int64_t tier_ceil_shift(int64_t count, int level) { return (count + ((int64_t)1 << level) - 1) >> level; }
 
+/* The bits in a digit of parts/look_back.h. A warp reads a fan's totals for all of its columns at once. */
+TIER_INLINE int tier_fan_level(int column_level) {
+  return column_level < TIER_WARP_LEVEL ? TIER_WARP_LEVEL - column_level : 1;
+}
+
 /* Why a kernel refused its call: a bad offset, or more segments than fit. */
 typedef struct tier_gpu_fault {
   int64_t cut; /* the job's, or TIER_CUT_NONE for no fault */
@@ -40,6 +45,7 @@ typedef struct tier_ledger {
   tier_gpu_control *control; /* NULL if no block waits for another, and nothing was surveyed */
   uint64_t *totals;          /* words that carry an epoch's tag in their high half */
   int64_t length;            /* of `totals`: a power of two */
+  int64_t fans;              /* the slot from which the totals of whole fans lie */
 } tier_ledger;
 
 /* The part of a segment that one tile takes, or several whole lines. */
@@ -67,7 +73,7 @@ typedef struct tier_staging {
 /* Where a tile kernel finds its pieces. */
 typedef enum tier_source {
   TIER_FROM_SHAPE, /* lines, or segments of one length */
-  TIER_FROM_LIST,  /* the long segments that a survey listed */
+  TIER_FROM_LIST,  /* the long segments that a survey listed; its blocks take tiles until none is left */
   TIER_FROM_CHUNK  /* the aligned blocks of a stream's chunk */
 } tier_source;
 
@@ -78,7 +84,6 @@ typedef struct tier_gpu_args {
   int column_level; /* lines that a warp takes side by side: a panel */
   int strip_level;
   int part_level;
-  int share_level; /* what a warp takes of a tile: one part, or two */
   int tile_level;
   int line_level; /* a line is padded to this, or is the whole tile */
   int window_level;
@@ -100,17 +105,20 @@ typedef struct tier_gpu_args {
 /* An operator's kernels get the plan's `init` and `empty` before those, in this many bytes each if they fit. */
 enum { TIER_SMALL_VALUE = 32 };
 
+/* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. */
+typedef const char *tier_launcher(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
+
 typedef struct tier_gpu_kernels {
   int8_t platform;    /* a tier_platform_id */
   int8_t warps_level; /* in a block */
   int8_t run_level;
+  int8_t least_strip_levels[2]; /* by verb */
   int8_t most_strip_level, most_column_level;
-  bool parks;         /* a scan can hold a second part in registers */
+  int8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
   int16_t most_lefts; /* blocks that shared memory can list, for all columns together */
-  int16_t value_size;             /* bytes for each of `init` and `empty` */
-  /* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. */
-  const char *(*launch)(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
-  const void *rows[2], *columns[2], *windows[2]; /* by verb */
+  int16_t value_size; /* bytes for each of `init` and `empty` */
+  tier_launcher *launch;
+  const void *vectors[2], *rows[2], *columns[2], *windows[2]; /* by verb */
 } tier_gpu_kernels;
 
 #endif

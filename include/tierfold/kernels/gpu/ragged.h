@@ -1,14 +1,15 @@
 /* Template: the window kernels, for short segments of any lengths. A segment is cut into runs from its own start, and a
  * warp takes a run to a lane, in rounds, whichever segments they belong to. Each run knows its number in its segment,
- * and so which lane has the block on its left at each level. The blocks of a segment's earlier rounds wait in a counter.
+ * and so which lane has the block on its left at each level. The blocks of a segment's earlier rounds wait in a
+ * counter.
  *
  * A reverse scan takes the segments from the last one too, so that its items are staged in one direction. */
 
 enum { TIER_OWN(ragged_levels) = 8 };
 
 typedef struct {
-  alignas(TIER_CHUNK) char rooms[TIER_OWN(warps)][TIER_PART_BYTES];
-  char beyond[TIER_STRIP_BYTES]; /* what the last run of the last room may read */
+  alignas(
+      TIER_CHUNK) char rooms[TIER_OWN(warps)][TIER_PART_BYTES + TIER_STRIP_BYTES]; /* a last run reads past its part */
   alignas(64) char counters[TIER_OWN(warps)][TIER_OWN(ragged_levels) * sizeof(TIER_ITEM)];
 } TIER_OWN(window_shared);
 
@@ -43,7 +44,7 @@ TIER_DEVICE void TIER_OWN(scan_runs)(const TIER_OWN(args) * own, const TIER_OWN(
   bool plain = false;
   if (run.live) {
     TIER_OWN(load_run)(stage, spot, tier_nth_item(job, 0, run.length, (int64_t)run.number * RUN), y);
-    plain = TIER_OWN(scan_run)(y, RUN, run.live);
+    plain = TIER_OWN(scan_run)(y, RUN, run.live, RUN);
   }
   TIER_OWN(climb_runs)(counter, run, y, RUN, plain);
   if (run.live && job->has_init) TIER_OWN(join_each)(TIER_OWN(init)(own), y, RUN, run.live, false);
@@ -67,7 +68,8 @@ typedef struct {
 } TIER_OWN(walk);
 
 /* Each lane brings a segment. In a reduce, it gets that segment's total. */
-TIER_DEVICE TIER_ITEM TIER_OWN(take_segments)(const TIER_OWN(args) * own, TIER_OWN(walk) * walk, int start, int length, bool scans) {
+TIER_DEVICE TIER_ITEM TIER_OWN(take_segments)(const TIER_OWN(args) * own, TIER_OWN(walk) * walk, int start, int length,
+                                              bool scans) {
   const tier_gpu_args *args = &own->common;
   const bool are_short = !tier_vote(length > TIER_OWN(run)); /* then each lane keeps its own */
   int so_far = tier_lane_in_warp() + 1, all = tier_vote(length) != 0;
@@ -81,10 +83,11 @@ TIER_DEVICE TIER_ITEM TIER_OWN(take_segments)(const TIER_OWN(args) * own, TIER_O
     tier_ragged_run run = {start, length, 0, length};
     if (!are_short) run = tier_find_run(so_far, length, start, done, all, TIER_OWN(run_level));
     const int last = tier_highest_lane(tier_vote(run.live));
-    tier_reach(args, &walk->cursor, walk->stage.shared, tier_from_lane(run.start + tier_fewer(run.live, TIER_OWN(run)), last),
-               scans, TIER_OWN(takes_second));
+    tier_reach(args, &walk->cursor, walk->stage.shared,
+               tier_from_lane(run.start + tier_fewer(run.live, TIER_OWN(run)), last), scans, TIER_OWN(takes_second));
     const int element = run.start - walk->cursor.staged;
-    const tier_spot spot = {(element >> args->strip_level) * args->pitch, tier_low_bits(element, args->strip_level), run.live};
+    const tier_spot spot = {(element >> args->strip_level) * args->pitch, tier_low_bits(element, args->strip_level),
+                            run.live, TIER_OWN(run)};
     if (scans) {
       TIER_OWN(scan_runs)(own, &walk->stage, walk->counter, run, spot, &walk->carried);
     } else {
@@ -106,30 +109,36 @@ TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, TIER_OWN(wind
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   tier_segments segments = tier_open_window(args, ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp);
   if (!segments.count) return;
-  TIER_OWN(walk) walk = {{args, shared->rooms[warp], TIER_RAGGED, 0, TIER_OWN(constant)(args)}, tier_open_cursor(args, &segments),
-                         (TIER_ITEM *)shared->counters[warp], TIER_OWN(empty)(own)};
+  TIER_OWN(walk)
+  walk = {{args, shared->rooms[warp], TIER_RAGGED, 0, TIER_ENDLESS_LEVEL, TIER_OWN(constant)(args)},
+          tier_open_cursor(args, &segments),
+          (TIER_ITEM *)shared->counters[warp],
+          TIER_OWN(empty)(own)};
   const int64_t origin = walk.cursor.origin;
-  int next_end = tier_edge_of(job, &segments, origin, lane + 1), last_end = 0;
+  uint32_t next_edge = tier_edge_of(job, &segments, lane + 1);
+  int last_end = 0;
   TIER_NO_UNROLL
   for (int first = 0; first < segments.count; first += TIER_WARP) {
-    const int end = next_end, left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : last_end;
+    const int end = (int)(job->reverse ? (uint32_t)origin - next_edge : next_edge - (uint32_t)origin);
+    const int left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : last_end;
     last_end = tier_from_lane(end, TIER_WARP - 1);
-    if (first + TIER_WARP < segments.count) next_end = tier_edge_of(job, &segments, origin, first + TIER_WARP + lane + 1);
+    if (first + TIER_WARP < segments.count) next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1);
     const TIER_ITEM total = TIER_OWN(take_segments)(own, &walk, start, end - start, scans);
     if (!scans && first + lane < segments.count)
-      TIER_OWN(put_result)(own, tier_claim_result(job, 0, segments.first + first + lane, origin + start), total, end - start);
+      TIER_OWN(put_result)
+      (own, tier_claim_result(job, 0, segments.first + first + lane, origin + start), total, end - start);
   }
   if (scans) tier_flush(args, &walk.cursor, walk.stage.shared);
 }
 
 #ifndef TIER_MIRRORED
-TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_reduces)) {
+TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
   TIER_SHARED(TIER_OWN(window_shared), shared, 1);
   TIER_OWN(take_window)(own, shared, false);
 }
 #endif
 
-TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_reduces)) {
+TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
   TIER_SHARED(TIER_OWN(window_shared), shared, 1);
   TIER_OWN(take_window)(own, shared, true);
 }

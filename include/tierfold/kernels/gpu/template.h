@@ -4,37 +4,60 @@
 #include "parts/shares.h"
 #include "parts/spot.h"
 
-#ifndef TF_RES
-#define TF_RES 4
-#endif
-#ifndef TF_PARKS
-#define TF_PARKS 1
-#endif
 #define TIER_ITEM TIER_OWN(item)
 #define TIER_LARGER(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
-#define TIER_LEVEL_OF(n) ((n) >= 16 ? 4 : (n) >= 8 ? 3 : (n) >= 4 ? 2 : (n) >= 2 ? 1 : 0)
+#define TIER_SMALLER(a, b) ((int)(a) < (int)(b) ? (int)(a) : (int)(b))
+/* The level of as many things of a size as a strip has room for. */
+#define TIER_LEVEL_FOR(size)                                                                                           \
+  (((size) <= 1) + ((size) <= 2) + ((size) <= 4) + ((size) <= 8) + ((size) <= 16) + ((size) <= 32) + ((size) <= 64) +  \
+   ((size) <= 128))
+
+#ifdef TIER_NEUTRAL
+enum { TIER_OWN(pads) = true };
+#else
+enum { TIER_OWN(pads) = false };
+#endif
 
 enum {
   TIER_OWN(size) = sizeof(TIER_ITEM),
   TIER_OWN(staged_size) = TIER_LARGER(sizeof(TIER_OWN(input)), sizeof(TIER_OWN(output))) * (1 + TIER_OWN(takes_second)),
-  /* A longer run shares the cost of each block among more items, and takes more registers. */
-  TIER_OWN(run_level) = TIER_LEVEL_OF(
-      TIER_STRIP_BYTES / TIER_LARGER(TIER_OWN(staged_size), TIER_OWN(regroups) ? TIER_OWN(size) : TIER_OWN(size) * 4 / 3)),
+  /* A longer run shares each step's overhead among more items, but takes more registers, and a short line or segment
+   * wastes more of it. The usual run is also the least that a line is padded to. */
+  TIER_OWN(run_level) = TIER_SMALLER(4, TIER_LEVEL_FOR(TIER_LARGER(TIER_OWN(staged_size), TIER_OWN(size)))),
   TIER_OWN(run) = 1 << TIER_OWN(run_level),
-  TIER_OWN(counter_levels) = 3, /* of runs in a strip */
+  /* A scan of tiles takes longer ones, which may hold several lines. */
+  TIER_OWN(long_run_level) =
+      TIER_OWN(run_level) + (TIER_OWN(pads) && TIER_OWN(size) <= 4 && TIER_OWN(staged_size) <= 8),
+  TIER_OWN(long_run) = 1 << TIER_OWN(long_run_level),
+  /* So does a reduce of long rows, where narrow integers would otherwise be bound by instructions. */
+  TIER_OWN(read_level) = TIER_OWN(regroups) && TIER_OWN(pads) && sizeof(TIER_OWN(input)) <= 4
+                             ? TIER_LARGER(5, TIER_OWN(run_level))
+                             : (int)TIER_OWN(run_level),
+  TIER_OWN(longest_run) = 1 << TIER_LARGER(TIER_OWN(long_run_level), TIER_OWN(read_level)),
+  TIER_OWN(strip_level) =
+      TIER_OWN(regroups) ? 8 : TIER_SMALLER(TIER_OWN(run_level) + TIER_COUNTER_LEVELS, 7 - TIER_OWN(takes_second)),
   /* Large items get fewer warps and columns, so that all fits in 48 KiB of shared memory. */
   TIER_OWN(warps_level) = TIER_OWN(size) > 64 ? 1 : 2,
   TIER_OWN(warps) = 1 << TIER_OWN(warps_level),
   TIER_OWN(threads) = TIER_WARP << TIER_OWN(warps_level),
-  TIER_OWN(column_level) = TIER_OWN(size) <= 16 ? 5 : TIER_OWN(size) <= 32 ? 4 : TIER_OWN(size) <= 64 ? 3 : 0,
+  TIER_OWN(column_level) = TIER_OWN(size) <= 16   ? 5
+                           : TIER_OWN(size) <= 32 ? 4
+                           : TIER_OWN(size) <= 64 ? 3
+                                                  : 0,
   TIER_OWN(most_lefts) = TIER_LARGER(16 << TIER_OWN(column_level), TIER_LEVELS + 1),
-  TIER_OWN(parks) = TF_PARKS && TIER_OWN(size) <= TIER_OWN(staged_size) && TIER_OWN(staged_size) <= 8,
   /* Blocks on a multiprocessor: as many as have registers enough. One that spills is far slower. */
-  TIER_OWN(resident_reduces) = TIER_OWN(size) <= 4 ? 6 : TIER_OWN(size) <= 16 ? 4 : 2,
-  TIER_OWN(resident_scans) = TIER_OWN(size) <= 12 ? TF_RES : 2,
-  TIER_OWN(resident_column_scans) = TIER_OWN(size) <= 4 ? 6 : TIER_OWN(size) <= 12 ? 4 : 2,
-  TIER_OWN(value_size) =
-      TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE ? (int)TIER_SMALL_VALUE : (int)TIER_MAX_ITEM_SIZE
+  TIER_OWN(resident_reduces) = TIER_OWN(size) <= 4    ? 6
+                               : TIER_OWN(size) <= 16 ? 5
+                                                      : 2,
+  TIER_OWN(resident_windows) = TIER_OWN(size) <= 4    ? 6
+                               : TIER_OWN(size) <= 16 ? 4
+                                                      : 2,
+  TIER_OWN(resident_scans) = TIER_OWN(size) <= 8    ? 6
+                             : TIER_OWN(size) <= 16 ? 4
+                                                    : 2,
+  TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
+                             ? (int)TIER_SMALL_VALUE
+                             : (int)TIER_MAX_ITEM_SIZE
 };
 
 typedef struct {
@@ -63,17 +86,20 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       TIER_THIS_PLATFORM,
       TIER_OWN(warps_level),
       TIER_OWN(run_level),
-      TIER_OWN(run_level) + TIER_OWN(counter_levels) + TIER_OWN(regroups),
+      {TIER_OWN(run_level), TIER_OWN(long_run_level)},
+      TIER_OWN(strip_level),
       TIER_OWN(column_level),
-      TIER_OWN(parks),
+      {TIER_OWN(resident_reduces), TIER_OWN(resident_scans)},
       TIER_OWN(most_lefts),
       TIER_OWN(value_size),
       tier_launch_kernel,
 #ifdef TIER_MIRRORED /* which only scans are, and the totals of a cluster's pieces for a reverse scan */
+      {NULL, NULL},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_rows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
       {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns))},
       {NULL, TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows))}};
 #else
+      {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_vector)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_vector))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_rows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_columns)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_windows)), TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows))}};
@@ -83,4 +109,5 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
 
 #undef TIER_ITEM
 #undef TIER_LARGER
-#undef TIER_LEVEL_OF
+#undef TIER_SMALLER
+#undef TIER_LEVEL_FOR

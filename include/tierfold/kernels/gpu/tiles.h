@@ -1,31 +1,27 @@
 /* Template: the tile kernels, for vectors, rows, columns and long segments. A block takes a piece of one segment or
  * panel, or several short ones whole. Its warps total their parts, it looks back, and in a scan they go through their
- * parts again with the blocks on their left.
- *
- * A long scan's tile spends most of its life waiting for those, so its speed depends on how many bytes a multiprocessor
- * can hold meanwhile. A warp may therefore take a second part, and park that in registers. */
+ * parts again with the blocks on their left. */
 
+/* A block's shared memory, besides its warps' rooms. */
 typedef struct {
-  alignas(TIER_CHUNK) char rooms[TIER_OWN(warps)][TIER_PART_BYTES];
-  alignas(64) char warps[TIER_OWN(warps) * sizeof(TIER_ITEM) << TIER_OWN(column_level)];
-  alignas(64) char lefts[TIER_OWN(most_lefts) * sizeof(TIER_ITEM)];
-  tier_turn turn;
-} TIER_OWN(tile_shared);
+  tier_turn *turn;
+  TIER_ITEM *warps; /* their totals */
+  TIER_ITEM *lefts;
+} TIER_OWN(board);
 
-/* The total of a line's `count` warps. The second one's entry becomes the block that it closes. */
-TIER_DEVICE TIER_ITEM TIER_OWN(join_warps)(TIER_ITEM *warps, int column_level, int count) {
-  TIER_ITEM total = warps[0];
-  if (count > 1) warps[1 << column_level] = total = TIER_OWN(join)(total, warps[1 << column_level]);
-  if (TIER_OWN(warps) == 2 || count <= 2) return total;
-  TIER_ITEM rest = warps[2 << column_level];
-  if (count > 3) rest = TIER_OWN(join)(rest, warps[3 << column_level]);
-  return TIER_OWN(join)(total, rest);
+/* The total of a line's `count` warps. */
+TIER_DEVICE TIER_ITEM TIER_OWN(join_warps)(const TIER_ITEM *warps, int column_level, int count) {
+  TIER_ITEM totals[TIER_OWN(warps)];
+  TIER_GPU_UNROLL
+  for (int w = 0; w < TIER_OWN(warps); w++) totals[w] = warps[(w < count ? w : 0) << column_level];
+  return TIER_OWN(total_levels)(totals, TIER_OWN(warps), count, false);
 }
 
 /* In a stream's scan, the first warp lists the blocks before this one of the chunk: the carry's, or what the chunk's
- * earlier blocks have made of them. The last tile of a block has its total, and publishes the largest that it closes. */
-TIER_DEVICE void TIER_OWN(look_back_in_stream)(const tier_gpu_args *args, const tier_tile *tile,
-                                               TIER_ITEM total, TIER_ITEM *lefts) {
+ * earlier blocks have made of them. The last tile of a block has its total, and publishes the largest that it closes.
+ */
+TIER_DEVICE void TIER_OWN(look_back_in_stream)(const tier_gpu_args *args, const tier_tile *tile, TIER_ITEM total,
+                                               TIER_ITEM *lefts) {
   const int64_t position = args->job.position, start = tier_stream_position_of(&args->job, &tile->piece);
   const int level = tier_low_bit(tile->piece.length), closed = tier_low_bit(start + tile->piece.length);
   const bool publishes = tile->is_last && !tier_thread();
@@ -35,158 +31,177 @@ TIER_DEVICE void TIER_OWN(look_back_in_stream)(const tier_gpu_args *args, const 
     for (int k = tier_thread(); k < 2 * TIER_WARP; k += TIER_WARP) {
       const int64_t end = start >> k << k;
       const bool wanted = (start >> k & 1) && (k < closed) == !round;
-      TIER_ITEM block = TIER_OWN(await)(&args->ledger, tier_slot_of_block(args, end, k), tile->tag, wanted && end > position);
-      if (wanted) lefts[tier_count_bits((uint64_t)(start - end))] = end > position ? block : ((const TIER_ITEM *)args->blocks)[k];
+      TIER_ITEM block;
+      TIER_OWN(await)(&args->ledger, tier_slot_of_block(args, end, k), tile->tag, wanted && end > position, &block, 1);
+      if (wanted)
+        lefts[tier_count_bits((uint64_t)(start - end))] = end > position ? block : ((const TIER_ITEM *)args->blocks)[k];
     }
     tier_meet_warp();
-    if (publishes && !round)
-      TIER_OWN(publish)(&args->ledger, tier_slot_of_block(args, start + tile->piece.length, closed), tile->tag,
-                        TIER_OWN(fold)(lefts, 0, closed - level, total));
+    if (publishes && !round) TIER_OWN(publish)
+    (&args->ledger, tier_slot_of_block(args, start + tile->piece.length, closed), tile->tag,
+     TIER_OWN(fold)(lefts, 0, closed - level, total));
   }
 }
 
-/* Joins the warps' totals, and those of the tiles before. A reduce writes what results it has. A scan gets the list of
- * blocks on the left of the tile, and the count of those. All threads call it. */
-TIER_DEVICE int TIER_OWN(meet)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage, TIER_OWN(tile_shared) * shared, int warp, bool scans) {
+/* Totals the strips and the part, and gives each lane the blocks of the lanes before it. A line that ends here is a
+ * result of a reduce, and a longer one leaves the warp's total at `of_warp`. */
+TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage,
+                                      const tier_piece *piece, tier_part part, const tier_strip *strip, TIER_ITEM *near,
+                                      TIER_ITEM *of_warp, bool scans) {
   const tier_gpu_args *args = &own->common;
-  const tier_tile *tile = &shared->turn.tile;
-  const int column_level = stage->column_level, line = tier_thread(), column = tier_low_bits(line, column_level);
-  const bool is_chunk = stage->lie == TIER_ROWS && args->source == TIER_FROM_CHUNK;
-  const bool spans_warps = args->line_level > args->share_level;
-  TIER_ITEM *lefts = (TIER_ITEM *)shared->lefts, total = TIER_OWN(blank)();
-  int count = tier_count_lanes(tile->piece.index);
-  if (args->job.has_init && scans && !is_chunk && line == column) lefts[(count << column_level) + column] = TIER_OWN(init)(own);
-  if (spans_warps || (scans && args->job.has_init)) tier_block_barrier();
-  if (!spans_warps) return args->job.has_init;
+  const int64_t line = part.line + strip->line;
+  TIER_ITEM total;
+  if (scans)
+    total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(long_run_level), true);
+  else if ((int)TIER_OWN(read_level) > TIER_OWN(run_level) && stage->lie != TIER_COLUMNS &&
+           tier_fewer(stage->line_level, args->strip_level) >= TIER_OWN(read_level))
+    total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(read_level), false);
+  else
+    total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(run_level), false);
+  if (tier_is_within(stage->line_level, args->strip_level)) return;
+  total = TIER_OWN(climb)(total, stage->column_level, TIER_WARP_LEVEL - stage->column_level, strip->number, near);
+  if (strip->end <= 0 || strip->live > 1 << args->strip_level) return;
+  if (!tier_is_within(stage->line_level, args->part_level))
+    of_warp[strip->column] = total;
+  else if (!scans)
+    TIER_OWN(end_segment)(own, piece, line, total, false);
+}
 
-  const int first = line >> column_level << (args->line_level - args->share_level);
+/* Joins the warps' totals, and those of the tiles before. The last tile of a segment then has its total, for a reduce
+ * or a stream. A scan gets the list of blocks on the left of the tile, and the count of those. All threads call it. */
+TIER_DEVICE int TIER_OWN(meet)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage, const tier_tile *tile,
+                               TIER_OWN(board) board, int warp, bool scans) {
+  const tier_gpu_args *args = &own->common;
+  const int column_level = stage->column_level, line = tier_thread(), column = tier_low_bits(line, column_level);
+  const bool is_chunk = stage->lie == TIER_ROWS && args->source == TIER_FROM_CHUNK,
+             has_init = scans && args->job.has_init;
+  const bool spans_warps = !tier_is_within(stage->line_level, args->part_level),
+             looks_back = args->ledger.control != NULL;
+  const int earlier = looks_back ? tier_count_lanes(tile->piece.index) : 0;
+  const int count =
+      earlier + (scans && is_chunk ? tier_count_bits((uint64_t)tier_stream_position_of(&args->job, &tile->piece)) : 0);
+  if (has_init && line == column) board.lefts[(count << column_level) + column] = TIER_OWN(init)(own);
+  if (spans_warps || has_init) tier_block_barrier();
+  if (!spans_warps || (scans && !looks_back)) return has_init;
+
+  const int first = stage->lie == TIER_VECTOR ? 0 : line >> column_level << (stage->line_level - args->part_level);
+  TIER_ITEM total = TIER_OWN(blank)();
   if (line < tile->lines)
-    total = TIER_OWN(join_warps)((TIER_ITEM *)shared->warps + (first << column_level) + column, column_level, ((tile->live - 1) >> args->share_level) + 1);
-  if (tile->piece.index || !tile->is_last)
-    TIER_OWN(look_back)(&args->ledger, tile, column_level, warp, TIER_OWN(warps), scans || tile->is_last, total, lefts);
-  else if (scans)
-    tier_block_barrier();
+    total = TIER_OWN(join_warps)(board.warps + (first << column_level) + column, column_level,
+                                 ((tile->live - 1) >> args->part_level) + 1);
+  if (looks_back) TIER_OWN(look_back)
+  (&args->ledger, tile, column_level, warp, TIER_OWN(warps), scans || tile->is_last, total, board.lefts);
   if ((!scans || is_chunk) && line < tile->lines && tile->is_last) {
-    total = TIER_OWN(fold)(lefts + column, column_level, count, total);
+    total = TIER_OWN(fold)(board.lefts + column, column_level, earlier, total);
     TIER_OWN(end_segment)(own, &tile->piece, tile->line + line, total, stage->lie == TIER_ROWS);
   }
   if (scans && is_chunk) {
-    if (!warp) TIER_OWN(look_back_in_stream)(args, tile, total, lefts + count);
-    count += tier_count_bits((uint64_t)tier_stream_position_of(&args->job, &tile->piece));
-    if (args->job.has_init && !line) lefts[count] = TIER_OWN(init)(own);
+    if (!warp) TIER_OWN(look_back_in_stream)(args, tile, total, board.lefts + earlier);
     tier_block_barrier();
   }
-  return count + args->job.has_init;
+  return count + has_init;
 }
 
-/* The levels of the tree that lie across a warp's lanes. */
-TIER_DEVICE int TIER_OWN(lane_levels)(const tier_gpu_args *args) {
-  return tier_fewer(args->line_level, args->part_level) - args->strip_level;
-}
-
-/* Loads a part, and returns this lane's total. The part's own total is a result, or becomes the warp's. A warp's second
- * part comes first, and `is_followed` says that there was one. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage,
-                                           TIER_OWN(tile_shared) * shared, int warp, int start, bool is_followed, bool scans) {
-  const tier_gpu_args *args = &own->common;
-  const tier_tile *tile = &shared->turn.tile;
-  const tier_part part = tier_part_of(args, tile, stage->column_level, start);
-  if (part.live <= 0) return TIER_OWN(blank)();
-  tier_load_part(args, part, stage->shared, stage->lie == TIER_COLUMNS, TIER_OWN(takes_second));
-  const tier_strip strip = tier_strip_of(args, tile, part);
-  tier_await_part();
-  if (scans && args->line_level <= args->strip_level) return TIER_OWN(blank)();
-  const TIER_ITEM total = TIER_OWN(total_strip)(own, stage, &tile->piece, part.line + strip.line, &strip, scans);
-  const bool spans_warps = args->line_level > args->share_level;
-  if (!spans_warps && (scans || args->line_level <= args->strip_level)) return total;
-
-  TIER_ITEM unused[TIER_WARP_LEVEL];
-  const TIER_ITEM so_far = TIER_OWN(climb)(total, stage->column_level, TIER_OWN(lane_levels)(args), strip.number, unused);
-  if (strip.end <= 0 || strip.live > 1 << args->strip_level) return total;
-  TIER_ITEM *of_warp = (TIER_ITEM *)shared->warps + (warp << stage->column_level) + strip.column;
-  if (spans_warps)
-    *of_warp = is_followed ? TIER_OWN(join)(so_far, *of_warp) : so_far;
-  else
-    TIER_OWN(end_segment)(own, &tile->piece, part.line + strip.line, so_far, false);
-  return total;
-}
-
-/* *first is the total of the warp's first part: this sets it, or takes it if the part `is_second`. */
-TIER_DEVICE void TIER_OWN(scan_part)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage,
-                                     const TIER_OWN(tile_shared) * shared, int warp, bool is_second, TIER_ITEM total,
-                                     TIER_ITEM *first, int listed) {
-  const tier_gpu_args *args = &own->common;
-  const int start = (warp << args->share_level) + (is_second << args->part_level);
-  const tier_part part = tier_part_of(args, &shared->turn.tile, stage->column_level, start);
-  if (part.live <= 0) return;
-  const tier_strip strip = tier_strip_of(args, &shared->turn.tile, part);
-  TIER_OWN(lefts) lefts;
-  total = TIER_OWN(climb)(total, stage->column_level, TIER_OWN(lane_levels)(args), strip.number, lefts.near);
-  lefts.near[TIER_WARP_LEVEL] = *first;
-  lefts.near_bits = strip.number | is_second << TIER_WARP_LEVEL;
-  if (TIER_OWN(parks) && stage->lie == TIER_ROWS) *first = tier_from_lane(total, TIER_WARP - 1);
-  lefts.warp = tier_low_bits(start, args->line_level) >> args->share_level;
-  lefts.warps = (const TIER_ITEM *)shared->warps + ((warp - lefts.warp) << stage->column_level) + strip.column;
-  lefts.listed = (const TIER_ITEM *)shared->lefts + strip.column;
-  lefts.count = listed;
-  TIER_OWN(scan_strip)(own, stage, &strip, &lefts);
-  tier_store_part(args, tier_part_of(args, &shared->turn.tile, stage->column_level, start), stage->shared, stage->lie == TIER_COLUMNS);
+/* Adds the blocks of the earlier warps of a strip's line to those of its lanes. */
+TIER_DEVICE void TIER_OWN(add_warps)(const TIER_OWN(stage) * stage, const TIER_ITEM *warps, int warp,
+                                     const tier_strip *strip, TIER_OWN(lefts) * lefts) {
+  const tier_gpu_args *args = stage->args;
+  const int column_level = stage->column_level;
+  const int before =
+      strip->end > 0 ? tier_low_bits(warp << args->part_level, stage->line_level) >> args->part_level : 0;
+  warps += ((warp - before) << column_level) + strip->column;
+  if (before & 1) lefts->near[TIER_WARP_LEVEL] = warps[(before - 1) << column_level];
+  if (before & 2) lefts->near[TIER_WARP_LEVEL + 1] = TIER_OWN(join)(warps[0], warps[1 << column_level]);
+  lefts->near_bits = strip->number | before << TIER_WARP_LEVEL;
 }
 
 /* The last two arguments are constants. */
-TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, TIER_OWN(tile_shared) * shared, tier_lie lie, bool scans) {
-  enum { PARKED = TIER_STRIP_BYTES / TIER_CHUNK };
+TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, TIER_OWN(board) board, tier_lie lie,
+                                      bool scans) {
   const tier_gpu_args *args = &own->common;
-  if (lie == TIER_COLUMNS && !TIER_OWN(column_level)) return; /* such items' columns go as rows */
-#ifdef TF_TOUCH
-  { int any = 0;
-  TIER_GPU_UNROLL
-  for (int i = 0; i < 9; i++) any += ((const int *)own)[16 * i + (tier_thread() >> 10)];
-  if (any == 0x12345677) shared->turn.listed = 1; }
-#endif
-  const int warp = tier_warp_in_block();
-  const TIER_OWN(stage) stage = {args, shared->rooms[warp], lie, lie == TIER_COLUMNS ? args->column_level : 0, TIER_OWN(constant)(args)};
-  const bool parks = scans && lie == TIER_ROWS && TIER_OWN(parks) && args->share_level > args->part_level;
-  tier_chunk *strip = (tier_chunk *)(stage.shared + (ptrdiff_t)tier_lane_in_warp() * (TIER_STRIP_BYTES + TIER_CHUNK));
-  if (scans && lie == TIER_ROWS) tier_prefetch_ahead(args);
+  const tier_tile *tile = &board.turn->tile;
+  uint64_t drawn = tier_draw_first(args, board.turn);
+  const int warp = tier_warp_in_block(), column_level = lie == TIER_COLUMNS ? args->column_level : 0;
+  const TIER_OWN(stage) stage = {
+      args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, lie, column_level, args->line_level, TIER_OWN(constant)(args)};
+  const bool takes_turns = lie == TIER_ROWS && tier_takes_turns(args);
   TIER_NO_UNROLL
-  for (bool is_first = true; tier_next_tile(args, &shared->turn, is_first, lie == TIER_COLUMNS); is_first = false) {
-    if (!shared->turn.tile.live) continue; /* the last segment may be shorter */
-    TIER_ITEM total, parked_total = TIER_OWN(blank)(), first = parked_total;
-    tier_chunk parked[PARKED] TIER_UNSET;
-    TIER_NO_UNROLL
-    for (int half = parks;; half--) {
-      const int start = (warp << args->share_level) + (half << args->part_level);
-      const bool is_followed = parks && !half && start + (1 << args->part_level) < shared->turn.tile.live;
-      total = TIER_OWN(total_part)(own, &stage, shared, warp, start, is_followed, scans);
-      if (!half) break;
-      parked_total = total;
-      TIER_GPU_UNROLL
-      for (int i = 0; i < PARKED; i++) parked[i] = strip[i];
-      tier_meet_warp();
+  while (tier_open_tile(args, board.turn, drawn, lie == TIER_COLUMNS)) {
+    const tier_part part = tier_part_of(args, tile, column_level, warp << args->part_level);
+    if (scans && lie == TIER_ROWS) tier_prefetch_ahead(args, tile->piece.index);
+    if (part.live > 0) tier_load_part(args, part, stage.shared, lie, TIER_OWN(takes_second));
+    if (takes_turns && !scans) drawn = tier_draw_ticket(&args->ledger);
+    const tier_strip strip = tier_strip_of(args, tile, part);
+    TIER_OWN(lefts) lefts TIER_UNSET;
+    tier_await_part();
+    if (part.live > 0 && (!scans || args->line_level > args->strip_level)) TIER_OWN(total_part)
+    (own, &stage, &tile->piece, part, &strip, lefts.near, board.warps + (warp << column_level), scans);
+    if (!tile->live) return; /* the last segment of one length may be shorter */
+    lefts.count = TIER_OWN(meet)(own, &stage, tile, board, warp, scans);
+    if (scans && part.live > 0) {
+      lefts.listed = board.lefts + strip.column;
+      TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
+      TIER_OWN(scan_strip)(own, &stage, &strip, &lefts);
     }
-    const int listed = TIER_OWN(meet)(own, &stage, shared, warp, scans);
-    TIER_NO_UNROLL
-    for (int half = 0; scans; half++) {
-      TIER_OWN(scan_part)(own, &stage, shared, warp, half, total, &first, listed);
-      if (half || !parks) break;
-      total = parked_total;
-      TIER_GPU_UNROLL
-      for (int i = 0; i < PARKED; i++) strip[i] = parked[i];
-    }
+    /* Later tiles will wait for the next one, so a scan draws that only as late as hides the trip. */
+    if (takes_turns && scans) drawn = tier_draw_ticket(&args->ledger);
+    if (scans && part.live > 0) tier_store_part(args, part, stage.shared, lie);
+    if (!takes_turns) return;
+    tier_block_barrier();
   }
 }
 
-#define TIER_TILE_KERNEL(name, lie, scans, resident) \
-  TIER_KERNEL_RESIDENT(TIER_OWN(name), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident)) { \
-    TIER_SHARED(TIER_OWN(tile_shared), shared, 1); \
-    TIER_OWN(take_tiles)(own, shared, lie, scans); \
+/* The same steps for a job that is one dense, aligned line, running forwards. Its shares follow from the ticket alone,
+ * which halves the instructions before a block has its items, and those are most of a short call's time. */
+TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, TIER_OWN(board) board, bool scans) {
+  const tier_gpu_args *args = &own->common;
+  const int warp = tier_thread() >> TIER_WARP_LEVEL;
+  const TIER_OWN(stage) stage = {
+      args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, TIER_VECTOR, 0, TIER_ENDLESS_LEVEL, TIER_OWN(constant)(args)};
+  tier_ticket ticket = {0, 0};
+  if (args->ledger.control) {
+    if (!tier_thread())
+      board.turn->ticket = tier_read_ticket(&args->ledger, tier_draw_ticket(&args->ledger), args->tiles);
+    tier_block_barrier();
+    ticket = board.turn->ticket;
+  }
+  const tier_tile tile = tier_tile_of_vector(args, ticket);
+  const tier_part part = {0, tile.item + (warp << args->part_level),
+                          0, tier_fewer(tile.live - (warp << args->part_level), 1 << args->part_level),
+                          1, 0};
+  tier_load_part(args, part, stage.shared, TIER_VECTOR, TIER_OWN(takes_second));
+  if (scans) tier_prefetch_ahead(args, ticket.number);
+  const tier_strip strip = tier_strip_of_vector(args, part);
+  TIER_OWN(lefts) lefts TIER_UNSET;
+  tier_await_part();
+  TIER_OWN(total_part)(own, &stage, &tile.piece, part, &strip, lefts.near, board.warps + warp, scans);
+  lefts.count = TIER_OWN(meet)(own, &stage, &tile, board, warp, scans);
+  if (!scans) return;
+  lefts.listed = board.lefts;
+  TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
+  TIER_OWN(scan_strip)(own, &stage, &strip, &lefts);
+  tier_store_part(args, part, stage.shared, TIER_VECTOR);
+}
+
+#define TIER_TILE_KERNEL(name, lie, scans, resident)                                                                   \
+  TIER_KERNEL_RESIDENT(TIER_OWN(name), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident)) {                   \
+    TIER_SHARED(tier_chunk, rooms, TIER_OWN(warps) * TIER_PART_BYTES / TIER_CHUNK);                                    \
+    TIER_SHARED(tier_turn, turn, 1);                                                                                   \
+    TIER_SHARED(TIER_ITEM, warps, TIER_OWN(warps) << ((lie) != TIER_COLUMNS ? 0 : TIER_OWN(column_level)));            \
+    TIER_SHARED(TIER_ITEM, lefts, (lie) != TIER_COLUMNS ? TIER_LEVELS + 1 : TIER_OWN(most_lefts));                     \
+    const TIER_OWN(board) board = {turn, warps, lefts};                                                                \
+    if ((lie) == TIER_VECTOR)                                                                                          \
+      TIER_OWN(take_vector)(own, (char *)rooms, board, scans);                                                         \
+    else if ((lie) == TIER_ROWS || TIER_OWN(column_level) > 0)                                                         \
+      TIER_OWN(take_tiles)(own, (char *)rooms, board, lie, scans);                                                     \
   }
 
 TIER_TILE_KERNEL(reduce_rows, TIER_ROWS, false, resident_reduces)
 #ifndef TIER_MIRRORED
+TIER_TILE_KERNEL(reduce_vector, TIER_VECTOR, false, resident_reduces)
+TIER_TILE_KERNEL(scan_vector, TIER_VECTOR, true, resident_scans)
 TIER_TILE_KERNEL(reduce_columns, TIER_COLUMNS, false, resident_reduces)
 #endif
 TIER_TILE_KERNEL(scan_rows, TIER_ROWS, true, resident_scans)
-TIER_TILE_KERNEL(scan_columns, TIER_COLUMNS, true, resident_column_scans)
+TIER_TILE_KERNEL(scan_columns, TIER_COLUMNS, true, resident_scans)
 #undef TIER_TILE_KERNEL

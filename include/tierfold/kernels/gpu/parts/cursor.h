@@ -1,17 +1,19 @@
-/* How a warp walks through the items of its window's segments, staging as many at a time as it has room for. Items count
- * from where the window's segments start, in the job's direction. Only the last segment can be too long for a window,
- * so those counts are small. */
+/* How a warp walks through the items of its window's segments, staging as many at a time as it has room for. Items
+ * count from where the window's segments start, in the job's direction. Only the last segment can be too long for a
+ * window, so those counts are small. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
 #define TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
 
 #include "stage.h"
 #include "windows.h"
 
-/* The items of the window's first `nth` segments, in the job's direction. The whole warp calls it. */
-TIER_DEVICE int tier_edge_of(const tier_job *job, const tier_segments *segments, int64_t origin, int nth) {
-  if (nth > segments->count) nth = segments->count;
-  const int64_t bound = tier_segment_start(job, segments, job->reverse ? segments->count - nth : nth);
-  return (int)(job->reverse ? origin - bound : bound - origin);
+/* The low bits of the bound after the window's first `nth` segments, in the job's direction. An offset's are not
+ * touched on their way, so that a warp can go on while they load. The whole warp calls it. */
+TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth) {
+  nth = tier_fewer(nth, segments->count);
+  if (job->reverse) nth = segments->count - nth;
+  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
+  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
 }
 
 typedef struct tier_cursor {
@@ -26,6 +28,10 @@ typedef struct tier_cursor {
 TIER_DEVICE tier_cursor tier_open_cursor(const tier_gpu_args *args, tier_segments *segments) {
   const tier_job *job = &args->job;
   const int lane = tier_lane_in_warp();
+  if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP) {
+    const char *offsets = job->cuts.marks + segments->first * job->cuts.mark_size;
+    tier_prefetch_range(offsets, offsets + (ptrdiff_t)segments->count * job->cuts.mark_size, false);
+  }
   const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
   const int64_t low = tier_from_lane(bound, 0), last = tier_from_lane(bound, 1);
   int64_t high = tier_from_lane(bound, 2);
@@ -43,11 +49,12 @@ TIER_DEVICE tier_cursor tier_open_cursor(const tier_gpu_args *args, tier_segment
 TIER_DEVICE void tier_flush(const tier_gpu_args *args, const tier_cursor *cursor, char *shared) {
   tier_part part = cursor->part;
   part.live = cursor->done - cursor->staged;
-  if (part.live > part.skipped) tier_store_part(args, part, shared, false);
+  if (part.live > part.skipped) tier_store_part(args, part, shared, TIER_RAGGED);
 }
 
 /* Goes on to `end`, which is at most a run for each lane further, and stages the items up to there if it must. */
-TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char *shared, int end, bool scans, bool takes_second) {
+TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char *shared, int end, bool scans,
+                            bool takes_second) {
   const tier_job *job = &args->job;
   if (end > cursor->staged + cursor->part.live) {
     if (scans) tier_flush(args, cursor, shared);
@@ -58,12 +65,14 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     const bool are_dense = args->inputs[0].is_dense && (!scans || args->out.is_dense) &&
                            (!takes_second || args->inputs[1].is_dense || !args->inputs[1].unit);
     part->skipped = 0;
-    if (are_dense && end - cursor->done + TIER_CHUNK <= 1 << args->part_level && !job->reverse && job->in.items.stride > 0)
-      part->skipped = (int)((uintptr_t)(job->in.data + part->item * job->in.size) % TIER_CHUNK) >> tier_lowest_lane((tier_mask)job->in.size);
+    if (are_dense && end - cursor->done + TIER_CHUNK <= 1 << args->part_level && !job->reverse &&
+        job->in.items.stride > 0)
+      part->skipped = (int)((uintptr_t)(job->in.data + part->item * job->in.size) % TIER_CHUNK) >>
+                      tier_lowest_lane((tier_mask)job->in.size);
     part->item -= part->skipped;
     cursor->staged = cursor->done - part->skipped;
     part->live = tier_fewer(cursor->end - cursor->staged, 1 << args->part_level);
-    tier_load_part(args, *part, shared, false, takes_second);
+    tier_load_part(args, *part, shared, TIER_RAGGED, takes_second);
     tier_await_part();
   }
   cursor->done = end;

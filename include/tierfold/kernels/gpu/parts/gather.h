@@ -1,5 +1,5 @@
-/* How a warp moves a part of any array: lanes take neighbouring elements, or groups of them, and each steps evenly along
- * a line for as long as the array's strides allow. */
+/* How a warp moves a part of any array: lanes take neighbouring elements, or groups of them, and each steps evenly
+ * along a line for as long as the array's strides allow. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 #define TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 
@@ -55,18 +55,23 @@ TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_par
   /* The lanes cover so many items of a panel at once, or several panels if those have fewer. */
   const int reach = TIER_WARP_LEVEL + move.staging->group - column_level;
   const int step_level = tier_fewer(reach, tier_highest_lane((tier_mask)(2 * part.live - 1)));
-  const int64_t stride = items->count ? job->dimensions[items->first].stride : items->stride;
+  const int64_t stride = items->count ? tier_dimension_at(job, items->first).stride : items->stride;
   const int column = tier_low_bits(own, column_level), first = tier_low_bits(own >> column_level, step_level);
-  tier_stretch it = {NULL, stride * (job->reverse ? -(1 << step_level) : 1 << step_level), 0, 1 << (step_level + column_level), 0, column_level};
+  tier_stretch it = {NULL, stride * (job->reverse ? -(1 << step_level) : 1 << step_level),
+                     0,    1 << (step_level + column_level),
+                     0,    column_level};
   TIER_NO_UNROLL
-  for (int panel = own >> (column_level + step_level); (panel << column_level) + column < part.lines; panel += 1 << (reach - step_level)) {
-    char *line = move.view->data + tier_offset_of(job, &move.view->outer, part.line + ((panel << column_level) + column));
+  for (int panel = own >> (column_level + step_level); (panel << column_level) + column < part.lines;
+       panel += 1 << (reach - step_level)) {
+    char *line =
+        move.view->data + tier_offset_of(job, &move.view->outer, part.line + ((panel << column_level) + column));
     TIER_NO_UNROLL
     for (int nth = first; nth < part.live; nth += it.count << step_level) {
       const int64_t item = part.item + (job->reverse ? -nth : nth);
       int even = part.live - nth;
       if (items->count) {
-        const int64_t length = job->dimensions[items->first].extent, within = item - tier_divide(item, length) * length;
+        const int64_t length = tier_dimension_at(job, items->first).extent,
+                      within = item - tier_divide(item, length) * length;
         even = (int)tier_least(even, job->reverse ? within + 1 : length - within);
       }
       it.global = line + tier_offset_of(job, items, item);
@@ -74,7 +79,8 @@ TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_par
       it.count = ((even - 1) >> step_level) + 1;
       /* Narrow loads wait for one another, so a panel's lanes share out the prefetching of its rows. */
       TIER_NO_UNROLL
-      for (int k = column; !move.stores && column_level && move.staging->unit < 4 && k < it.count; k += 1 << column_level)
+      for (int k = column; !move.stores && column_level && move.staging->unit < 4 && k < it.count;
+           k += 1 << column_level)
         tier_prefetch_line(it.global + k * it.stride);
       tier_move_elements(args, move, it);
     }

@@ -4,7 +4,11 @@
  * or if it is the last of a fan, the fan's, and so on upwards. For each digit of its own index it then reads that many
  * totals, with a warp to each digit, and makes from them the blocks at the digit's set bits. */
 
-enum { TIER_OWN(words) = (sizeof(TIER_ITEM) + 3) / 4 };
+enum {
+  TIER_OWN(words) = (sizeof(TIER_ITEM) + 3) / 4,
+  /* The latest fans' totals would come late, by a second trip through memory, so a tile makes so many itself. */
+  TIER_OWN(recent) = TIER_OWN(words) <= 3 ? 4 : 0
+};
 
 TIER_DEVICE void TIER_OWN(publish)(const tier_ledger *ledger, int64_t slot, uint32_t tag, TIER_ITEM total) {
   uint32_t words[TIER_OWN(words)] = {0};
@@ -14,48 +18,70 @@ TIER_DEVICE void TIER_OWN(publish)(const tier_ledger *ledger, int64_t slot, uint
     tier_store_relaxed(ledger->totals + slot * TIER_OWN(words) + i, (uint64_t)tag << 32 | words[i]);
 }
 
-/* The total in a slot, for the lanes that want one. A warp calls it together and leaves it together, or each of its next
- * shuffles would go the slow way. */
-TIER_DEVICE TIER_ITEM TIER_OWN(await)(const tier_ledger *ledger, int64_t slot, uint32_t tag, bool wanted) {
-  uint32_t words[TIER_OWN(words)] = {0};
+/* The totals in a constant count of slots, for the lanes that want them. A warp calls it together and leaves it
+ * together, or each of its next shuffles would go the slow way. */
+TIER_DEVICE void TIER_OWN(await)(const tier_ledger *ledger, int64_t slot, uint32_t tag, bool wanted, TIER_ITEM *totals,
+                                 int count) {
+  uint32_t words[TIER_OWN(recent) + 1][TIER_OWN(words)] = {{0}};
+  const uint64_t *from = ledger->totals + slot * TIER_OWN(words);
   for (;;) {
     if (wanted) {
       wanted = false;
       TIER_GPU_UNROLL
-      for (int i = 0; i < TIER_OWN(words); i++) {
-        const uint64_t word = tier_load_relaxed(ledger->totals + slot * TIER_OWN(words) + i);
-        words[i] = (uint32_t)word;
+      for (int i = 0; i < count * TIER_OWN(words); i++) {
+        const uint64_t word = tier_load_relaxed(from + i);
+        words[i / TIER_OWN(words)][i % TIER_OWN(words)] = (uint32_t)word;
         wanted |= !tier_is_published(word, tag);
       }
     }
-#ifdef TF_NOWAIT
-    break;
-#endif
     if (!tier_vote(wanted)) break;
-#ifdef TF_SLEEP
-    __nanosleep(TF_SLEEP);
-#endif
     tier_pause();
   }
-  TIER_ITEM total;
-  __builtin_memcpy((void *)&total, words, sizeof total);
-  return total;
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) __builtin_memcpy((void *)&totals[i], words[i], sizeof *totals);
+}
+
+/* Where a tile publishes its own total, or that of the largest fan that it closes. */
+TIER_DEVICE int64_t TIER_OWN(slot_of)(const tier_ledger *ledger, const tier_tile *tile, int column_level,
+                                      uint32_t index, bool is_fan) {
+  const uint32_t number = tile->piece.first_total + index;
+  return (int64_t)(is_fan ? ledger->fans + (number >> tier_fan_level(column_level)) : number) << column_level;
+}
+
+/* The total of the fan that is `back` before the tile's own, from 1 to 4, of `count` that there are. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_recent)(const tier_ledger *ledger, const tier_tile *tile, int count, int back) {
+  enum { EACH = 4, LANES = TIER_WARP / EACH }; /* totals of a lane, and lanes of a fan */
+  const int lane = tier_lane_in_warp();
+  const bool is_real = TIER_OWN(recent) - lane / LANES <= count;
+  const uint32_t index = (tile->piece.index & -(uint32_t)TIER_WARP) - (uint32_t)(EACH * (TIER_WARP - lane));
+  TIER_ITEM totals[EACH], unused[TIER_WARP_LEVEL];
+  TIER_OWN(await)
+  (ledger, TIER_OWN(slot_of)(ledger, tile, 0, index, false), tile->tag, is_real, totals, TIER_OWN(recent));
+  if (is_real) TIER_OWN(total_levels)(totals, EACH, EACH, false);
+  return tier_from_lane(TIER_OWN(climb)(totals[0], 0, 3, is_real ? lane : 0, unused),
+                        TIER_WARP - 1 - LANES * (back - 1));
 }
 
 /* A warp lists the blocks at the set bits of the digit that starts at bit `shift` of the tile's index. */
 TIER_DEVICE void TIER_OWN(read_fan)(const tier_ledger *ledger, const tier_tile *tile, int column_level, int shift,
                                     TIER_ITEM *lefts) {
   const uint32_t index = tile->piece.index;
-  const int digit = (int)(index >> shift) & ((1 << tier_fan_level(column_level)) - 1);
-  if (!digit) return;
-  const int nth = tier_lane_in_warp() >> column_level, column = tier_lane_in_warp() & ((1 << column_level) - 1);
+  const int digit = tier_low_bits((int)(index >> shift), tier_fan_level(column_level));
+  const int nth = tier_lane_in_warp() >> column_level, column = tier_low_bits(tier_lane_in_warp(), column_level);
   const uint32_t closer = (((index >> shift) - (uint32_t)(digit - nth - 1)) << shift) - 1;
-  const int64_t slot = ((int64_t)(tile->piece.first_total + closer) << column_level) + column;
   const int level = tier_lowest_lane((tier_mask)nth + 1); /* of the block that this lane's total closes */
+  const int recent = !column_level && shift == TIER_WARP_LEVEL ? TIER_OWN(recent) : 0;
   const bool is_real = nth < digit && column < tile->lines;
-  TIER_ITEM block = TIER_OWN(await)(ledger, slot, tile->tag, is_real), unused[TIER_WARP_LEVEL];
-  block = TIER_OWN(climb)(block, column_level, tier_highest_lane((tier_mask)digit), is_real ? (1 << level) - 1 : 0,
-                          unused);
+  if (!digit) return;
+  TIER_ITEM block, unused[TIER_WARP_LEVEL];
+  TIER_OWN(await)
+  (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, closer, shift) + column, tile->tag,
+   is_real && nth < digit - recent, &block, 1);
+  if (recent) {
+    const TIER_ITEM made = TIER_OWN(total_recent)(ledger, tile, digit, digit - nth);
+    if (nth >= digit - recent) block = made;
+  }
+  block = TIER_OWN(climb)(block, column_level, TIER_WARP_LEVEL - column_level, is_real ? (1 << level) - 1 : 0, unused);
   if (digit >> level << level == nth + 1)
     lefts[(tier_count_lanes(index & ((1U << (shift + level)) - 1)) << column_level) + column] = block;
 }
@@ -63,22 +89,24 @@ TIER_DEVICE void TIER_OWN(read_fan)(const tier_ledger *ledger, const tier_tile *
 /* Publishes what later tiles need, and if `wants_all`, lists in shared memory a block for each set bit of the tile's
  * index, nearest first. All threads call it, and the first of them bring the totals of the columns. It ends with a
  * barrier. */
-TIER_DEVICE void TIER_OWN(look_back)(const tier_ledger *ledger, const tier_tile *tile, int column_level, int warp, int warps,
- bool wants_all, TIER_ITEM total, TIER_ITEM *lefts) {
+TIER_DEVICE void TIER_OWN(look_back)(const tier_ledger *ledger, const tier_tile *tile, int column_level, int warp,
+                                     int warps, bool wants_all, TIER_ITEM total, TIER_ITEM *lefts) {
   const uint32_t index = tile->piece.index;
-  const int fan_level = tier_fan_level(column_level);
+  const int fan_level = tier_fan_level(column_level), column = tier_thread();
   const int trailing = tile->is_last ? 0 : tier_lowest_lane(~index), closed = trailing - trailing % fan_level;
-  const int own = warp * fan_level, column = tier_thread();
+  const bool publishes = !tile->is_last && column < tile->lines;
   /* The fans that it closes come first, since other tiles are waiting for those. */
   TIER_NO_UNROLL
-  for (int round = !closed; round < 2; round++) {
-    if (round && !tile->is_last && column < tile->lines)
-      TIER_OWN(publish)(ledger, ((int64_t)(tile->piece.first_total + index) << column_level) + column, tile->tag,
-                        TIER_OWN(fold)(lefts + column, column_level, closed, total));
-    const int end = !round ? closed : wants_all ? tier_highest_lane(2 * index + 1) : 0;
+  for (int low = 0, high = closed;; low = high, high = 0) {
+    if (publishes)
+      TIER_OWN(publish)
+      (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, index, low) + column, tile->tag,
+       TIER_OWN(fold)(lefts + column, column_level, low, total));
+    const int end = high || !wants_all ? high : tier_highest_lane(2 * index + 1);
     TIER_NO_UNROLL
-    for (int shift = (round ? closed : 0) + own; shift < end; shift += warps * fan_level)
+    for (int shift = low + warp * fan_level; shift < end; shift += warps * fan_level)
       TIER_OWN(read_fan)(ledger, tile, column_level, shift, lefts);
     tier_block_barrier();
+    if (!high) return;
   }
 }

@@ -8,6 +8,21 @@
 
 #include "platform.h"
 
+/* How the elements of a kernel's runs lie. Each kernel has one of these as a constant. */
+typedef enum tier_lie {
+  TIER_VECTOR,  /* as in rows, and so too in global memory */
+  TIER_ROWS,    /* side by side, and aligned */
+  TIER_COLUMNS, /* a panel's width apart */
+  TIER_RAGGED   /* side by side from anywhere, and so perhaps in two strips */
+} tier_lie;
+
+/* The line_level of a kernel that never has two lines in a part. */
+enum { TIER_ENDLESS_LEVEL = 30 };
+
+TIER_DEVICE bool tier_is_within(int line_level, int level) {
+  return line_level != TIER_ENDLESS_LEVEL && line_level <= level;
+}
+
 typedef struct tier_part {
   int64_t line; /* the first of them */
   int64_t item; /* the index along the items at which each line's share starts */

@@ -16,9 +16,6 @@ typedef struct tier_tile {
   bool is_last; /* of its segment */
 } tier_tile;
 
-/* The bits in a digit of look_back.h. A warp reads a fan's totals for all of its columns at once. */
-TIER_DEVICE int tier_fan_level(int column_level) { return column_level < TIER_WARP_LEVEL ? TIER_WARP_LEVEL - column_level : 1; }
-
 /* The index along the items of a segment's `nth`, counted in the job's direction. */
 TIER_DEVICE int64_t tier_nth_item(const tier_job *job, int64_t begin, int64_t length, int64_t nth) {
   return job->reverse ? begin + length - 1 - nth : begin + nth;
@@ -32,7 +29,7 @@ TIER_DEVICE int64_t tier_stream_position_of(const tier_job *job, const tier_piec
 /* Where a chunk publishes the block of 2^level items that ends at `end`. Of each level it has at most one that reaches
  * back to its start, and one that does not. */
 TIER_DEVICE int64_t tier_slot_of_block(const tier_gpu_args *args, int64_t end, int level) {
-  return (int64_t)args->tiles + 2 * level + ((end - args->job.position - 1) >> level > 0);
+  return (int64_t)args->tiles + (int64_t)2 * level + ((end - args->job.position - 1) >> level > 0);
 }
 
 TIER_DEVICE tier_piece tier_piece_of_chunk(const tier_gpu_args *args, uint32_t number) {
@@ -50,8 +47,8 @@ TIER_DEVICE tier_piece tier_piece_of_chunk(const tier_gpu_args *args, uint32_t n
   return piece;
 }
 
-/* Tiles take turns at the panels or segments, so that with many of those none has to wait. `has_one_shape` is a constant,
- * and says that the source is TIER_FROM_SHAPE. */
+/* Tiles take turns at the panels or segments, so that with many of those none has to wait. `has_one_shape` is a
+ * constant, and says that the source is TIER_FROM_SHAPE. */
 TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket ticket, bool has_one_shape) {
   const tier_job *job = &args->job;
   const int lines_level = args->tile_level - args->line_level + args->column_level;
@@ -76,8 +73,14 @@ TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket tick
   }
   const int64_t start = (int64_t)piece.index << args->tile_level, rest = piece.length - start;
   const int64_t nth = tier_nth_item(job, 0, piece.length, start);
-  const tier_tile tile = {piece, line, piece.begin + nth, origin + nth, (int)tier_least(job->outer - line, 1 << lines_level),
-                          rest > 0 ? (int)tier_least(rest, 1 << args->tile_level) : 0, ticket.tag, rest <= 1 << args->tile_level};
+  const tier_tile tile = {piece,
+                          line,
+                          piece.begin + nth,
+                          origin + nth,
+                          (int)tier_least(job->outer - line, 1 << lines_level),
+                          rest > 0 ? (int)tier_least(rest, 1 << args->tile_level) : 0,
+                          ticket.tag,
+                          rest <= 1 << args->tile_level};
   return tile;
 }
 
@@ -102,35 +105,40 @@ TIER_DEVICE void tier_close_survey(const tier_gpu_args *args) {
 /* In shared memory. */
 typedef struct tier_turn {
   tier_tile tile;
-  uint32_t listed;
+  tier_ticket ticket;
+  uint32_t tiles;
   bool is_over;
 } tier_turn;
 
-/* Gives the block its next tile, which may have no live items, or returns false. All threads call it. A block takes one
- * tile, but only the device knows how many are listed, and blocks take those until none is left. */
-TIER_DEVICE bool tier_next_tile(const tier_gpu_args *args, tier_turn *turn, bool is_first, bool has_one_shape) {
-  const bool is_listed = !has_one_shape && args->source == TIER_FROM_LIST;
-  if (!is_first && !is_listed) return false;
-  if (!is_first) tier_block_barrier();
+TIER_DEVICE bool tier_takes_turns(const tier_gpu_args *args) { return args->source == TIER_FROM_LIST; }
+
+/* The first thread's first ticket. Only the device knows how many tiles are listed. */
+TIER_DEVICE uint64_t tier_draw_first(const tier_gpu_args *args, tier_turn *turn) {
+  if (tier_takes_turns(args) && !tier_thread()) {
+    const tier_gpu_control *control = args->ledger.control;
+    const uint64_t bad = tier_load_relaxed(&control->bad), listed = tier_load_relaxed(&control->listed);
+    turn->tiles = bad ? 0 : (uint32_t)listed;
+    tier_device_fence();
+  }
+  return args->ledger.control ? tier_draw_ticket(&args->ledger) : 0;
+}
+
+/* Gives the block the tile of a ticket, which may have no live items, or returns false. A block takes one, or if the
+ * launch takes turns, more until none is left. All threads call it, once they are done with the last tile. */
+TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint64_t drawn, bool has_one_shape) {
   if (!tier_thread()) {
-    if (is_listed && is_first) {
-      const tier_gpu_control *control = args->ledger.control;
-      const uint64_t bad = tier_load_relaxed(&control->bad), listed = tier_load_relaxed(&control->listed);
-      turn->listed = bad ? 0 : (uint32_t)listed;
-      tier_device_fence();
-    }
-    const uint32_t tiles = is_listed ? turn->listed : args->tiles;
-    const uint32_t tickets = is_listed ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;
+    const uint32_t tiles = tier_takes_turns(args) ? turn->tiles : args->tiles;
+    const uint32_t tickets = tier_takes_turns(args) ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;
     tier_ticket ticket = {(uint32_t)tier_block_index(TIER_X), 0};
-    if (args->ledger.control) ticket = tier_take_ticket(&args->ledger, tickets);
+    if (args->ledger.control) ticket = tier_read_ticket(&args->ledger, drawn, tickets);
     turn->is_over = ticket.number >= tiles;
-    if (!is_listed || ticket.number < tiles)
+    if (!tier_takes_turns(args) || ticket.number < tiles)
       turn->tile = tier_find_tile(args, ticket, has_one_shape);
     else if (ticket.number + 1 == tickets)
       tier_close_survey(args);
   }
   tier_block_barrier();
-  return !is_listed || !turn->is_over;
+  return !tier_takes_turns(args) || !turn->is_over;
 }
 
 /* Where a reduce puts a segment's result. It also writes the segment's key, if that is wanted. */

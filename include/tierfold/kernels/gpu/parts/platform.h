@@ -56,9 +56,13 @@ static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks
 /* A short launch spends much of its time fetching instructions, so its usual way should be one straight line. */
 #define TIER_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 
-/* After an array that is set before it is read, where a host compiler cannot see that. */
+/* After a variable that is set before it is read, where a host compiler cannot see that. */
 #ifdef TIER_PLATFORM_LOCKSTEP
-#define TIER_UNSET = {{0}}
+#ifdef __cplusplus
+#define TIER_UNSET = {}
+#else
+#define TIER_UNSET = {0}
+#endif
 #else
 #define TIER_UNSET
 #endif
@@ -157,7 +161,8 @@ TIER_DEVICE int tier_first_of_warp(void) { return tier_lane() & (TIER_MAX_WAVE -
 TIER_DEVICE tier_mask tier_own_warp(void) { return tier_lanes(tier_first_of_warp(), TIER_WARP); }
 
 #define tier_meet_warp() tier_wave_barrier(tier_own_warp())
-#define tier_from_lane(value, lane) tier_shuffle(tier_own_warp(), value, tier_first_of_warp() + ((lane) & (TIER_WARP - 1)))
+#define tier_from_lane(value, lane)                                                                                    \
+  tier_shuffle(tier_own_warp(), value, tier_first_of_warp() + ((lane) & (TIER_WARP - 1)))
 #define tier_vote(vote) ((uint32_t)(tier_ballot(tier_own_warp(), vote) >> tier_first_of_warp()))
 
 /* The shuffle shows the compiler that all lanes have one number, so that it need not provide for their going apart. */

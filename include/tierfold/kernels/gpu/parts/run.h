@@ -4,7 +4,7 @@
 #ifdef TIER_IN_TYPES
 /* Inputs that lie side by side, aligned to the unit of all their bytes. */
 TIER_DEVICE void TIER_OWN(open)(int type, const char *from, TIER_OWN(input) * x, int count) {
-  uint32_t words[2 * TIER_LONGEST_RUN];
+  uint32_t words[TIER_STRIP_BYTES / 4];
   tier_read_words(words, from, count * tier_size_of(type));
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i++)
@@ -13,7 +13,7 @@ TIER_DEVICE void TIER_OWN(open)(int type, const char *from, TIER_OWN(input) * x,
 }
 
 TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y, int count) {
-  uint32_t words[2 * TIER_LONGEST_RUN];
+  uint32_t words[TIER_STRIP_BYTES / 4];
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i++) {
     if (!tier_has_halves(type))
@@ -55,20 +55,22 @@ typedef struct {
   const tier_gpu_args *args;
   char *shared; /* its warp's */
   tier_lie lie;
-  int column_level;
+  int column_level, line_level; /* the launch's, or constants */
   TIER_OWN(input) constant;
 } TIER_OWN(stage);
 
 /* Inputs that are not live are whatever lies there. */
-TIER_DEVICE void TIER_OWN(read_as)(int type, const TIER_OWN(stage) * stage, int base, tier_spot spot, TIER_OWN(input) * x) {
+TIER_DEVICE void TIER_OWN(read_as)(int type, const TIER_OWN(stage) * stage, int base, tier_spot spot,
+                                   TIER_OWN(input) * x) {
   const int size = TIER_SIZE_OF(type, TIER_OWN(input));
-  if (stage->lie == TIER_ROWS) {
-    TIER_OWN(open)(type, stage->shared + base + tier_offset_in_run(stage->args, TIER_ROWS, spot, 0, size), x, TIER_OWN(run));
+  if (stage->lie <= TIER_ROWS) {
+    TIER_OWN(open)
+    (type, stage->shared + base + tier_offset_in_run(stage->args, TIER_ROWS, spot, 0, size), x, spot.count);
     return;
   }
-  const int few = stage->lie == TIER_RAGGED ? tier_fewer(TIER_FEW, TIER_OWN(run)) : TIER_OWN(run);
+  const int few = stage->lie == TIER_RAGGED ? tier_fewer(TIER_FEW, spot.count) : spot.count;
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(run); i++) {
+  for (int i = 0; i < spot.count; i++) {
     if (i < few)
       TIER_OWN(open)(type, stage->shared + base + tier_offset_in_run(stage->args, stage->lie, spot, i, size), &x[i], 1);
     else
@@ -76,18 +78,19 @@ TIER_DEVICE void TIER_OWN(read_as)(int type, const TIER_OWN(stage) * stage, int 
   }
   if (spot.live <= few) return;
   TIER_GPU_UNROLL
-  for (int i = few; i < TIER_OWN(run); i++)
+  for (int i = few; i < spot.count; i++)
     TIER_OWN(open)(type, stage->shared + base + tier_offset_in_run(stage->args, stage->lie, spot, i, size), &x[i], 1);
 }
 
-TIER_DEVICE void TIER_OWN(write_as)(int type, const TIER_OWN(stage) * stage, tier_spot spot, const TIER_OWN(output) * y) {
+TIER_DEVICE void TIER_OWN(write_as)(int type, const TIER_OWN(stage) * stage, tier_spot spot,
+                                    const TIER_OWN(output) * y) {
   const int size = TIER_SIZE_OF(type, TIER_OWN(output));
-  if (stage->lie == TIER_ROWS) {
-    TIER_OWN(close)(type, stage->shared + tier_offset_in_run(stage->args, TIER_ROWS, spot, 0, size), y, TIER_OWN(run));
+  if (stage->lie <= TIER_ROWS) {
+    TIER_OWN(close)(type, stage->shared + tier_offset_in_run(stage->args, TIER_ROWS, spot, 0, size), y, spot.count);
     return;
   }
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(run); i++) {
+  for (int i = 0; i < spot.count; i++) {
     if (stage->lie == TIER_RAGGED && i == TIER_FEW && spot.live <= i) break;
     if (stage->lie == TIER_COLUMNS || i < spot.live)
       TIER_OWN(close)(type, stage->shared + tier_offset_in_run(stage->args, stage->lie, spot, i, size), &y[i], 1);
@@ -107,16 +110,16 @@ TIER_DEVICE TIER_OWN(input) TIER_OWN(constant)(const tier_gpu_args *args) {
 TIER_DEVICE void TIER_OWN(load_run)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, TIER_ITEM *y) {
   const tier_gpu_args *args = stage->args;
   const tier_job *job = &args->job;
-  TIER_OWN(input) x[TIER_OWN(run)], second[TIER_OWN(run)];
+  TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
   TIER_WITH_IN_TYPE(job->in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
   if (TIER_OWN(takes_second) && args->inputs[1].unit) {
     TIER_WITH_IN_TYPE(job->in.type, TIER_OWN(read_as)(type, stage, args->inputs[1].base, spot, second))
   } else {
     TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_OWN(run); i++) second[i] = stage->constant;
+    for (int i = 0; i < spot.count; i++) second[i] = stage->constant;
   }
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(run); i++) {
+  for (int i = 0; i < spot.count; i++) {
     const TIER_OWN(input) real = TIER_OWN(pads) || i < spot.live ? x[i] : x[0];
     y[i] = TIER_OWN(item_of)(job, real, second[i], job->reverse ? place - i : place + i);
   }
@@ -126,31 +129,33 @@ TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_s
 #ifdef TIER_LOAD_TOTAL
   const tier_gpu_args *args = stage->args;
   if (!TIER_OWN(takes_places) || !args->job.reverse) {
-    TIER_OWN(input) x[TIER_OWN(run)];
+    TIER_OWN(input) x[TIER_OWN(longest_run)];
     TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
-    if (spot.live < TIER_OWN(run)) { /* these are extremes, which a repeated input does not change */
+    if (spot.live < spot.count) { /* these are extremes, which a repeated input does not change */
       TIER_GPU_UNROLL
-      for (int i = 1; i < TIER_OWN(run); i++) x[i] = i < spot.live ? x[i] : x[0];
+      for (int i = 1; i < spot.count; i++) x[i] = i < spot.live ? x[i] : x[0];
     }
-    return TIER_LOAD_TOTAL(&args->job.form, x, TIER_OWN(run), place);
+    return TIER_LOAD_TOTAL(&args->job.form, x, spot.count, place);
   }
 #endif
-  TIER_ITEM y[TIER_OWN(run)];
+  TIER_ITEM y[TIER_OWN(longest_run)];
   TIER_OWN(load_run)(stage, spot, place, y);
-  return TIER_OWN(total_run)(y, TIER_OWN(run), spot.live);
+  return TIER_OWN(total_run)(y, spot.count, spot.live);
 }
 
-/* Writes the outputs of a run's prefixes. An exclusive scan writes *before first, and keeps the last output there. */
+/* Writes the outputs of a run's prefixes. An exclusive scan writes *before at the start of each line in it, and
+ * keeps the last output there. */
 TIER_DEVICE void TIER_OWN(store_run)(const TIER_OWN(stage) * stage, tier_spot spot, const TIER_ITEM *y,
                                      TIER_OWN(output) * before) {
   const tier_job *job = &stage->args->job;
-  TIER_OWN(output) outputs[TIER_OWN(run)];
+  TIER_OWN(output) outputs[TIER_OWN(longest_run)];
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(run); i++) outputs[i] = TIER_OWN(output_of)(job, y[i], 0);
+  for (int i = 0; i < spot.count; i++) outputs[i] = TIER_OWN(output_of)(job, y[i], 0);
   if (job->exclusive) {
-    const TIER_OWN(output) last = outputs[TIER_OWN(run) - 1];
+    const TIER_OWN(output) last = outputs[spot.count - 1];
     TIER_GPU_UNROLL
-    for (int i = TIER_OWN(run) - 1; i > 0; i--) outputs[i] = outputs[i - 1];
+    for (int i = spot.count - 1; i > 0; i--)
+      outputs[i] = i % TIER_OWN(run) || tier_low_bits(i, stage->line_level) ? outputs[i - 1] : *before;
     outputs[0] = *before;
     *before = last;
   }

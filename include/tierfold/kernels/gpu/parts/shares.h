@@ -1,4 +1,4 @@
-/* How a tile is shared out: one or two parts to a warp, and a strip to a lane. */
+/* How a tile is shared out: a part to a warp, and a strip to a lane. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_SHARES_H
 #define TIERFOLD_KERNELS_GPU_PARTS_SHARES_H
 
@@ -9,9 +9,12 @@
 TIER_DEVICE tier_part tier_part_of(const tier_gpu_args *args, const tier_tile *tile, int column_level, int start) {
   const int in_line = tier_low_bits(start, args->line_level), before = start >> args->line_level << column_level;
   const int most_lines = (((1 << args->part_level) - 1) >> args->line_level) + 1;
-  tier_part part = {tile->line + before, tile->item + (args->job.reverse ? -in_line : in_line), 0,
+  tier_part part = {tile->line + before,
+                    tile->item + (args->job.reverse ? -in_line : in_line),
+                    0,
                     tier_fewer(tile->live - in_line, 1 << args->part_level),
-                    tier_fewer(tile->lines - before, most_lines << column_level), column_level};
+                    tier_fewer(tile->lines - before, most_lines << column_level),
+                    column_level};
   if (part.lines <= 0) part.live = 0;
   return part;
 }
@@ -29,20 +32,48 @@ typedef struct tier_strip {
 TIER_DEVICE tier_strip tier_strip_of(const tier_gpu_args *args, const tier_tile *tile, tier_part part) {
   const int column_level = part.column_level, nth = tier_lane_in_warp() >> column_level;
   const int column = tier_low_bits(tier_lane_in_warp(), column_level), start = nth << args->strip_level;
-  const int in_line = tier_low_bits(start, args->line_level), line = (start >> args->line_level << column_level) + column;
+  const int in_line = tier_low_bits(start, args->line_level),
+            line = (start >> args->line_level << column_level) + column;
   const int more_lines = (part.lines - 1 - line) >> column_level, live = part.live - in_line;
   const int end = more_lines < 0 ? 0 : tier_fewer((more_lines << args->line_level) + live, 1 << args->strip_level);
-  const tier_strip strip = {tile->place + (part.item - tile->item) + (args->job.reverse ? -in_line : in_line), line,
-                            nth * args->pitch, column, end > 0 && live > 0 ? in_line >> args->strip_level : 0, live, live > 0 ? end : 0};
+  const tier_strip strip = {tile->place + (part.item - tile->item) + (args->job.reverse ? -in_line : in_line),
+                            line,
+                            nth * args->pitch,
+                            column,
+                            end > 0 && live > 0 ? in_line >> args->strip_level : 0,
+                            live,
+                            live > 0 ? end : 0};
   return strip;
 }
 
-/* One thread asks for a later tile to be brought to L2, which evens out the times for which tiles wait. The ticket will
- * be near the block's index, and whichever block gets that tile needs it soon. The job is one dense line. */
-TIER_DEVICE void tier_prefetch_ahead(const tier_gpu_args *args) {
+/* What those come to where the job is one line, running forwards. */
+TIER_DEVICE tier_tile tier_tile_of_vector(const tier_gpu_args *args, tier_ticket ticket) {
+  const int64_t start = (int64_t)ticket.number << args->tile_level;
+  const bool is_last = ticket.number + 1 == args->tiles;
+  const tier_tile tile = {{0, 0, args->job.items, ticket.number, 0},
+                          0,
+                          start,
+                          start,
+                          1,
+                          is_last ? (int)(args->job.items - start) : 1 << args->tile_level,
+                          ticket.tag,
+                          is_last};
+  return tile;
+}
+
+TIER_DEVICE tier_strip tier_strip_of_vector(const tier_gpu_args *args, tier_part part) {
+  const int lane = tier_lane_in_warp(), start = lane << args->strip_level, live = part.live - start;
+  const tier_strip strip = {part.item + start,   0,    lane * (TIER_STRIP_BYTES + TIER_CHUNK),  0,
+                            live > 0 ? lane : 0, live, tier_fewer(live, 1 << args->strip_level)};
+  return strip;
+}
+
+/* One thread asks for a later tile to be brought to L2, which evens out the times for which tiles wait. The job is one
+ * dense line. */
+TIER_DEVICE void tier_prefetch_ahead(const tier_gpu_args *args, uint32_t index) {
   const tier_job *job = &args->job;
   if (!args->ahead || tier_thread() != TIER_WARP) return;
-  const int64_t start = (int64_t)(tier_block_index(TIER_X) + args->ahead) << args->tile_level;
+  const int64_t start = ((int64_t)index + args->ahead) << args->tile_level;
   const int64_t count = tier_least(job->items - start, (int64_t)1 << args->tile_level);
   if (count <= 0) return;
   const char *in = job->in.data + (job->reverse ? job->items - start - count : start) * job->in.size;

@@ -4,22 +4,16 @@
 
 #include "stage.h"
 
-enum {
-  TIER_LONGEST_RUN = 16,
-  TIER_FEW = 4 /* ragged runs often have no more items, and then the rest of them is passed over */
-};
+/* Ragged runs often have no more items than this, and then the rest of them is passed over. */
+enum { TIER_FEW = 4 };
 
-/* How a run's elements lie. Each kernel has one of these as a constant. */
-typedef enum tier_lie {
-  TIER_ROWS,    /* side by side, and aligned */
-  TIER_COLUMNS, /* a panel's width apart */
-  TIER_RAGGED   /* side by side from anywhere, and so perhaps in two strips */
-} tier_lie;
+enum { TIER_COUNTER_LEVELS = 3 }; /* of the runs in a strip */
 
 typedef struct tier_spot {
   int strip;   /* the bytes before it */
   int element; /* the run's first, in that strip */
   int live;    /* items from there on, which may be more than the run has */
+  int count;   /* of the run: a constant */
 } tier_spot;
 
 /* The bytes from the start of an array's room to element `nth` of a run. */
@@ -31,9 +25,14 @@ TIER_DEVICE int tier_offset_in_run(const tier_gpu_args *args, tier_lie lie, tier
 }
 
 /* Both run a statement in which `type` is a constant: a value, or the one of the set `types` that equals `given`. */
-#define TIER_AS_TYPE(value, statement) { enum { type = (value) }; statement; }
-#define TIER_IF_TYPE(value, given, types, statement) \
-  if ((types) >> (value) & 1 && ((given) == (value) || !((types) & ((1 << (value)) - 1)))) TIER_AS_TYPE(value, statement) else
+#define TIER_AS_TYPE(value, statement)                                                                                 \
+  {                                                                                                                    \
+    enum { type = (value) };                                                                                           \
+    statement;                                                                                                         \
+  }
+#define TIER_IF_TYPE(value, given, types, statement)                                                                   \
+  if ((types) >> (value)&1 && ((given) == (value) || !((types) & ((1 << (value)) - 1))))                               \
+  TIER_AS_TYPE(value, statement) else
 // clang-format off
 #define TIER_WITH_TYPE(given, types, statement) { \
   TIER_IF_TYPE(14, given, types, statement) TIER_IF_TYPE(12, given, types, statement) \

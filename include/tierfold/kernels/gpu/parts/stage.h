@@ -5,21 +5,21 @@
 #include "dense.h"
 #include "gather.h"
 
-/* `has_columns` is a constant. */
-TIER_DEVICE void tier_move_part(const tier_gpu_args *args, tier_move move, tier_part part, bool has_columns) {
-  if (!has_columns && TIER_MOSTLY(move.staging->is_dense))
-    tier_move_dense(args, move, part);
+/* `lie` is a constant. */
+TIER_DEVICE void tier_move_part(const tier_gpu_args *args, tier_move move, tier_part part, tier_lie lie) {
+  if (lie == TIER_VECTOR || (lie != TIER_COLUMNS && TIER_MOSTLY(move.staging->is_dense)))
+    tier_move_dense(args, move, part, lie == TIER_VECTOR);
   else
     tier_gather(args, move, part);
 }
 
 /* The part must have live items. They are there after tier_await_part(). */
-TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, bool has_columns, bool takes_second) {
-  TIER_NO_UNROLL
-  for (int i = 0; i < 1 + (takes_second && args->inputs[1].unit); i++) {
-    const tier_move move = {i ? &args->job.second : &args->job.in, &args->inputs[i], shared + args->inputs[i].base, false};
-    tier_move_part(args, move, part, has_columns);
-  }
+TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie,
+                                bool takes_second) {
+  const tier_move in = {&args->job.in, &args->inputs[0], shared + args->inputs[0].base, false};
+  const tier_move second = {&args->job.second, &args->inputs[1], shared + args->inputs[1].base, false};
+  tier_move_part(args, in, part, lie);
+  if (takes_second && args->inputs[1].unit) tier_move_part(args, second, part, lie);
 }
 
 TIER_DEVICE void tier_await_part(void) {
@@ -27,10 +27,10 @@ TIER_DEVICE void tier_await_part(void) {
   tier_meet_warp();
 }
 
-TIER_DEVICE void tier_store_part(const tier_gpu_args *args, tier_part part, char *shared, bool has_columns) {
+TIER_DEVICE void tier_store_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie) {
   const tier_move out = {&args->job.out, &args->out, shared, true};
   tier_meet_warp();
-  tier_move_part(args, out, part, has_columns);
+  tier_move_part(args, out, part, lie);
   tier_meet_warp();
 }
 

@@ -2,7 +2,8 @@
  *
  * A block takes its tile by ticket, so it never waits for a block that has not started. The tickets of one launch
  * share an epoch, and whatever a block publishes carries that as a tag, 32 bits beside every 32 of data. So a reader
- * needs no fence, and scratch is never cleared. The epoch lives in device memory, so a replayed graph gets a new one. */
+ * needs no fence, and scratch is never cleared. The epoch lives in device memory, so a replayed graph gets a new one.
+ */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_TICKET_H
 #define TIERFOLD_KERNELS_GPU_PARTS_TICKET_H
 
@@ -25,9 +26,14 @@ TIER_DEVICE void tier_retag_a_word(const tier_ledger *ledger, uint32_t tag) {
   if (!tier_is_published(old, tag)) tier_atomic_cas_u64(word, old, (uint64_t)(tag - 1) << 32);
 }
 
-/* One thread calls it. The launch takes `count` tickets in all. */
-TIER_DEVICE tier_ticket tier_take_ticket(const tier_ledger *ledger, uint32_t count) {
-  const uint64_t drawn = tier_atomic_add_u64(&ledger->control->ticket, 1);
+/* The first thread draws a ticket, and need not wait for it before it reads it. */
+TIER_DEVICE uint64_t tier_draw_ticket(const tier_ledger *ledger) {
+  /* The lane is 0, but hides that from ptxas, which would share the result out among lanes, and so wait for it here. */
+  return tier_thread() ? 0 : tier_atomic_add_u64(&ledger->control->ticket + tier_lane(), 1);
+}
+
+/* The launch draws `count` tickets in all. */
+TIER_DEVICE tier_ticket tier_read_ticket(const tier_ledger *ledger, uint64_t drawn, uint32_t count) {
   tier_ticket ticket = {(uint32_t)drawn, (uint32_t)(drawn >> 32) + 1};
   TIER_NO_UNROLL
   for (; ticket.number >= count; ticket.tag++) ticket.number -= count;

@@ -1,13 +1,9 @@
-/* Template: the order's tree, in registers and across lanes. A scan has no way down: at each level, whatever lies in the
- * right half of a block takes the total of the left half, and so ends up with all the blocks on its left, nearest first.
+/* Template: the order's tree, in registers and across lanes. A scan has no way down: at each level, whatever lies in
+ * the right half of a block takes the total of the left half, and so ends up with all the blocks on its left, nearest
+ * first.
  *
- * Every `count` is a constant. Only the first `live` items are real, and an operator with no neutral item sees no others. */
-
-#ifdef TIER_NEUTRAL
-enum { TIER_OWN(pads) = true };
-#else
-enum { TIER_OWN(pads) = false };
-#endif
+ * Every `count` is a constant. Only the first `live` items are real, and an operator with no neutral item sees no
+ * others. */
 
 /* A user's operator is compiled with the user's flags, and must round alike wherever it is inlined. */
 #if defined(TIER_STRICT_FLOAT_FLAGS) || defined(TIER_REGROUPS)
@@ -70,15 +66,21 @@ TIER_DEVICE void TIER_OWN(join_each)(TIER_ITEM left, TIER_ITEM *y, int count, in
 /* Joins a block to the left of each item. *plain says whether the items are plain together. */
 TIER_DEVICE void TIER_OWN(extend)(TIER_ITEM left, TIER_ITEM *y, int count, int live, bool *plain) {
   *plain = count > 1 && *plain && TIER_OWN(are_plain)(left, y, 1);
-  if (*plain)
+  if (TIER_MOSTLY(*plain))
     TIER_OWN(join_each)(left, y, count, live, true);
   else
     TIER_OWN(join_each)(left, y, count, live, false);
 }
 
-TIER_DEVICE void TIER_OWN(scan_levels)(TIER_ITEM *y, int count, int live, bool plain) {
+/* Each line starts at a multiple of `length`, which is no less than the shortest run. Where grouping cannot change a
+ * bit, those runs are scanned in sequence, which is half the work. */
+TIER_DEVICE void TIER_OWN(scan_levels)(TIER_ITEM *y, int count, int live, int length, bool plain) {
   TIER_GPU_UNROLL
-  for (int span = 1; span < count; span *= 2) {
+  for (int i = 1; TIER_OWN(regroups) && i < count; i++)
+    if (i % TIER_OWN(run) && (TIER_OWN(pads) || i < live)) y[i] = TIER_OWN(join)(y[i - 1], y[i]);
+  TIER_GPU_UNROLL
+  for (int span = TIER_OWN(regroups) ? TIER_OWN(run) : 1; span < count; span *= 2) {
+    if (span >= TIER_OWN(run) && span >= length) break;
     TIER_GPU_UNROLL
     for (int i = 0; i < count; i++)
       if (i & span && (TIER_OWN(pads) || i < live)) y[i] = TIER_OWN(join_as)(y[(i & -span) - 1], y[i], plain);
@@ -86,12 +88,12 @@ TIER_DEVICE void TIER_OWN(scan_levels)(TIER_ITEM *y, int count, int live, bool p
 }
 
 /* The inclusive scan of a run. Returns whether its items are plain together. */
-TIER_DEVICE bool TIER_OWN(scan_run)(TIER_ITEM *y, int count, int live) {
+TIER_DEVICE bool TIER_OWN(scan_run)(TIER_ITEM *y, int count, int live, int length) {
   const bool plain = TIER_OWN(are_plain)(y[0], y, count);
-  if (plain)
-    TIER_OWN(scan_levels)(y, count, live, true);
+  if (TIER_MOSTLY(plain))
+    TIER_OWN(scan_levels)(y, count, live, length, true);
   else
-    TIER_OWN(scan_levels)(y, count, live, false);
+    TIER_OWN(scan_levels)(y, count, live, length, false);
   return plain;
 }
 
@@ -108,9 +110,10 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_levels)(TIER_ITEM *y, int count, int live, 
 /* The total of a run, which it uses up. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_run)(TIER_ITEM *y, int count, int live) {
 #ifdef TIER_ARE_PLAIN
-  if (TIER_OWN(are_plain)(y[0], y, count) && live >= count) return TIER_OWN(total_levels)(y, count, count, true);
+  if (TIER_MOSTLY(TIER_OWN(are_plain)(y[0], y, count) && live >= count))
+    return TIER_OWN(total_levels)(y, count, count, true);
 #else
-  if (live >= count) return TIER_OWN(total_levels)(y, count, count, false);
+  if (TIER_MOSTLY(live >= count)) return TIER_OWN(total_levels)(y, count, count, false);
 #endif
   return TIER_OWN(total_levels)(y, count, live, false);
 }
@@ -118,11 +121,12 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_run)(TIER_ITEM *y, int count, int live) {
 /* Takes run number `nth` through a binary counter: it gets the blocks of the runs before it, and leaves the one that
  * it closes. */
 TIER_DEVICE void TIER_OWN(count_run)(TIER_ITEM *counter, int levels, int nth, TIER_ITEM *y, int count, int live,
-                                     bool *plain) {
+                                     bool plain) {
   TIER_GPU_UNROLL
   for (int level = 0; level < levels; level++) {
+    if (nth < (1 << level) - 1) break;
     if (nth >> level & 1)
-      TIER_OWN(extend)(counter[level], y, count, live, plain);
+      TIER_OWN(join_each)(counter[level], y, count, live, plain);
     else if (!(~nth & ((1 << level) - 1)))
       counter[level] = y[count - 1];
   }

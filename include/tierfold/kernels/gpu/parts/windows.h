@@ -78,7 +78,8 @@ TIER_DEVICE int64_t tier_segment_start(const tier_job *job, const tier_segments 
   const int owner = tier_find_owner(segments->so_far, nth);
   const uint64_t heads = tier_from_lane(segments->heads, owner);
   const int before = tier_from_lane(segments->so_far, owner) - tier_count_bits(heads);
-  return nth == segments->count ? segments->end : segments->start + (64 * owner + tier_nth_set_bit(heads, nth - before));
+  return nth == segments->count ? segments->end
+                                : segments->start + (64 * owner + tier_nth_set_bit(heads, nth - before));
 }
 
 #endif
