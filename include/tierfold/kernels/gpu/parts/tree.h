@@ -11,7 +11,7 @@
 #define TIER_SEALED(value) (value)
 #else
 #define TIER_STEP TIER_UNFUSED_DEVICE
-#define TIER_SEALED tier_sealed
+#define TIER_SEALED(value) tier_renewed(tier_sealed(value))
 #endif
 
 TIER_STEP TIER_ITEM TIER_OWN(item_of)(const tier_job *job, TIER_OWN(input) x, TIER_OWN(input) second, int64_t place) {
@@ -19,7 +19,8 @@ TIER_STEP TIER_ITEM TIER_OWN(item_of)(const tier_job *job, TIER_OWN(input) x, TI
 }
 
 TIER_STEP TIER_ITEM TIER_OWN(join)(TIER_ITEM left, TIER_ITEM right) {
-  return TIER_OWN(combine)(TIER_SEALED(left), TIER_SEALED(right));
+  const TIER_ITEM first = TIER_SEALED(left), second = TIER_SEALED(right);
+  return TIER_OWN(combine)(first, second);
 }
 
 TIER_STEP TIER_OWN(output) TIER_OWN(output_of)(const tier_job *job, TIER_ITEM item, int64_t count) {
