@@ -81,27 +81,34 @@ TIER_INLINE tier_dimension tier_dimension_at(const tier_job *job, int index) {
   return job->few_dimensions[index];
 }
 
-/* A GPU takes some hundred instructions for this, so each kernel has it once. */
+/* A GPU takes some hundred instructions for a division, so each kernel has these two once. */
 #if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
-TIER_OUTLINE
+#define TIER_DIVIDES TIER_OUTLINE
 #else
-TIER_INLINE
+#define TIER_DIVIDES TIER_INLINE
 #endif
-int64_t tier_divide(int64_t index, int64_t by) { return (int64_t)((uint64_t)index / (uint64_t)by); }
 
-/* The bytes from index 0 to `index`. */
-TIER_INLINE int64_t tier_offset_of(const tier_job *job, const tier_steps *steps, int64_t index) {
+TIER_DIVIDES int64_t tier_divide(int64_t index, int64_t by) { return (int64_t)((uint64_t)index / (uint64_t)by); }
+
+TIER_DIVIDES int64_t tier_offset_in_dimensions(const tier_job *job, int first, int count, int64_t slowest,
+                                               int64_t index) {
   int64_t offset = 0;
 #ifdef TIER_PTX
 #pragma unroll 1
 #endif
-  for (int d = steps->first; d < steps->first + steps->count; d++) {
+  for (int d = first; d < first + count; d++) {
     const tier_dimension dimension = tier_dimension_at(job, d);
-    const int64_t slower = tier_divide(index, dimension.extent);
+    const int64_t slower = (int64_t)((uint64_t)index / (uint64_t)dimension.extent);
     offset += (index - slower * dimension.extent) * dimension.stride;
     index = slower;
   }
-  return offset + index * steps->stride;
+  return offset + index * slowest;
+}
+
+/* The bytes from index 0 to `index`. */
+TIER_INLINE int64_t tier_offset_of(const tier_job *job, const tier_steps *steps, int64_t index) {
+  return steps->count ? tier_offset_in_dimensions(job, steps->first, steps->count, steps->stride, index)
+                      : index * steps->stride;
 }
 
 TIER_INLINE char *tier_address_of(const tier_job *job, const tier_view *view, int64_t outer, int64_t item,
