@@ -143,3 +143,17 @@ TEST(totals_of_transposed_arrays) {
     release(&fresh);
   }
 }
+
+/* Threads total their blocks before they scan them. */
+TEST(scans_of_a_transposed_array_on_threads) {
+  if (!tested.is_cpu) skip_because("this is about the CPU's threads");
+  const int64_t shape[] = {700, 503}, strides[] = {1, shape[0]};
+  call c = fresh_scan(TIER_SUM, TIER_F32, TIER_F32, shape[0] * shape[1], r);
+  c.in = tier_typed_strided(TIER_F32, c.in.data, 2, shape, strides);
+  assert_true(succeeded(tier_device_set_threads(tested.handle, 3)));
+  for (int reverse = 0; reverse < 2; reverse++) {
+    c.options.reverse = reverse;
+    assert_true(agrees(&c, r));
+  }
+  release(&c);
+}
