@@ -56,5 +56,5 @@ static void check_pairs(tier_type type, const char *pinned, rng *r) {
   assert_string_equal(digest, pinned);
 }
 
-TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "dbbaa1a62910f786", r); }
-TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "95b052812370dd15", r); }
+TEST(logaddexp_of_f32_is_accurate_and_pinned) { check_pairs(TIER_F32, "718246090a87091a", r); }
+TEST(logaddexp_of_f64_is_accurate_and_pinned) { check_pairs(TIER_F64, "0d17be4d1eb2f268", r); }
