@@ -21,7 +21,7 @@ if(TARGET tierfold_cudacc AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COM
   target_compile_options(tierfold_checked PRIVATE -Og -g1 -fsanitize=thread -Wno-tsan -Wno-maybe-uninitialized
                          --param=tsan-instrument-func-entry-exit=0)
   # They load padding, and never use it.
-  foreach(part cases.c streams.c exact.c axes)
+  foreach(part cases.c gpu_shapes.c streams.c exact.c axes)
     tierfold_test_run(cudacc_arrays_${part} COMMAND test_arrays ${part}
                       ENVIRONMENT TIERFOLD_TEST_DEVICE=lockstep TIERFOLD_TEST_EFFORT=5 TIERFOLD_LOCKSTEP_UNSET=0
                                   LD_PRELOAD=$<TARGET_FILE:tierfold_checked>:$<TARGET_FILE:tierfold_cudacc>)
