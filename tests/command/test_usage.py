@@ -22,8 +22,8 @@ def test_help_lists_every_operator_and_type():
 
 
 def test_each_device_gives_the_same_bits_or_the_reason_from_info():
-    version, *devices, threads, mpi = lines("info")
-    assert [part.split()[0] for part in (threads, mpi)] == ["threads", "mpi"]
+    version, *devices, mpi = lines("info")
+    assert mpi.split()[0] == "mpi"
     described = dict(line.split(None, 1) for line in devices)
     assert [version] == lines("--version") and list(described) == ["cpu", "cuda", "hip", "lockstep"]
     x = noise(5000)

@@ -54,7 +54,8 @@ if(TIERFOLD_MPIS)
   mpi_test_run(${mpi} _counted 17 TESTS counted_messages)
 endif()
 
-# Only the endpoints library is compiled again. libtierfold's kernels, which take the time, are used as they are.
+# Only the endpoints library is compiled again. libtierfold's kernels, which take the time, are used as they are. The
+# sanitizer cannot see how its threads hand work over, so it gets none.
 if(TIERFOLD_TSAN)
   get_target_property(library_sources tierfold_endpoints SOURCES)
   add_executable(test_endpoints_tsan job_threads.c ${sources} ${library_sources})
@@ -62,5 +63,5 @@ if(TIERFOLD_TSAN)
   target_link_options(test_endpoints_tsan PRIVATE -fsanitize=thread)
   target_link_libraries(test_endpoints_tsan PRIVATE endpoint_test_base tierfold_flags)
   tierfold_test_run(endpoints_tsan COMMAND test_endpoints_tsan LABELS tsan
-                    ENVIRONMENT TSAN_OPTIONS=halt_on_error=1 TIERFOLD_TEST_EFFORT=20)
+                    ENVIRONMENT TSAN_OPTIONS=halt_on_error=1 TIERFOLD_TEST_EFFORT=20 OMP_NUM_THREADS=1)
 endif()
