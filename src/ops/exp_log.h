@@ -29,7 +29,8 @@ TIER_INLINE TIER_FLOAT TIER_F(raised_exp)(TIER_FLOAT x, int raise) {
   for (int i = TERMS - 1; i >= 2; i--) series = TIER_F(prod_sum)(series, r, (TIER_FLOAT)inverse_factorial[i]);
   /* The largest terms are exact, and come last. */
   const TIER_FLOAT all = 1 + (high + TIER_F(prod_sum)(series, TIER_F(prod)(r, r), low));
-  return TIER_F(from_bits)(TIER_F(bits)(all) + ((TIER_F(bits)(shifted) + (TIER_UNSIGNED)raise) << TIER_F(fraction_bits)));
+  return TIER_F(from_bits)(TIER_F(bits)(all) +
+                           ((TIER_F(bits)(shifted) + (TIER_UNSIGNED)raise) << TIER_F(fraction_bits)));
 }
 
 TIER_INLINE TIER_FLOAT TIER_F(exp)(TIER_FLOAT x) { return TIER_F(raised_exp)(x, 0); }
@@ -48,6 +49,7 @@ TIER_INLINE TIER_FLOAT TIER_F(log)(TIER_FLOAT x) {
   TIER_UNROLL
   for (int i = TERMS - 1; i >= 1; i--) series = TIER_F(prod_sum)(series, square, (TIER_FLOAT)(2.0 / (2 * i + 1)));
   const TIER_FLOAT half = TIER_F(prod)(TIER_F(prod)(f, f), (TIER_FLOAT)0.5);
-  const TIER_FLOAT small = TIER_F(prod_sum)(s, TIER_F(prod_sum)(series, square, half), TIER_F(prod)(k, TIER_F(ln2_low)()));
+  const TIER_FLOAT small =
+      TIER_F(prod_sum)(s, TIER_F(prod_sum)(series, square, half), TIER_F(prod)(k, TIER_F(ln2_low)()));
   return TIER_F(prod_sum)(k, TIER_F(ln2_high)(), f + (small - half));
 }

@@ -124,9 +124,8 @@ TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, TIER_OWN(wind
     last_end = tier_from_lane(end, TIER_WARP - 1);
     if (first + TIER_WARP < segments.count) next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1);
     const TIER_ITEM total = TIER_OWN(take_segments)(own, &walk, start, end - start, scans);
-    if (!scans && first + lane < segments.count)
-      TIER_OWN(put_result)
-      (own, tier_claim_result(job, 0, segments.first + first + lane, origin + start), total, end - start);
+    if (!scans && first + lane < segments.count) TIER_OWN(put_result)
+    (own, tier_claim_result(job, 0, segments.first + first + lane, origin + start), total, end - start);
   }
   if (scans) tier_flush(args, &walk.cursor, walk.stage.shared);
 }

@@ -98,10 +98,9 @@ TIER_DEVICE void TIER_OWN(look_back)(const tier_ledger *ledger, const tier_tile 
   /* The fans that it closes come first, since other tiles are waiting for those. */
   TIER_NO_UNROLL
   for (int low = 0, high = closed;; low = high, high = 0) {
-    if (publishes)
-      TIER_OWN(publish)
-      (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, index, low) + column, tile->tag,
-       TIER_OWN(fold)(lefts + column, column_level, low, total));
+    if (publishes) TIER_OWN(publish)
+    (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, index, low) + column, tile->tag,
+     TIER_OWN(fold)(lefts + column, column_level, low, total));
     const int end = high || !wants_all ? high : tier_highest_lane(2 * index + 1);
     TIER_NO_UNROLL
     for (int shift = low + warp * fan_level; shift < end; shift += warps * fan_level)
