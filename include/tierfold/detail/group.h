@@ -118,8 +118,10 @@ TIER_DEVICE tier_group tier_group_split_at(tier_site site, tier_group group, boo
   bool cuts = flag && (!group.narrowed || group.rank + at_tails < group.size);
   tier_mask votes = tier_ballot_at(site, group.size, group.callers, cuts);
   int group_last = group.first + group.lanes - 1;
-  int first = tier_highest_lane((votes << at_tails & tier_lanes_to_here()) | (tier_mask)1 << group.first);
-  int last = tier_lowest_lane((votes >> !at_tails & tier_lanes_from_here()) | (tier_mask)1 << group_last);
+  tier_mask heads = votes << at_tails | (tier_mask)1 << group.first;
+  tier_mask tails = votes >> !at_tails | (tier_mask)1 << group_last;
+  int first = tier_highest_lane(heads & tier_lanes_to_here());
+  int last = tier_lowest_lane(tails & tier_lanes_from_here());
   tier_group part = tier_group_of_lanes(site, first, last + 1 - first, group.width);
   if (last == group_last) part.size -= group.lanes - group.size;
   part.narrowed = group.narrowed;

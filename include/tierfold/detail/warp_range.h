@@ -52,6 +52,7 @@ TIER_CALL TIER_TYPE TIER_NAMED(range_total)(tier_group group, TIER_NAMED(source)
     TIER_TYPE total = length >= step ? TIER_NAMED(rows_total)(group, lanes, source, first, step)
                                      : TIER_NAMED(rows_total)(group, lanes, source, first, (int)length);
     bool is_last = length <= step, climbs = true;
+    if (is_last && !steps) return total;
     TIER_GPU_UNROLL
     for (int k = 0; k < TIER_RANGE_LOW_LEVELS; k++) {
       bool is_set = (int)steps >> k & 1;
