@@ -35,7 +35,9 @@ echo "clang-tidy"
 cmake -S . -B "$scratch" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang -DTIERFOLD_CUDA=OFF
 # The analyzer's default of 225,000 steps a function would take a quarter of the time that CI has.
 depth=(-Xclang -analyzer-config -Xclang max-nodes=25000)
-if ! run-clang-tidy -quiet -p "$scratch" "${depth[@]/#/-extra-arg=}" '\.c$' >"$scratch/clang-tidy.log" 2>&1; then
+# The kernels' templates are checked with two operators. Every definition is checked by itself.
+sources='^(?!.*/(built_in|export_kernels)/(?!float_affine|integer_argmax)).*\.c$'
+if ! run-clang-tidy -quiet -p "$scratch" "${depth[@]/#/-extra-arg=}" "$sources" >"$scratch/clang-tidy.log" 2>&1; then
   grep -vE 'warnings? generated|clang-tidy.* -p=' "$scratch/clang-tidy.log"
   failed=1
 fi

@@ -75,7 +75,7 @@ static void prepare_fold(tier_cpu_run *run) {
   const tier_job *job = run->job;
   const bool is_narrow = job->in.size < run->input.size;
   const tier_fold_kind kind = fold_kind_for(run->plan->id, job, is_narrow);
-  if (!kind) return;
+  if (!kind || (kind == TIER_FOLD_PAIRS && !run->vectors)) return; /* a build with -O0 has no vectors */
   const tier_dimension fastest = tier_fastest(job, &job->in.items);
   if (fastest.stride != job->in.size || fastest.extent < SHORTEST_FOLDED_RUN) return;
   /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
