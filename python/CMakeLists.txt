@@ -11,7 +11,8 @@ endif()
 
 # The stable ABI lets one build serve Python 3.11 and all later versions.
 add_library(tierfold_python MODULE extension/adjoint.c extension/apply.c extension/convert.c extension/device.c
-            extension/matmul.c extension/module.c extension/run.c extension/shortcut.c extension/stream.c extension/view.c)
+            extension/matmul.c extension/module.c extension/operand.c extension/run.c extension/shortcut.c
+            extension/stream.c extension/view.c)
 target_include_directories(tierfold_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(tierfold_python SYSTEM PRIVATE third_party)
 target_compile_definitions(tierfold_python PRIVATE Py_LIMITED_API=0x030B0000)

@@ -22,11 +22,8 @@ static tier_type type_of(DLDataType dtype) {
   return dtype.bits == 16 ? TIER_F16 : dtype.bits == 32 ? TIER_F32 : dtype.bits == 64 ? TIER_F64 : TIER_NO_TYPE;
 }
 
-/* Pinned memory is the host's. */
 static bool are_together(DLDevice a, DLDevice b) {
-  const bool a_is_gpu = a.device_type == kDLCUDA || a.device_type == kDLROCM;
-  const bool b_is_gpu = b.device_type == kDLCUDA || b.device_type == kDLROCM;
-  return a_is_gpu == b_is_gpu && (!a_is_gpu || a.device_id == b.device_id);
+  return is_gpu(a) == is_gpu(b) && (!is_gpu(a) || a.device_id == b.device_id);
 }
 
 static bool open_tensor(open_arrays *all, PyObject *source, bool writable) {

@@ -25,8 +25,12 @@ void view_close(view *loan);
 /* The same from None, or from a pair of a source and its type. */
 bool view_open_pair(view *loan, PyObject *pair, bool writable);
 
-/* Through DLPack's C exchange. On failure it sets an exception. */
+/* Through DLPack's C exchange. On failure they set an exception. */
 bool describe_tensor(PyObject *source, DLTensor *tensor);
+bool find_current_stream(PyObject *source, DLDevice gpu, void **stream);
+
+/* Pinned memory is the host's. */
+static inline bool is_gpu(DLDevice device) { return device.device_type == kDLCUDA || device.device_type == kDLROCM; }
 
 /* Whether the items follow each other in row-major order. */
 bool view_is_dense(const view *loan);
@@ -55,6 +59,7 @@ PyObject *run(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *partition(PyObject *module, PyObject *arguments);
 PyObject *adjoint(PyObject *module, PyObject *arguments);
 PyObject *make_shortcut(PyObject *module, PyObject *arguments);
+PyObject *introduce_pytorch(PyObject *module, PyObject *parts);
 bool prepare_shortcuts(void);
 bool prepare_views(void);
 

@@ -27,6 +27,7 @@ static PyMethodDef functions[] = {
     {"partition", partition, METH_VARARGS, NULL},
     {"adjoint", adjoint, METH_VARARGS, NULL},
     {"make_shortcut", make_shortcut, METH_VARARGS, NULL},
+    {"introduce_pytorch", introduce_pytorch, METH_VARARGS, NULL},
     {"last_route", last_route, METH_NOARGS, NULL},
     {0},
 };

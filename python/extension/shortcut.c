@@ -1,26 +1,32 @@
 /* The commonest calls, with as little Python code on the way as can be. A shortcut gives up at anything else, right or
- * wrong, before it has written anything, so that every refusal comes from the general path in _fold.py. */
-#include "extension.h"
+ * wrong, before it has written anything, so that every refusal comes from the general path in Python. */
+#include "operand.h"
+
+#include <tierfold/functions.h>
 
 /* Below this many items, handing over the GIL could take far longer than the work. */
 enum { FEWEST_ITEMS_TO_RELEASE_GIL = 1024 };
 
-enum { X, AXIS, DTYPE, OUT, KEEPDIMS, PARTNER };
+enum { X, AXIS, DTYPE, OUT, KEEPDIMS, DDOF, WHERE, FACTORS, ARGUMENTS };
 
-/* The items of three tuples: the one that a shortcut is bound to, and the answers of its planner and its opener. */
-enum { CPU, SCAN, OP, EXCLUSIVE, REVERSE, PLANNED, PLANNER, OPENER, GENERAL };
+/* The items of two tuples: the one that a shortcut is bound to, and the answer of its planner. */
+enum { CPU, VERB, OP, EXCLUSIVE, REVERSE, PLANNED, PLANNER, OPENER, BOUND_ITEMS };
 enum { IN_TYPE, OUT_TYPE, OUT_ITEM, OUT_DTYPE, CELL, CELL_ADDRESS };
-enum { TYPES, LIBRARY, LOAN, DEVICE, QUEUE };
 
-static PyObject *ndarray, *asarray, *empty, *dtype_name, *empty_name, *lend_name, *empty_tuple;
+/* For APPLY, the op is a tier_function of one input and one output, such as softmax. */
+typedef enum verb { REDUCE, SCAN, APPLY } verb;
+
+static PyObject *asarray, *empty_tuple;
 
 typedef struct quick_call {
-  bool scan, exclusive, reverse;
-  tier_op op;
-  PyObject *device, *queue, *types;
-  PyObject *library, *x; /* no library: NumPy, with no Python code on the way */
+  PyObject *bound, *arguments[ARGUMENTS], *types;
+  verb verb;
+  int op;
+  bool exclusive, reverse;
+  operand x;
   view in;
-  const tier_array *partner; /* NULL, factors, or a mask */
+  const tier_array *where, *factors;
+  double ddof;
   uint64_t axes;
   int rank; /* of the result */
   int64_t shape[TIER_MAX_RANK];
@@ -29,6 +35,10 @@ typedef struct quick_call {
 static PyObject *item(PyObject *tuple, int index) { return PyTuple_GetItem(tuple, index); }
 
 static int number(PyObject *tuple, int index) { return (int)PyLong_AsLong(item(tuple, index)); }
+
+static bool find(const quick_call *call, operand *found, PyObject *array) {
+  return operand_find(found, array, item(call->bound, CPU), item(call->bound, OPENER));
+}
 
 /* A mask, or 0 for anything but one or more different axes. */
 static uint64_t axes_named(PyObject *axis, int rank) {
@@ -45,80 +55,80 @@ static uint64_t axes_named(PyObject *axis, int rank) {
   return mask;
 }
 
-static bool find_shape(quick_call *call, PyObject *axis, PyObject *keepdims) {
+static bool find_shape(quick_call *call) {
+  PyObject *axis = call->arguments[AXIS], *keepdims = call->arguments[KEEPDIMS];
   const view *in = &call->in;
   if (!in->count || !PyBool_Check(keepdims)) return false;
-  uint64_t along = axis == Py_None ? UINT64_MAX : axes_named(axis, in->rank);
-  if (!along) return false;
-  call->axes = axis != Py_None && in->rank > 1 ? along : 0;
+  uint64_t along = axis == Py_None ? TIER_AXIS(in->rank) - 1 : axes_named(axis, in->rank);
+  if (!along && axis != Py_None) return false;
+  /* To tier_apply, no axes mean the last and not all. */
+  const bool names_axes = in->rank > 1 && (axis != Py_None || call->verb == APPLY);
+  call->axes = names_axes ? along : 0;
 
   call->rank = 0;
-  if (call->scan && !call->axes) {
+  if (call->verb == SCAN && !call->axes) {
     call->shape[call->rank++] = in->count;
     return true;
   }
   for (int d = 0; d < in->rank; d++) {
-    bool folded = !call->scan && along >> d & 1;
+    bool folded = call->verb == REDUCE && along >> d & 1;
     if (!folded || keepdims == Py_True) call->shape[call->rank++] = folded ? 1 : in->shape[d];
   }
-  /* The general path lays a scan's result out as its input is. */
-  return !call->scan || view_is_dense(in);
+  /* The general path lays a result of the input's shape out as the input is. */
+  return call->verb == REDUCE || view_is_dense(in);
 }
 
-static PyObject *allocate(const quick_call *call) {
-  PyObject *shape = PyTuple_New(call->rank);
-  for (int d = 0; shape && d < call->rank; d++) {
-    PyObject *extent = PyLong_FromLongLong(call->shape[d]);
-    if (!extent || PyTuple_SetItem(shape, d, extent) != 0) Py_CLEAR(shape);
+/* The general path warns of lines that have no more items than this. */
+static bool find_ddof(quick_call *call) {
+  PyObject *ddof = call->arguments[DDOF];
+  call->ddof = 0;
+  if (!ddof) return true;
+  if (!PyLong_CheckExact(ddof) && !PyFloat_CheckExact(ddof)) return false;
+  call->ddof = PyFloat_AsDouble(ddof);
+  if (call->ddof == 0) return true;
+  int64_t line = call->in.count;
+  for (int d = 0; d < call->rank; d++) line /= call->shape[d];
+  return !PyErr_Occurred() && call->ddof < (double)line;
+}
+
+static bool has_shape(const view *loan, int rank, const int64_t *shape) {
+  return loan->rank == rank && memcmp(loan->shape, shape, rank * sizeof *shape) == 0;
+}
+
+static tier_status run_verb(const quick_call *call, tier_device *device, tier_array out) {
+  if (call->verb == APPLY)
+    return tier_apply(device, (tier_function)call->op, &call->in.array, 1, &out, 1,
+                      &(tier_apply_options){.axes = call->axes});
+  tier_options given, *options = NULL;
+  if (call->axes || call->exclusive || call->reverse || call->where || call->factors || call->ddof != 0) {
+    given = (tier_options){.exclusive = call->exclusive,
+                           .reverse = call->reverse,
+                           .axes = call->axes,
+                           .where = call->where,
+                           .ddof = call->ddof};
+    if (call->factors) given.factors = *call->factors;
+    options = &given;
   }
-  if (!shape) return NULL;
-  PyObject *array = call->library ? PyObject_CallMethodObjArgs(call->library, empty_name, call->x, shape,
-                                                               item(call->types, OUT_ITEM), NULL)
-                                  : PyObject_CallFunctionObjArgs(empty, shape, item(call->types, OUT_DTYPE), NULL);
-  Py_DECREF(shape);
-  return array;
-}
-
-static bool is_ndarray(PyObject *object) { return Py_IS_TYPE(object, (PyTypeObject *)ndarray); }
-
-static PyObject *accept(const quick_call *call, PyObject *out) {
-  PyObject *dtype = !call->library && is_ndarray(out) ? PyObject_GetAttr(out, dtype_name) : NULL;
-  bool suits = dtype == item(call->types, OUT_DTYPE);
-  Py_XDECREF(dtype);
-  return suits ? Py_NewRef(out) : NULL;
+  return (call->verb == SCAN ? tier_scan : tier_reduce)(device, (tier_op)call->op, call->in.array, out, options);
 }
 
 static bool run_into(const quick_call *call, tier_array out) {
-  handle *borrowed = borrow_handle(call->device, call->queue);
+  handle *borrowed = borrow_handle(call->x.device, call->x.queue);
   if (!borrowed) return false;
-  tier_options given, *options = NULL;
-  if (call->axes || call->exclusive || call->reverse || call->partner) {
-    given = (tier_options){.exclusive = call->exclusive, .reverse = call->reverse, .axes = call->axes};
-    if (call->partner && call->partner->type == TIER_BOOL)
-      given.where = call->partner;
-    else if (call->partner)
-      given.factors = *call->partner;
-    options = &given;
-  }
   /* However small its work, a GPU call blocks when the queue is full. */
-  PyThreadState *thread = call->library || call->in.count >= FEWEST_ITEMS_TO_RELEASE_GIL ? PyEval_SaveThread() : NULL;
-  tier_status status = (call->scan ? tier_scan : tier_reduce)(borrowed->device, call->op, call->in.array, out, options);
+  const bool is_brief = call->x.queue == Py_None && call->in.count < FEWEST_ITEMS_TO_RELEASE_GIL;
+  PyThreadState *thread = is_brief ? NULL : PyEval_SaveThread();
+  const tier_status status = run_verb(call, borrowed->device, out);
   if (thread) PyEval_RestoreThread(thread);
   return_handle(borrowed);
   return status == TIER_OK;
 }
 
-static bool fill(const quick_call *call, PyObject *result) {
-  PyObject *loan =
-      call->library ? PyObject_CallMethodObjArgs(call->library, lend_name, result, NULL) : Py_NewRef(result);
+static bool fill(const quick_call *call, PyObject *loan) {
   view out;
-  bool done = loan && view_open(&out, loan, number(call->types, OUT_TYPE), true);
-  if (done) {
-    done = out.rank == call->rank && memcmp(out.shape, call->shape, call->rank * sizeof *call->shape) == 0 &&
-           run_into(call, out.array);
-    view_close(&out);
-  }
-  Py_XDECREF(loan);
+  if (!view_open(&out, loan, number(call->types, OUT_TYPE), true)) return false;
+  const bool done = has_shape(&out, call->rank, call->shape) && run_into(call, out.array);
+  view_close(&out);
   return done;
 }
 
@@ -130,58 +140,71 @@ static PyObject *fold_to_scalar(const quick_call *call) {
   return PyObject_GetItem(item(call->types, CELL), empty_tuple);
 }
 
-static PyObject *fold_to_array(const quick_call *call, PyObject *out) {
-  PyObject *result = out == Py_None ? allocate(call) : accept(call, out);
-  if (result && !fill(call, result)) Py_CLEAR(result);
+static PyObject *fold_to_new_array(const quick_call *call) {
+  PyObject *result =
+      operand_empty(&call->x, call->rank, call->shape, item(call->types, OUT_ITEM), item(call->types, OUT_DTYPE));
+  PyObject *loan = result ? operand_lend(&call->x, result) : NULL;
+  if (!loan || !fill(call, loan)) Py_CLEAR(result);
+  Py_XDECREF(loan);
   return result;
 }
 
-static PyObject *fold(quick_call *call, PyObject *loan, PyObject *const *arguments) {
-  if (call->types == Py_None || !view_open(&call->in, loan, number(call->types, IN_TYPE), false)) return NULL;
+static PyObject *fold_to_out(const quick_call *call) {
+  if (call->x.kind == OTHER_ARRAY) return NULL;
+  operand out;
+  const bool done = find(call, &out, call->arguments[OUT]) && operand_is_beside(&out, &call->x) &&
+                    out.dtype == item(call->types, OUT_DTYPE) && fill(call, out.loan) && operand_note_write(&out);
+  operand_release(&out);
+  return done ? Py_NewRef(out.array) : NULL;
+}
+
+static PyObject *fold(const quick_call *call) {
+  if (call->arguments[OUT] != Py_None) return fold_to_out(call);
+  return call->x.kind == NDARRAY && !call->rank ? fold_to_scalar(call) : fold_to_new_array(call);
+}
+
+/* With a mask or with factors, which must have the shape of x and need no conversion. */
+static PyObject *fold_pair(quick_call *call) {
+  const bool is_mask = call->arguments[FACTORS] == Py_None;
+  if (!is_mask && call->arguments[WHERE] != Py_None) return NULL;
+  operand partner;
+  view loan;
   PyObject *result = NULL;
-  if (find_shape(call, arguments[AXIS], arguments[KEEPDIMS])) {
-    bool scalar = !call->library && !call->rank && arguments[OUT] == Py_None;
-    result = scalar ? fold_to_scalar(call) : fold_to_array(call, arguments[OUT]);
+  if (find(call, &partner, call->arguments[is_mask ? WHERE : FACTORS]) && operand_is_beside(&partner, &call->x) &&
+      operand_is_bool(&partner) == is_mask &&
+      (is_mask || PyObject_RichCompareBool(partner.dtype, call->x.dtype, Py_EQ) == 1) &&
+      view_open(&loan, partner.loan, is_mask ? TIER_BOOL : call->in.array.type, false)) {
+    *(is_mask ? &call->where : &call->factors) = &loan.array;
+    if (has_shape(&loan, call->in.rank, call->in.shape)) result = fold(call);
+    call->where = call->factors = NULL;
+    view_close(&loan);
   }
-  view_close(&call->in);
+  operand_release(&partner);
   return result;
 }
 
-/* Calling the planner, even for an answer that it has cached, takes a quarter of a short call's time. */
+/* Calling the planner takes longer than the rest of a short call, so its answers are kept. */
 static PyObject *plan(PyObject *bound, PyObject *dtype, PyObject *wanted) {
-  PyObject *types = wanted == Py_None ? PyDict_GetItem(item(bound, PLANNED), dtype) : NULL;
-  if (types) return Py_NewRef(types);
-  types = PyObject_CallFunctionObjArgs(item(bound, PLANNER), dtype, wanted, NULL);
-  if (types && wanted == Py_None && PyDict_SetItem(item(bound, PLANNED), dtype, types) != 0) Py_CLEAR(types);
+  PyObject *key = wanted == Py_None ? Py_NewRef(dtype) : PyTuple_Pack(2, dtype, wanted);
+  PyObject *types = key ? Py_XNewRef(PyDict_GetItemWithError(item(bound, PLANNED), key)) : NULL;
+  if (!types && !PyErr_Occurred()) {
+    types = PyObject_CallFunctionObjArgs(item(bound, PLANNER), dtype, wanted, NULL);
+    if (types && (types == Py_None || PyDict_SetItem(item(bound, PLANNED), key, types) != 0)) Py_CLEAR(types);
+  }
+  Py_XDECREF(key);
   return types;
 }
 
-static PyObject *fold_ndarray(quick_call *call, PyObject *bound, PyObject *x, PyObject *const *arguments) {
-  PyObject *dtype = PyObject_GetAttr(x, dtype_name);
-  call->types = dtype ? plan(bound, dtype, arguments[DTYPE]) : NULL;
-  Py_XDECREF(dtype);
-  if (!call->types) return NULL;
-  call->library = NULL;
-  call->device = item(bound, CPU);
-  call->queue = Py_None;
-  PyObject *result = fold(call, x, arguments);
-  Py_DECREF(call->types);
-  return result;
-}
-
-static PyObject *fold_tensor(quick_call *call, PyObject *bound, PyObject *const *arguments) {
-  if (arguments[OUT] != Py_None) return NULL;
-  call->x = arguments[X];
-  PyObject *opened = PyObject_CallFunctionObjArgs(item(bound, OPENER), call->x, arguments[DTYPE], NULL);
+static PyObject *attempt(quick_call *call, PyObject *x) {
   PyObject *result = NULL;
-  if (opened && opened != Py_None) {
-    call->types = item(opened, TYPES);
-    call->library = item(opened, LIBRARY);
-    call->device = item(opened, DEVICE);
-    call->queue = item(opened, QUEUE);
-    result = fold(call, item(opened, LOAN), arguments);
+  call->types = find(call, &call->x, x) ? plan(call->bound, call->x.dtype, call->arguments[DTYPE]) : NULL;
+  if (call->types && view_open(&call->in, call->x.loan, number(call->types, IN_TYPE), false)) {
+    const bool is_alone = call->arguments[WHERE] == Py_None && call->arguments[FACTORS] == Py_None;
+    if (find_shape(call) && find_ddof(call)) result = is_alone ? fold(call) : fold_pair(call);
+    view_close(&call->in);
   }
-  Py_XDECREF(opened);
+  Py_XDECREF(call->types);
+  operand_release(&call->x);
   return result;
 }
 
@@ -198,58 +221,41 @@ static bool has_plain_numbers(PyObject *list) {
   return !overflow;
 }
 
-static PyObject *attempt(PyObject *bound, PyObject *const *arguments, const tier_array *partner) {
-  quick_call call;
-  call.partner = partner;
-  call.scan = item(bound, SCAN) == Py_True;
-  call.exclusive = item(bound, EXCLUSIVE) == Py_True;
-  call.reverse = item(bound, REVERSE) == Py_True;
-  call.op = number(bound, OP);
-  if (is_ndarray(arguments[X])) return fold_ndarray(&call, bound, arguments[X], arguments);
-  if (!PyList_CheckExact(arguments[X])) return fold_tensor(&call, bound, arguments);
-  if (!has_plain_numbers(arguments[X])) return NULL;
-  PyObject *x = PyObject_CallFunctionObjArgs(asarray, arguments[X], NULL);
-  PyObject *result = x ? fold_ndarray(&call, bound, x, arguments) : NULL;
+static PyObject *attempt_list(quick_call *call, PyObject *list) {
+  PyObject *x = has_plain_numbers(list) ? PyObject_CallFunctionObjArgs(asarray, list, NULL) : NULL;
+  PyObject *result = x ? attempt(call, x) : NULL;
   Py_XDECREF(x);
   return result;
 }
 
-static PyObject *attempt_pair(PyObject *bound, PyObject *const *arguments) {
-  view partner;
-  if (!view_open_pair(&partner, arguments[PARTNER], false)) return NULL;
-  PyObject *result = attempt(bound, arguments, &partner.array);
-  view_close(&partner);
-  return result;
-}
-
 static PyObject *shortcut(PyObject *bound, PyObject *const *arguments, Py_ssize_t count) {
-  const bool is_paired = count == PARTNER + 1;
-  if (count != PARTNER && !is_paired) return PyErr_Format(PyExc_TypeError, "wrong number of arguments");
-  PyObject *result = is_paired ? attempt_pair(bound, arguments) : attempt(bound, arguments, NULL);
+  if (count <= KEEPDIMS || count > ARGUMENTS) return PyErr_Format(PyExc_TypeError, "wrong number of arguments");
+  quick_call call;
+  call.bound = bound;
+  call.verb = number(bound, VERB);
+  call.op = number(bound, OP);
+  call.exclusive = item(bound, EXCLUSIVE) == Py_True;
+  call.reverse = item(bound, REVERSE) == Py_True;
+  call.where = call.factors = NULL;
+  for (int i = 0; i < ARGUMENTS; i++) call.arguments[i] = i < count ? arguments[i] : i == DDOF ? NULL : Py_None;
+  PyObject *result = (PyList_CheckExact(arguments[X]) ? attempt_list : attempt)(&call, arguments[X]);
   if (result || (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))) return result;
   PyErr_Clear();
-  if (is_paired) Py_RETURN_NONE;
-  return PyObject_CallFunctionObjArgs(item(bound, GENERAL), arguments[X], arguments[AXIS], arguments[DTYPE],
-                                      arguments[OUT], arguments[KEEPDIMS], NULL);
+  Py_RETURN_NONE;
 }
 
 PyObject *make_shortcut(PyObject *module, PyObject *arguments) {
   (void)module;
   static PyMethodDef definition = {"shortcut", (PyCFunction)(void (*)(void))shortcut, METH_FASTCALL, NULL};
-  if (PyTuple_Size(arguments) != GENERAL + 1) return PyErr_Format(PyExc_TypeError, "wrong number of arguments");
+  if (PyTuple_Size(arguments) != BOUND_ITEMS) return PyErr_Format(PyExc_TypeError, "wrong number of arguments");
   return PyCFunction_New(&definition, arguments);
 }
 
 bool prepare_shortcuts(void) {
   PyObject *numpy = PyImport_ImportModule("numpy");
   if (!numpy) return false;
-  ndarray = PyObject_GetAttrString(numpy, "ndarray");
-  asarray = ndarray ? PyObject_GetAttrString(numpy, "asarray") : NULL;
-  empty = asarray ? PyObject_GetAttrString(numpy, "empty") : NULL;
+  asarray = prepare_operands(numpy) ? PyObject_GetAttrString(numpy, "asarray") : NULL;
   Py_DECREF(numpy);
-  dtype_name = empty ? PyUnicode_InternFromString("dtype") : NULL;
-  empty_name = dtype_name ? PyUnicode_InternFromString("empty") : NULL;
-  lend_name = empty_name ? PyUnicode_InternFromString("lend") : NULL;
-  empty_tuple = PyTuple_New(0);
-  return lend_name && empty_tuple;
+  empty_tuple = asarray ? PyTuple_New(0) : NULL;
+  return empty_tuple;
 }

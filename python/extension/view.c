@@ -45,12 +45,21 @@ static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
   return read_tensor(loan, &managed->dl_tensor);
 }
 
-bool describe_tensor(PyObject *source, DLTensor *tensor) {
+static const DLPackExchangeAPI *exchange_of(PyObject *source) {
   PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(source), exchange_name);
   const DLPackExchangeAPI *exchange = capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
   Py_XDECREF(capsule);
-  return exchange && is_readable(exchange->header.version) &&
-         exchange->dltensor_from_py_object_no_sync(source, tensor) == 0;
+  return exchange && is_readable(exchange->header.version) ? exchange : NULL;
+}
+
+bool describe_tensor(PyObject *source, DLTensor *tensor) {
+  const DLPackExchangeAPI *exchange = exchange_of(source);
+  return exchange && exchange->dltensor_from_py_object_no_sync(source, tensor) == 0;
+}
+
+bool find_current_stream(PyObject *source, DLDevice gpu, void **stream) {
+  const DLPackExchangeAPI *exchange = exchange_of(source);
+  return exchange && exchange->current_work_stream(gpu.device_type, gpu.device_id, stream) == 0;
 }
 
 static bool read_buffer(view *loan) {

@@ -1,7 +1,7 @@
 """The C extension. It trusts the types and the devices that it is told, so only this package calls it."""
 
 from collections.abc import Callable
-from typing import Any, NewType, TypeAlias
+from typing import Any, NewType, Protocol, TypeAlias
 
 _Device = NewType("_Device", object)
 _Stream = NewType("_Stream", object)
@@ -9,8 +9,21 @@ _Stream = NewType("_Stream", object)
 # What Library.lend gives, and the tier_type of its items.
 _Lent: TypeAlias = tuple[object, int]
 _Init: TypeAlias = tuple[bytes, int] | None
-_Function: TypeAlias = Callable[[Any, Any, Any, Any, Any], Any]
-_Hook: TypeAlias = Callable[[Any, Any], tuple[object, ...] | None]
+
+class _Shortcut(Protocol):
+    def __call__(
+        self,
+        x: Any,
+        axis: object,
+        dtype: object,
+        out: Any,
+        keepdims: bool,
+        ddof: float = 0,
+        where: Any = None,
+        factors: Any = None,
+        /,
+    ) -> Any:
+        """The result, or None if the call needs the general path. Nothing was written then."""
 
 version: str
 
@@ -80,21 +93,19 @@ def encode(value: float, item: int, /) -> bytes:
 def last_route() -> str: ...
 def make_shortcut(
     cpu: _Device,
-    scan: bool,
+    verb: int,
     op: int,
     exclusive: bool,
     reverse: bool,
     planned: dict[object, object],
-    planner: _Hook,
-    opener: _Hook,
-    general: _Function,
+    planner: Callable[[Any, Any], tuple[object, ...] | None],
+    opener: Callable[[Any], tuple[object, ...] | None] | None,
     /,
-) -> _Function:
-    """Makes a function that passes to `general` what it cannot do itself.
+) -> _Shortcut:
+    """_shortcut.py describes the planner and the opener. `planned` starts empty, and keeps the planner's answers."""
 
-    After its five arguments it may be lent factors, or a mask of bools. It then gives None where it cannot go on.
-    _shortcut.py describes the hooks. `planned` starts empty, and keeps the planner's answers for NumPy's dtypes.
-    """
+def introduce_pytorch(*parts: object) -> None:
+    """Lets the shortcuts take plain tensors with no opener. operand.c lists the parts."""
 
 def open_device(name: str, threads: int, /) -> _Device: ...
 def describe_device(device: _Device, /) -> str: ...

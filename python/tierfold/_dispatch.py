@@ -39,11 +39,6 @@ def is_chunked(*values: object) -> bool:
     return False
 
 
-def is_direct(x: object) -> bool:
-    """Whether a call that has no other array may skip dispatched()."""
-    return not (is_chunked(x) or is_labelled(x))
-
-
 def dispatched(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     """`function` is for arrays in memory. Both modules have one called `name`, with the same arguments."""
 

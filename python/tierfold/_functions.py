@@ -8,6 +8,7 @@ from ._arguments import Array, Axis, axes_of
 from ._dispatch import dispatched
 from ._libraries import library_of
 from ._operand import operand
+from ._shortcut import row_shortcut
 from ._tracers import traceable
 from ._types import F64, FLOAT
 
@@ -92,7 +93,14 @@ def normalise(x: Any, function: str, axis: Axis, out: None = None) -> Any:
     return result.result()
 
 
-_normalise = dispatched(normalise, "normalise")
+_general = dispatched(normalise, "normalise")
+_SHORTCUTS = {name: row_shortcut(CODES[name]) for name in ("softmax", "log_softmax")}
+
+
+def _normalise(x: Any, function: str, axis: Axis, dim: Any) -> Any:
+    if dim is None and (result := _SHORTCUTS[function](x, axis, None, None, False)) is not None:
+        return result
+    return _general(x, function, axis, None, labels={"dim": dim})
 
 
 def softmax(x: Array, axis: Axis = -1, *, dim: Any = None) -> Any:
@@ -100,9 +108,9 @@ def softmax(x: Array, axis: Axis = -1, *, dim: Any = None) -> Any:
 
     Trailing items of -inf change no bit of the others. A row with a NaN, with +inf, or with only -inf becomes NaN.
     """
-    return _normalise(x, "softmax", axis, None, labels={"dim": dim})
+    return _normalise(x, "softmax", axis, dim)
 
 
 def log_softmax(x: Array, axis: Axis = -1, *, dim: Any = None) -> Any:
     """The logarithm of softmax(x, axis), which stays accurate where that underflows."""
-    return _normalise(x, "log_softmax", axis, None, labels={"dim": dim})
+    return _normalise(x, "log_softmax", axis, dim)

@@ -8,21 +8,18 @@ import math
 from collections.abc import Hashable
 from typing import Any, Unpack
 
-from numpy import ndarray
-
 from ._arguments import Array, Axis, integer
 from ._cuts import MOST_GROUPS, group_count
-from ._dispatch import Labels, dispatched, is_direct
+from ._dispatch import Labels, dispatched
 from ._fold import fold
 from ._operand import operand
 from ._products import dot, weighted
 from ._recurrence import recurrence
-from ._shortcut import SCANS, paired, shortcut
+from ._shortcut import REDUCES, SCANS
 from ._tracers import traceable
-from ._types import F64, I64, OPERATORS, SPREADS
+from ._types import F64, I64, SPREADS
 
 _NEED_ITEMS = ("min", "max", "nanmin", "nanmax", "argmin", "argmax", "mean", "nanmean", *SPREADS)
-_REDUCES = {op: shortcut(False, op, needs_items=op in _NEED_ITEMS) for op in OPERATORS}
 _NORMS = {1: "norm1", 2: "norm2", None: "norm2", "fro": "norm2", math.inf: "norm_max"}
 
 _fold = dispatched(fold, "fold")
@@ -43,18 +40,16 @@ def _reduce(
     init: Any = None,
     ddof: float = 0,
 ) -> Any:
-    if init is None and ddof == 0 and not labels and (type(x) is ndarray or is_direct(x)):
-        if where is None:
-            return _REDUCES[op](x, axis, dtype, out, keepdims)
-        if (result := paired(_REDUCES[op], x, where, True, axis, dtype, out, keepdims)) is not None:
-            return result
+    is_plain = init is None and not labels
+    if is_plain and (result := REDUCES[op](x, axis, dtype, out, keepdims, ddof, where)) is not None:
+        return result
     options: dict[str, Any] = {"where": where, "init": init, "ddof": ddof, "needs_items": op in _NEED_ITEMS}
     return _fold(x, axis, dtype, out, keepdims, scan=False, op=op, labels=labels, **options)
 
 
 def _scan(op: str, x: Any, axis: Axis, dtype: object, out: Any, labels: Labels) -> Any:
-    if not labels and (type(x) is ndarray or is_direct(x)):
-        return SCANS[op](x, axis, dtype, out, False)
+    if not labels and (result := SCANS[op](x, axis, dtype, out, False)) is not None:
+        return result
     return _fold(x, axis, dtype, out, scan=True, op=op, labels=labels)
 
 
@@ -349,7 +344,7 @@ def vecdot(
 ) -> Any:
     """As numpy.vecdot, with the bits of sum(a * b) in the accumulator's type. A complex `a` is conjugated."""
     is_plain = where is dim is None and type(axis) is int
-    if is_plain and (result := paired(_REDUCES["dot"], a, b, False, axis, dtype, out, keepdims)) is not None:
+    if is_plain and (result := REDUCES["dot"](a, axis, dtype, out, keepdims, 0, None, b)) is not None:
         return result
     return _dot(a, b, axis, dtype, out, keepdims, where, labels={"dim": dim})
 
@@ -457,6 +452,6 @@ def linear_recurrence(
     none, the first h is its b. Each true flag in `heads` starts the recurrence afresh, from `init` again.
     """
     is_plain = init is heads is dim is None and reverse is False
-    if is_plain and (result := paired(SCANS["affine"], b, a, False, axis, dtype, out, False)) is not None:
+    if is_plain and (result := SCANS["affine"](b, axis, dtype, out, False, 0, None, a)) is not None:
         return result
     return _recurrence(a, b, axis, dtype, out, init, reverse, heads, labels={"dim": dim})

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from numpy import ndarray
-
 from ._arguments import Array, Axis
 from ._cuts import Partition
-from ._dispatch import dispatched, is_direct
+from ._dispatch import dispatched
 from ._fold import fold
 from ._shortcut import REDUCES, shortcut
 from ._types import Operator, check_operator
@@ -69,10 +67,10 @@ def reduce(
     check_operator(op)
     if return_keys and keys is None:
         raise ValueError("return_keys needs keys")
-    is_whole = segment_length is offsets is heads is keys is groups is size is where is None
-    is_plain = device is init is factors is threads is dim is skipna is None and ddof == 0
-    if is_whole and is_plain and (type(x) is ndarray or is_direct(x)):
-        return REDUCES[op](x, axis, dtype, out, keepdims)
+    is_whole = segment_length is offsets is heads is keys is groups is size is None
+    is_plain = is_whole and device is init is factors is threads is dim is skipna is None
+    if is_plain and (result := REDUCES[op](x, axis, dtype, out, keepdims, ddof, where)) is not None:
+        return result
     cuts = _cuts(groups, size, segment_length=segment_length, offsets=offsets, heads=heads, keys=keys)
     options: dict[str, Any] = {
         "init": init,
@@ -118,9 +116,10 @@ def scan(
     """
     check_operator(op)
     is_whole = segment_length is offsets is heads is keys is groups is size is None
-    is_plain = device is init is factors is threads is dim is skipna is None
-    if is_whole and is_plain and (type(x) is ndarray or is_direct(x)):
-        return shortcut(True, op, bool(exclusive), bool(reverse))(x, axis, dtype, out, False)
+    if is_whole and device is init is factors is threads is dim is skipna is None:
+        result = shortcut(True, op, bool(exclusive), bool(reverse))(x, axis, dtype, out, False)
+        if result is not None:
+            return result
     cuts = _cuts(groups, size, segment_length=segment_length, offsets=offsets, heads=heads, keys=keys)
     options: dict[str, Any] = {"init": init, "factors": factors, "device": device, "threads": threads}
     options["labels"] = {"dim": dim, "skipna": skipna}

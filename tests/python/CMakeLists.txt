@@ -12,7 +12,7 @@ if(TIERFOLD_SANITIZE)
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(environment LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc)
 else()
-  list(APPEND parts process gradients tracing gpu)
+  list(APPEND parts process eager gradients tracing gpu)
 endif()
 list(TRANSFORM parts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/test_\\0.py")
 tierfold_test_run(python ENVIRONMENT PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ${environment}

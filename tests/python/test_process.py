@@ -108,13 +108,17 @@ def test_a_million_calls_leak_nothing():
 def test_options_streams_and_refusals_leak_nothing(library):
     x, marks = (module(library).asarray(each) for each in ([1.0, 2, 3], [0, 1, 9]))
     stream = tf.Stream("sum", x.dtype)
+    out, mask = x + 0, x > 1
     calls = [
+        lambda: tf.var(x, dtype=x.dtype, ddof=1, where=mask),
+        lambda: tf.linear_recurrence(x, x, out=out),
+        lambda: tf.softmax(x),
         lambda: tf.reduce(x, keys=marks, init=1, return_keys=True),
         lambda: pickle.loads(pickle.dumps(stream)).scan(x),
         refused(tf.scan, x, offsets=marks),
         refused(tf.sum, x, out=x),
     ]
-    assert_no_leak(calls, 10_000, [x, marks])
+    assert_no_leak(calls, 10_000, [x, marks, out, mask, x.dtype])
 
 
 CHILDREN = """

@@ -16,7 +16,6 @@ from .._fold import fold
 from .._libraries.base import Shape
 from .._masked import NEVER_MASKED, is_masked, passed_over, unmasked
 from .._operand import operand
-from .._shortcut import REDUCES
 from .._stream import Stream
 from .._types import F32, FLOAT, TYPES, Operator, promoted
 
@@ -182,7 +181,7 @@ def summarise(job: Job, parts: Parts, chunk: Chunk, init: Any) -> Tally:
         stream.add(items.x, factors=items.factors, where=items.where)
         tally.counts[segment] = items.x.shape[job.axis]
         if items.where is not None:
-            tally.counts[segment] = REDUCES["count_nonzero"](items.where, job.axis, None, None, False)
+            tally.counts[segment] = fold(items.where, job.axis, scan=False, op="count_nonzero")
     return tally
 
 

@@ -1,7 +1,9 @@
 """PyTorch tensors."""
 
+from contextlib import suppress
 from typing import Any
 
+from .. import _core
 from .._types import TYPES, Type
 from .base import Library, Shape, gpu_names
 
@@ -17,6 +19,36 @@ class PyTorch(Library):
         self.forward_ad = torch.autograd.forward_ad
         self.inside = torch._C
         self.pre_dispatch = torch._C.DispatchKey.PreDispatch
+        if self.has_exchange:
+            with suppress(AttributeError):  # the parts are private, and tensors are only slower without them
+                self._introduce()
+
+    def _introduce(self) -> None:
+        """Gives operand.c what it needs to take plain tensors. On its usual way it calls only functions in C."""
+        from .._devices import opened  # which imports this package
+
+        torch, inside = self.torch, self.inside
+        interceptors = (
+            inside._len_torch_dispatch_stack,
+            inside._len_torch_function_stack,
+            inside._is_tracing,
+            inside._are_functorch_transforms_active,
+        )
+        _core.introduce_pytorch(
+            torch.Tensor,
+            torch.nn.Parameter,
+            torch.bool,
+            interceptors,
+            self.forward_ad,
+            torch.is_grad_enabled,
+            inside._increment_version,
+            # Compiled code allocates with these, which take a third of the time of torch.empty.
+            inside._dynamo.guards._empty_strided_cpu,
+            inside._dynamo.guards._empty_strided_cuda,
+            inside._cuda_getDevice if torch.backends.cuda.is_built() else None,
+            self.gpus,
+            opened,
+        )
 
     def is_traced(self) -> bool:
         # PyTorch has no public way to ask. In turn: make_fx and fake tensors, jit.trace, torch.func, and export.

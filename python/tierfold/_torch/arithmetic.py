@@ -15,7 +15,6 @@ from torch import Tensor
 from torch.autograd import Function
 
 from .._operand import operand
-from .._shortcut import REDUCES
 from . import kernels
 from .arguments import NARROW
 from .errors import BadValue
@@ -99,7 +98,7 @@ class Sum:
 
     @staticmethod
     def forward(x: Tensor, axes: list[int], keepdim: bool, dtype: torch.dtype | None) -> Any:
-        return signed(REDUCES["sum"](kernels.argument(x), tuple(axes), dtype, None, keepdim), dtype)
+        return signed(kernels.fold(False, "sum", x, axes, dtype, keepdim), dtype)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:

@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 from torch._subclasses.fake_tensor import FakeTensor
 
-from .. import _core, _devices, _functions
+from .. import _core, _devices, _fold, _functions
 from .._arguments import reduced_shape
 from .._libraries import library_of
 from .._recorded import shape_only
+from .._shortcut import shortcut
 from .._types import OPERATORS, TYPES
 from .errors import BadValue
 
@@ -60,6 +61,15 @@ def apply(
     """One of the functions that _functions.apply lists."""
     if has_memory(inputs[0]):
         _functions.apply(function, inputs, outputs, mask_of(axes), epsilon, ignore_index)
+
+
+def fold(
+    scan: bool, op: str, x: Tensor, axes: list[int], dtype: Any, keepdim: bool = False, reverse: bool = False
+) -> Any:
+    """A reduce or a scan, with NumPy's types."""
+    arguments = argument(x), tuple(axes), dtype, None, keepdim
+    result = shortcut(scan, op, False, reverse)(*arguments)
+    return _fold.fold(*arguments, scan=scan, op=op, reverse=reverse) if result is None else result
 
 
 def reduce(op: str, x: Tensor, axes: list[int], keepdim: bool = False, ddof: float = 0, **arrays: Tensor) -> Tensor:

@@ -7,8 +7,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
-from .._shortcut import REDUCES
+from .._shortcut import shortcut
 from . import kernels
 from .arguments import Dims, autocast_up, axes_in, axis_of, check, check_floats, into, numpy_names, result_type
 from .arithmetic import (
@@ -118,7 +119,7 @@ class Reduce:
     @staticmethod
     def forward(x: Tensor, axes: list[int], keepdim: bool, dtype: Any, op: Any, correction: float) -> Any:
         if op not in ("var", "std"):
-            return signed(REDUCES[op](kernels.argument(x), tuple(axes), dtype, None, keepdim), dtype)
+            return signed(kernels.fold(False, op, x, axes, dtype, keepdim), dtype)
         if kernels.has_memory(x) and count_along(x, axes) <= correction:
             warnings.warn(f"{op}(): degrees of freedom is <= 0, as correction is not below the count", stacklevel=2)
         return kernels.reduce(op, x, axes, keepdim, correction)
@@ -157,14 +158,30 @@ def largest(x: Tensor, axes: list[int]) -> Any:
     return _reduce(x.detach(), axes, True, None, "max", 0.0)
 
 
-def _along(operator: Differentiable, x: Tensor, dims: Any, keepdim: bool, *options: Any) -> Tensor:
+def _check_items(x: Tensor, dims: Any, name: str) -> None:
+    """jit.trace would warn of each comparison of sizes, and keep none."""
+    if x.ndim and not torch.jit.is_tracing() and count_along(x, axes_in(dims, x.ndim)) == 0:
+        raise BadIndex(f"input is empty along the dimensions to reduce, so it has no {name}")
+
+
+_NEED_ITEMS = {"min": "minimum", "max": "maximum", "norm_max": "norm of order inf"}
+_SHORTCUTS = {op: shortcut(False, op, only_plain=True) for op in ("sum", "mean", *_SLOPES)}
+
+
+def _reduced(
+    op: str, x: Tensor, dims: Any, keepdim: bool, dtype: torch.dtype | None = None, correction: float = 0.0
+) -> Tensor:
+    """A call that nothing in PyTorch needs to see takes no operator."""
+    if not is_dynamo_compiling():
+        axis = (tuple(dims) or None) if type(dims) in (tuple, list) else dims
+        if (plain := _SHORTCUTS[op](x, axis, dtype, None, keepdim, correction)) is not None:
+            return signed(plain, dtype)
+    if op in _NEED_ITEMS:
+        _check_items(x, dims, _NEED_ITEMS[op])
     axes = axes_in(dims, x.ndim)
-    result: Tensor = operator(x, axes, bool(keepdim), *options) if x.ndim else operator(x[None], axes, False, *options)
+    x, keepdim = (x, bool(keepdim)) if x.ndim else (x[None], False)
+    result: Tensor = total(x, axes, keepdim, dtype) if op == "sum" else _reduce(x, axes, keepdim, dtype, op, correction)
     return result
-
-
-def _reduced(op: str, x: Tensor, dims: Any, keepdim: bool, dtype: torch.dtype | None = None) -> Tensor:
-    return _along(_reduce, x, dims, keepdim, dtype, op, 0.0)
 
 
 @numpy_names
@@ -178,7 +195,7 @@ def sum(
 ) -> Tensor:
     """The sum along one dimension, or several. With none, or with an empty list of them, along all."""
     check(input, "input")
-    return into(out, _along(total, input, dim, keepdim, result_type(input, dtype, out)))
+    return into(out, _reduced("sum", input, dim, keepdim, result_type(input, dtype, out)))
 
 
 @numpy_names
@@ -247,17 +264,10 @@ def prod(
     return into(out, whole.reshape([1] * input.ndim) if keepdim else whole)
 
 
-def _check_items(x: Tensor, dims: Any, name: str) -> None:
-    """jit.trace would warn of each comparison of sizes, and keep none."""
-    if x.ndim and not torch.jit.is_tracing() and count_along(x, axes_in(dims, x.ndim)) == 0:
-        raise BadIndex(f"input is empty along the dimensions to reduce, so it has no {name}")
-
-
 @numpy_names
 def amax(input: Tensor, dim: Dims = (), keepdim: bool = False, *, out: Tensor | None = None) -> Tensor:
     """The greatest item. Equal ones share its gradient."""
     check(input, "input")
-    _check_items(input, dim, "maximum")
     return into(out, _reduced("max", input, dim, keepdim))
 
 
@@ -265,7 +275,6 @@ def amax(input: Tensor, dim: Dims = (), keepdim: bool = False, *, out: Tensor | 
 def amin(input: Tensor, dim: Dims = (), keepdim: bool = False, *, out: Tensor | None = None) -> Tensor:
     """The least item. Equal ones share its gradient."""
     check(input, "input")
-    _check_items(input, dim, "minimum")
     return into(out, _reduced("min", input, dim, keepdim))
 
 
@@ -276,7 +285,7 @@ def _spread(op: str, x: Tensor, dims: Any, unbiased: bool | None, keepdim: bool,
     if unbiased is not None and correction is not None:
         raise TypeError("unbiased and correction say the same, so give only one")
     found = correction if correction is not None else 1 if unbiased is None else unbiased
-    return _along(_reduce, x, dims, keepdim, None, op, float(found))
+    return _reduced(op, x, dims, keepdim, None, float(found))
 
 
 @numpy_names
@@ -323,7 +332,7 @@ def _norm_by_powers(x: Tensor, order: float, dims: Any, keepdim: bool) -> Any:
         is_zero = base == 0
         return power(base.masked_fill(is_zero, 1), exponent).masked_fill(is_zero, 0 if exponent > 0 else math.inf)
 
-    return raised(_along(total, raised(widened(x).abs(), order), dims, keepdim, None), 1 / order)
+    return raised(_reduced("sum", raised(widened(x).abs(), order), dims, keepdim), 1 / order)
 
 
 @numpy_names
@@ -344,7 +353,7 @@ def vector_norm(
         raise TypeError(f"ord must be a number, not {type(ord).__name__}")
     if dtype and (torch.promote_types(input.dtype, dtype) != dtype or dtype.is_complex != input.dtype.is_complex):
         raise BadType(f"dtype is {dtype}, but must be of the kind of the input's {input.dtype}, and no narrower")
-    if ord < 0 or ord == math.inf:
+    if ord < 0:
         _check_items(input, dim, f"norm of order {ord}")
     x, dtype = input, dtype or (autocast_up(input) if out is None else None)
     if x.is_complex():
@@ -358,7 +367,7 @@ def vector_norm(
     elif ord == -math.inf:
         result = _reduced("min", convert(x, dtype).abs(), dim, keepdim)
     elif ord == 0:
-        result = convert(_along(total, x != 0, dim, keepdim, None), dtype or x.dtype)
+        result = convert(_reduced("sum", x != 0, dim, keepdim), dtype or x.dtype)
     else:
         result = convert(_norm_by_powers(convert(x, dtype), float(ord), dim, keepdim), dtype or x.dtype)
     return into(out, result)

@@ -9,7 +9,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
+from .._functions import CODES
+from .._shortcut import row_shortcut
 from . import kernels
 from .arguments import autocast_up, axis_of, check, check_floats, into, numpy_names
 from .arithmetic import (
@@ -95,11 +98,16 @@ def _softmax_slope(v: Tensor, y: Tensor, axes: list[int]) -> Any:
 
 normalised = Differentiable("softmax", Softmax)
 
+_SHORTCUTS = [row_shortcut(CODES[name], only_plain=True) for name in ("softmax", "log_softmax")]
+
 
 def _softmax(x: Tensor, dim: int, dtype: torch.dtype | None, is_log: bool, out: Tensor | None) -> Tensor:
     check(x, "input")
-    axes = [axis_of(dim, x.ndim)]
-    dtype = dtype or (autocast_up(x) if out is None else None) or x.dtype
+    dtype = dtype or (autocast_up(x) if out is None else None)
+    may_be_plain = type(dim) is int and not is_dynamo_compiling()
+    if may_be_plain and (plain := _SHORTCUTS[is_log](x, dim, dtype, None, False)) is not None:
+        return into(out, plain)
+    axes, dtype = [axis_of(dim, x.ndim)], dtype or x.dtype
     if not dtype.is_floating_point:
         raise BadType(f"a softmax needs real floats, but the dtype is {dtype}")
     if dtype != accumulator(x.dtype):

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
 from .._shortcut import shortcut
 from . import kernels
@@ -15,7 +16,7 @@ from .recurrence import adjoint, previous, recurrence
 
 
 def _scanned(op: str, x: Tensor, axes: list[int], reverse: bool, dtype: torch.dtype | None = None) -> Any:
-    return shortcut(True, op, False, reverse)(kernels.argument(x), axes[0], dtype, None, False)
+    return kernels.fold(True, op, x, axes, dtype, False, reverse)
 
 
 class Cumsum:
@@ -142,8 +143,18 @@ class Logcumsumexp:
 
 _logcumsumexp = Differentiable("logcumsumexp", Logcumsumexp)
 
+_OPERATORS = {"sum": _cumsum, "prod": _cumprod, "logaddexp": _logcumsumexp}
+_SHORTCUTS = {
+    (op, back): shortcut(True, op, reverse=back, only_plain=True) for op in _OPERATORS for back in (False, True)
+}
 
-def _scan(operator: Differentiable, x: Tensor, dim: Any, *options: Any) -> Tensor:
+
+def _scan(op: str, x: Tensor, dim: Any, reverse: bool, dtype: torch.dtype | None = None) -> Tensor:
+    """A call that nothing in PyTorch needs to see takes no operator."""
+    may_be_plain = type(dim) is not tuple and not is_dynamo_compiling()
+    if may_be_plain and (plain := _SHORTCUTS[op, reverse](x, dim, dtype, None, False)) is not None:
+        return signed(plain, dtype)
+    operator, options = _OPERATORS[op], (reverse,) if op == "logaddexp" else (reverse, dtype)
     if dim is not None and x.ndim:
         result: Tensor = operator(x, [axis_of(dim, x.ndim)], *options)
         return result
@@ -162,7 +173,7 @@ def cumsum(
 ) -> Tensor:
     """The running sum along a dimension, or without one, of the flattened tensor."""
     check(input, "input")
-    return into(out, _scan(_cumsum, input, dim, bool(reverse), result_type(input, dtype, out)))
+    return into(out, _scan("sum", input, dim, bool(reverse), result_type(input, dtype, out)))
 
 
 @numpy_names
@@ -176,11 +187,11 @@ def cumprod(
 ) -> Tensor:
     """The running product along a dimension, or without one, of the flattened tensor."""
     check(input, "input")
-    return into(out, _scan(_cumprod, input, dim, bool(reverse), result_type(input, dtype, out)))
+    return into(out, _scan("prod", input, dim, bool(reverse), result_type(input, dtype, out)))
 
 
 @numpy_names
 def logcumsumexp(input: Tensor, dim: int | None = None, *, out: Tensor | None = None, reverse: bool = False) -> Tensor:
     """log(cumsum(exp(input))). An item of -inf has a gradient of 0."""
     check(input, "input")
-    return into(out, _scan(_logcumsumexp, input, dim, bool(reverse)))
+    return into(out, _scan("logaddexp", input, dim, bool(reverse)))
