@@ -159,16 +159,8 @@ class Call:
         return ...
 
     def _run_into(self, out: Operand) -> None:
-        """Goes through a new array, as NumPy does, where `out` has another type or overlaps an input."""
-        if not out.library.has_memory:
+        if not out.library.has_memory or out.try_writing(self.run, self.plan.result):
             return
-        if out.type is self.plan.result and out.array is out.given:
-            try:
-                self.run(out)
-                out.library.written(out.array)
-                return
-            except _core.OverlapError:
-                pass
         # What offsets leave out of several axes is no slice.
         keeps_rest = self.offsets and self.axes.bit_count() > 1
         result = out.copy(self.plan.result) if keeps_rest else out.empty(None, self.plan.result)
@@ -176,11 +168,7 @@ class Call:
         place = self._written()
         if not self.plan.can_index(out.type, self.longest - 1):
             self.plan.check_index(out.type, extreme(result.part(place), "max"))
-        out.part(place).fill_from(result.part(place))
-        if out.array is out.given:
-            out.library.written(out.array)
-        else:
-            out.given[place] = out.array[place]
+        out.write_from(result, place)
 
     def filled(self) -> Operand:
         """Runs the call, into `out` or a new array."""

@@ -1,5 +1,6 @@
 """Matrix products: NumPy's rules for shapes and types, around one call of the library."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,24 +52,6 @@ def _multiply(a: Operand, b: Operand, out: Operand) -> None:
         _core.matmul(a.device, a.queue, a.lend()[0], b.lend()[0], out.lend()[0], None, a.type.code, out.type.code)
 
 
-def _multiply_into(a: Operand, b: Operand, out: Operand, result: Type) -> None:
-    """Goes through a new array, as NumPy does, where `out` has another type or overlaps a factor."""
-    if out.type is result and out.array is out.given:
-        try:
-            _multiply(a, b, out)
-            out.library.written(out.array)
-            return
-        except _core.OverlapError:
-            pass
-    fresh = out.empty(None, result)
-    _multiply(a, b, fresh)
-    out.fill_from(fresh)
-    if out.array is out.given:
-        out.library.written(out.array)
-    else:
-        out.given[...] = out.array
-
-
 @traceable
 def matrix_product(a: Any, b: Any, out: Any, dtype: Any) -> Any:
     left, right = operands(a, b)
@@ -84,8 +67,10 @@ def matrix_product(a: Any, b: Any, out: Any, dtype: Any) -> Any:
         raise ValueError(f"out has shape {tuple(target.array.shape)}, but the result has {shape}")
     if target.type.kind != FLOAT:
         raise TypeError(f"out has dtype {target.type.name}, but the result is {result.name}")
-    if target.library.has_memory:
-        _multiply_into(left.converted(read), right.converted(read), target, result)
+    multiply = partial(_multiply, left.converted(read), right.converted(read))
+    if target.library.has_memory and not target.try_writing(multiply, result):
+        multiply(fresh := target.empty(None, result))
+        target.write_from(fresh)
     return target.given
 
 

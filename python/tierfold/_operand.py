@@ -1,6 +1,7 @@
 """An array argument, checked, with its library, its type and its device."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -97,6 +98,28 @@ class Operand:
             raise TypeError(f"{source.name} has dtype {source.type.name}, which {self.type.name} cannot hold")
         elif self.library.has_memory:
             _core.convert(self.device, self.queue, source.lend(), self.lend())
+
+    def try_writing(self, run: Callable[["Operand"], None], item: Type) -> bool:
+        """Runs a call straight into the caller's `out`, unless that has another type or overlaps an input.
+
+        The call must then go through a new array and write_from(), as in NumPy.
+        """
+        if self.type is not item or self.array is not self.given:
+            return False
+        try:
+            run(self)
+        except _core.OverlapError:
+            return False
+        self.library.written(self.array)
+        return True
+
+    def write_from(self, result: "Operand", place: Any = ...) -> None:
+        """Fills a part of the caller's `out`."""
+        self.part(place).fill_from(result.part(place))
+        if self.array is self.given:
+            self.library.written(self.array)
+        else:
+            self.given[place] = self.array[place]
 
     def copy(self, item: Type) -> "Operand":
         other = self.empty(None, item)
