@@ -5,12 +5,13 @@ Usage: bench_chunked [SUBSTRING]
 
 import importlib.util
 import sys
-import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+import races
 from report import Report
 
 import tierfold as tf
@@ -35,23 +36,18 @@ def field(chunk: Any, count: int, is_loaded: bool) -> Any:
     )
 
 
-def computed(result: Any) -> Any:
+def compute(function: Callable[..., Any], x: Any) -> Any:
     """Every block is made, but of a scan only the last step of each is kept."""
+    result = function(x, axis=0)
     if result.ndim and result.numblocks[0] > 1:
         result = result.map_blocks(lambda block: block[-1:].copy(), chunks=(1, *result.chunks[1:]), meta=result._meta)
     return result.compute(scheduler="threads", num_workers=THREADS)
 
 
-def microseconds(function: Callable[..., Any], x: Any) -> float:
-    start = time.perf_counter()
-    computed(function(x, axis=0))
-    return 1e6 * (time.perf_counter() - start)
-
-
 def peak_mebibytes(function: Callable[..., Any], x: Any) -> int:
     """Of NumPy's arrays. The streams' own memory is not among those."""
     tracemalloc.start()
-    computed(function(x, axis=0))
+    compute(function, x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak >> 20
@@ -65,8 +61,8 @@ def main() -> int:
                 continue
             chunk = np.random.default_rng(1).integers(-1, 2, shape, np.int8).astype(np.float32)
             x, ours, peer = field(chunk, count, False), getattr(tf, name), getattr(da, name)
-            right = np.allclose(computed(ours(x, axis=0)), computed(peer(x, axis=0)), 1e-3, 1e-6)
-            mine, theirs = zip(*[(microseconds(ours, x), microseconds(peer, x)) for _ in range(ROUNDS)], strict=True)
+            right = np.allclose(compute(ours, x), compute(peer, x), 1e-3, 1e-6)
+            mine, theirs = races.on_host(partial(compute, ours, x), partial(compute, peer, x), rounds=ROUNDS)
             report.row(title, "Dask", mine, theirs, right=right, faster=1)
             if kind == "years":
                 peaks = [peak_mebibytes(ours, field(chunk, n, True)) for n in (count, 4 * count)]

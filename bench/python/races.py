@@ -9,18 +9,24 @@ Contender = Callable[[], object]
 HEAD_START_CYCLES = 400_000  # a GPU idles this long before each call, so that neither's Python code is timed
 
 
-def on_host(*contenders: Contender, rounds: int, seconds: float, wait: Contender = lambda: None) -> list[list[float]]:
-    """Microseconds for one call of each, in each round. A round repeats a call for about so many seconds."""
+def on_host(
+    *contenders: Contender,
+    rounds: int,
+    seconds: float = 0,
+    wait: Contender = lambda: None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[list[float]]:
+    """Microseconds for one call of each, in each round. A round repeats a call for about `seconds`, or makes one."""
 
     def timed(run: Contender, calls: int) -> float:
         wait()
-        start = time.perf_counter()
+        start = clock()
         for _ in range(calls):
             run()
         wait()
-        return (time.perf_counter() - start) / calls
+        return (clock() - start) / calls
 
-    counts = [max(1, int(seconds / min(timed(run, 1), timed(run, 1)))) for run in contenders]
+    counts = [max(1, int(seconds / min(timed(run, 1), timed(run, 1)))) if seconds else 1 for run in contenders]
     samples: list[list[float]] = [[] for _ in contenders]
     for _ in range(rounds):
         for run, calls, times in zip(contenders, counts, samples, strict=True):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import races
 from report import Report
 
 EXIT_SKIPPED = 77
@@ -53,12 +54,8 @@ def compare(
             continue
         pairs = zip(*(run(function, inputs) for function in functions), strict=True)
         right = all((ours - theirs).norm() <= 1e-4 * theirs.norm() for ours, theirs in pairs)
-        samples: list[list[float]] = [[], []]
-        for _ in range(ROUNDS):
-            for function, times in zip(functions, samples, strict=True):
-                start = time.thread_time()
-                run(function, inputs)
-                times.append((time.thread_time() - start) * 1e6)
+        calls = [partial(run, function, inputs) for function in functions]
+        samples = races.on_host(*calls, rounds=ROUNDS, clock=time.thread_time)
         report.row(row, f"PyTorch {torch.__version__.partition('+')[0]}", *samples, right=right, faster=faster)
 
 

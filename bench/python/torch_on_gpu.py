@@ -1,7 +1,6 @@
 """Sums, scans and layers on the GPU beside PyTorch, on one stream. Usage: bench_torch [SUBSTRING]"""
 
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -24,6 +23,7 @@ except ModuleNotFoundError as error:
 
 PEER = f"PyTorch {torch.__version__.partition('+')[0]}"
 ROUNDS = 11
+ROUND_SECONDS = 0.01  # by the clock
 HEAD_START_CYCLES = 2_000_000  # the GPU idles this long before each call, so that neither's Python code is timed
 
 NEAR = 1 / 1.25  # the aim of every row that has no higher one
@@ -75,18 +75,9 @@ def compare(report: Report, name: str, function: str, source: torch.Tensor, axis
     report.row(name, PEER, our_times, peer_times, right=right, faster=faster)
 
 
-def race_by_the_clock(contenders: list[Callable[[], object]], calls: int) -> list[list[float]]:
+def race_by_the_clock(contenders: list[Callable[[], object]]) -> list[list[float]]:
     """Likewise for calls back to back, whose time is the host's or the GPU's, whichever is longer."""
-    samples: list[list[float]] = [[] for _ in contenders]
-    for _ in range(2 + ROUNDS):
-        for run, times in zip(contenders, samples, strict=True):
-            torch.cuda.synchronize()
-            start = time.perf_counter()
-            for _ in range(calls):
-                run()
-            torch.cuda.synchronize()
-            times.append((time.perf_counter() - start) / calls * 1e6)
-    return [times[2:] for times in samples]
+    return races.on_host(*contenders, rounds=ROUNDS, seconds=ROUND_SECONDS, wait=torch.cuda.synchronize)
 
 
 def are_near(ours: list[torch.Tensor], theirs: list[torch.Tensor]) -> bool:
@@ -109,7 +100,7 @@ def compare_layer(report: Report, name: str, layer: str, shape: tuple[int, int],
     row(f"{name}, forward", PEER, *race([*forwards]))
     row(f"{name}, backward", PEER, *race([partial(backward, y, retain_graph=True) for y in results]))
     steps: list[Callable[[], object]] = [lambda: backward(forwards[0]()), lambda: backward(forwards[1]())]
-    row(f"{name}, both by the clock", PEER, *race_by_the_clock(steps, 5))
+    row(f"{name}, both by the clock", PEER, *race_by_the_clock(steps))
 
 
 def compare_recurrence(report: Report, name: str, dtype: torch.dtype) -> None:
@@ -126,7 +117,7 @@ def compare_recurrence(report: Report, name: str, dtype: torch.dtype) -> None:
 def compare_small_call(report: Report, name: str, function: Callable[..., Any]) -> None:
     """A forward call that records its gradient. For a recurrence, the peer is one addition."""
     arguments = layer_arguments((8, 64), torch.float32)
-    ours, theirs = race_by_the_clock([partial(function, module, *arguments) for module in (tt, F)], 100)
+    ours, theirs = race_by_the_clock([partial(function, module, *arguments) for module in (tt, F)])
     right = torch.equal(function(tt, *arguments).cpu(), function(tt, *[x.cpu() for x in arguments]))
     report.row(name, PEER, ours, theirs, right=right, faster=sorted(theirs)[ROUNDS // 2] / SMALL_CALL_US)
 
