@@ -19,17 +19,24 @@ NARROW = (torch.float16, torch.bfloat16)
 _OTHER_NAMES = {"x": "input", "axis": "dim", "keepdims": "keepdim"}
 
 
+def _renamed(given: dict[str, Any]) -> dict[str, Any]:
+    keywords = dict(given)
+    for other, own in _OTHER_NAMES.items():
+        if (value := keywords.pop(other, None)) is not None:
+            if keywords.get(own) is not None:
+                raise TypeError(f"{own} and {other} are the same argument, so give only one")
+            keywords[own] = value
+    return keywords
+
+
 def numpy_names(function: Public) -> Public:
     """As in PyTorch, `input` is also called `x`, `dim` also `axis`, and `keepdim` also `keepdims`."""
 
     @functools.wraps(function)
     def entry(*arguments: Any, **keywords: Any) -> Any:
-        if keywords:
-            for other, own in _OTHER_NAMES.items():
-                if (value := keywords.pop(other, None)) is not None:
-                    if keywords.get(own) is not None:
-                        raise TypeError(f"{own} and {other} are the same argument, so give only one")
-                    keywords[own] = value
+        for name in keywords:
+            if name in _OTHER_NAMES:
+                return function(*arguments, **_renamed(keywords))
         return function(*arguments, **keywords)
 
     return cast(Public, entry)
