@@ -1,4 +1,4 @@
-"""The Python package beside NumPy and PyTorch on one thread, and short calls on a GPU beside PyTorch and CuPy.
+"""The Python package beside NumPy and PyTorch on one thread, and eager calls on small tensors and CuPy arrays.
 
 Usage: bench_python [SUBSTRING]
 """
@@ -6,6 +6,7 @@ Usage: bench_python [SUBSTRING]
 import importlib
 import importlib.util
 import itertools
+import operator
 import os
 import sys
 from collections.abc import Callable
@@ -46,12 +47,29 @@ SWEEP_SIZES = {"256": 256, "4096": 4096, "2^16+3": (1 << 16) + 3, "2^20": 1 << 2
 SWEEP_SPEED = 1 / 1.25
 SWEEP_ROUNDS = 5
 
+# On a GPU, eager calls have the sweep's aim. The names are those in tierfold, torch and tierfold.torch.
+EAGER_SHAPE = 8, 64
+EAGER_CALLS = [
+    ("sum", "sum", "sum"),
+    ("mean", "mean", "mean"),
+    ("max", "amax", "amax"),
+    ("argmax", "argmax", None),
+    ("var", "var", "var"),
+    ("norm", "linalg.vector_norm", "vector_norm"),
+    ("cumsum", "cumsum", "cumsum"),
+    ("softmax", "softmax", "softmax"),
+]
+
 
 def installed(library: str) -> Any:
     if importlib.util.find_spec(library):
         return importlib.import_module(library)
     print(f"{library}: skipped: it is not installed")
     return None
+
+
+def peer_title(torch: Any) -> str:
+    return f"PyTorch {torch.__version__.partition('+')[0]}"
 
 
 def race(
@@ -88,10 +106,31 @@ def sweep_row(report: Report, name: str, dtype: str, size: str, torch: Any) -> N
     peers = {f"NumPy {np.__version__}": getattr(x, name)}
     if torch:
         method = getattr(torch.from_numpy(x), name)
-        peers[f"PyTorch {torch.__version__.partition('+')[0]}"] = partial(method, 0) if name == "cumsum" else method
+        peers[peer_title(torch)] = partial(method, 0) if name == "cumsum" else method
     mine, *theirs = race(ours, *peers.values(), rounds=SWEEP_ROUNDS)
     for (peer, call), samples in zip(peers.items(), theirs, strict=True):
         report.row(title, peer, mine, samples, right=np.array_equal(ours(), call()), faster=SWEEP_SPEED)
+
+
+def eager_rows(report: Report, torch: Any, device: str, wait: Callable[[], object] = lambda: None) -> None:
+    """The wall time of calls back to back, on a tensor that needs no gradient."""
+    x, tt = (
+        torch.tensor(small_integers(EAGER_SHAPE, "float32"), device=device),
+        importlib.import_module("tierfold.torch"),
+    )
+    for (name, peer_name, torch_name), axis in itertools.product(EAGER_CALLS, (None, 1)):
+        if axis is None and name in ("cumsum", "softmax"):  # PyTorch's need one
+            continue
+        dim = {} if axis is None else {"dim": axis}
+        peer = partial(operator.attrgetter(peer_name)(torch), x, **dim)
+        calls = {f"tf.{name}": partial(getattr(tf, name), x, axis=axis, **({"ddof": 1} if name == "var" else {}))}
+        if torch_name:
+            calls[f"tt.{torch_name}"] = partial(getattr(tt, torch_name), x, **dim)
+        for title, ours in calls.items():
+            if report.wants(row := f"Python eager, {device}: {title}{', axis 1' if dim else ''}"):
+                mine, theirs = race(ours, peer, wait=wait)
+                right = torch.allclose(ours(), peer())
+                report.row(row, peer_title(torch), mine, theirs, right=right, faster=SWEEP_SPEED * x.is_cuda)
 
 
 def gpu_row(report: Report, title: str, ours: Any, peer: Any, x: Any, wait: Callable[[], object]) -> None:
@@ -119,6 +158,7 @@ def gpu_rows() -> int:
             continue
         if library == "torch":
             x, wait = module.tensor(values, device="cuda"), module.cuda.synchronize
+            eager_rows(report, module, "cuda", wait)
             gpu_row(report, "PyTorch", tf, module, x, wait)
             gpu_row(report, "autograd", importlib.import_module("tierfold.torch"), module, x.requires_grad_(), wait)
         else:
@@ -133,6 +173,8 @@ def main() -> int:
     torch = installed("torch")
     for name, dtype, size in itertools.product(SWEEP_FUNCTIONS, SWEEP_TYPES, SWEEP_SIZES):
         sweep_row(report, name, dtype, size, torch)
+    if torch:
+        eager_rows(report, torch, "cpu")
     return int(report.finish()) | gpu_rows()
 
 
