@@ -11,6 +11,11 @@
 #include "core/layout.h"
 #include "core/wide.h"
 #include "gpu/platform.h"
+#include <stdlib.h>
+static inline int knob(const char *name, int usual) {
+  const char *given = getenv("X_KNOBS") ? getenv(name) : NULL;
+  return given ? atoi(given) : usual;
+}
 
 /* One allocation. It is kept when a larger one replaces it, since freeing it would wait for the GPU. */
 typedef struct tier_buffer {
@@ -74,7 +79,6 @@ typedef struct tier_gpu_call {
   int staged_count;
   tier_staged staged[TIER_MOST_STAGED];
   tier_dimension dimensions[TIER_MOST_DIMENSIONS]; /* of the job, once it is reshaped */
-  tier_dimension *sent_dimensions;                 /* on the GPU; NULL where they are few */
 } tier_gpu_call;
 
 /* ---- modules.c, lockstep.c ---- */
@@ -144,8 +148,21 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
 void tier_merge_lines(tier_gpu_call *call);
 void tier_merge_all(tier_gpu_call *call);
 
+/* How many items apart an array's nearest neighbours in memory are, if that is more than 1; else 0. */
+int64_t tier_period_of(const tier_job *job, const tier_view *view);
+
 /* Sets the pitch, and how each array is staged, for the levels that `args` has. */
 void tier_plan_staging(tier_gpu_args *args);
+
+/* ---- dimensions.c ---- */
+
+tier_divisor tier_divisor_of(int64_t count);
+
+/* For an index of that extent, and elements of that size. */
+tier_narrow_steps tier_narrow_steps_of(const tier_job *job, const tier_steps *steps, int64_t extent, int size);
+
+/* Puts the job's dimensions where kernels will find them. */
+tier_status tier_send_dimensions(tier_gpu_call *call);
 
 /* ---- route.c ---- */
 
@@ -155,6 +172,8 @@ typedef enum tier_schedule {
   TIER_DO_WINDOWS,
   TIER_DO_SURVEY, /* and then both of those */
   TIER_DO_CHUNK,  /* tiles, for a stream */
+  TIER_DO_FOLDS,
+  TIER_DO_LINES,
   TIER_DO_WALK
 } tier_schedule;
 
@@ -166,6 +185,7 @@ typedef struct tier_route {
   int column_level, strip_level, tile_level, line_level;
   int window_level, window_strip_level;
   int ahead;
+  int64_t period; /* of folds */
 } tier_route;
 
 tier_route tier_choose_gpu_route(const tier_gpu_call *call);
@@ -188,6 +208,7 @@ tier_status tier_survey_offsets_of(tier_gpu_call *call);
 /* ---- walk.c ---- */
 
 tier_status tier_run_walk(tier_gpu_call *call);
+tier_status tier_run_lines(tier_gpu_call *call);
 
 /* ---- groups.c ---- */
 

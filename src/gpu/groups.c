@@ -55,7 +55,6 @@ tier_status tier_partition_groups(tier_gpu_call *call) {
                          .counts = words + 4 * padded,
                          .offsets = is_kept ? (int32_t *)job->out.data : words + 4 * padded + counts,
                          .spoils_offsets = !is_kept};
-  call->sent_dimensions = NULL;
   TIER_TRY(sort(call, &pass, keys, sorted));
   job->cuts = (tier_cuts){TIER_CUT_OFFSETS, TIER_I32, 4, job->cuts.count, .marks = (char *)pass.offsets};
   if (moves_input)

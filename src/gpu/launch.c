@@ -9,33 +9,12 @@ static tier_status check_blocks(int64_t blocks) {
   return blocks <= INT32_MAX ? TIER_OK : TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
 }
 
-/* Puts the job's dimensions where kernels will find them. */
-static tier_status send_dimensions(tier_gpu_call *call) {
-  tier_job *job = &call->args.job;
-  const size_t size = (size_t)job->dimension_count * sizeof(tier_dimension);
-  call->sent_dimensions = NULL;
-  if (job->dimension_count <= TIER_FEW_DIMENSIONS) {
-    memcpy(job->few_dimensions, job->dimensions, size);
-    return TIER_OK;
-  }
-  TIER_TRY(tier_reserve_dimensions(call));
-  tier_many_dimensions many = {.to = call->sent_dimensions};
-  memcpy(many.all, job->dimensions, size);
-  const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
-  return tier_gpu_check(call->gpu,
-                        shared->launch(shared->set_dimensions, 1, TIER_MOST_DIMENSIONS, &many, call->visit.queue));
-}
-
 /* `args` are the call's, with whatever the kernel takes before them. */
 static tier_status launch(tier_gpu_call *call, tier_launcher *launcher, const void *kernel, int64_t blocks,
                           uint32_t threads, void *args) {
   TIER_TRY(check_blocks(blocks));
   if (!blocks) return TIER_OK;
-  tier_dimension *on_host = call->args.job.dimensions;
-  call->args.job.dimensions = call->sent_dimensions;
-  const char *error = launcher(kernel, (uint32_t)blocks, threads, args, call->visit.queue);
-  call->args.job.dimensions = on_host;
-  return tier_gpu_check(call->gpu, error);
+  return tier_gpu_check(call->gpu, launcher(kernel, (uint32_t)blocks, threads, args, call->visit.queue));
 }
 
 tier_status tier_launch_shared(tier_gpu_call *call, const void *kernel, int64_t blocks) {
@@ -104,18 +83,23 @@ static tier_status clear_shared_sums(tier_gpu_call *call, char *sums, size_t siz
   return size ? tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->visit.queue)) : TIER_OK;
 }
 
+/* Sets the count of tiles, of which each panel or segment has `each`. A tile has 2^lines_level lines. */
+static tier_status count_tiles(tier_gpu_args *args, int lines_level, int64_t *each) {
+  const tier_job *job = &args->job;
+  const int64_t across = job->cuts.kind == TIER_CUT_NONE ? tier_ceil_shift(job->outer, lines_level) : job->cuts.count;
+  *each = tier_ceil_shift(job->cuts.length, args->tile_level);
+  args->across = (uint32_t)across;
+  if (across > 1) args->by_across = tier_divisor_of(across);
+  args->tiles = (uint32_t)(across * *each);
+  return check_blocks(across * *each);
+}
+
 static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
-  const tier_job *job = &args->job;
-  const int64_t each = tier_ceil_shift(job->cuts.length, route->tile_level);
-  const int64_t across = job->cuts.kind == TIER_CUT_NONE
-                             ? tier_ceil_shift(job->outer, route->column_level + route->tile_level - route->line_level)
-                             : job->cuts.count;
-  TIER_TRY(check_blocks(across * each));
-  args->across = (uint32_t)across;
-  args->tiles = (uint32_t)(across * each);
+  int64_t each;
+  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level, &each));
   if (call->plan->id == TIER_ID_EXACT && (each > 1 || tier_is_streamed(call->plan))) {
-    const size_t size = shared_sums_size(call, across == 1);
+    const size_t size = shared_sums_size(call, args->across == 1);
     char *sums;
     TIER_TRY(tier_reserve_plain(call, size, &sums));
     TIER_TRY(clear_shared_sums(call, sums, size));
@@ -123,6 +107,35 @@ static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
     TIER_TRY(tier_reserve_totals(call, args->tiles, route->column_level, (size_t)call->plan->item_size));
   }
   return launch_tiles(call, route, args->tiles);
+}
+
+static void set_lines(tier_job *job, int64_t lines, int64_t items) {
+  job->outer = lines;
+  job->items = job->cuts.length = items;
+}
+
+/* The first launch has the folds as its lines, though its views are still those of the whole lines. */
+static tier_status run_folds(tier_gpu_call *call, const tier_route *route) {
+  tier_gpu_args *args = &call->args;
+  tier_job *job = &args->job;
+  const tier_gpu_kernels *kernels = call->kernels;
+  const int64_t lines = job->outer, items = job->items, folds = items / route->period;
+  const size_t size = (size_t)call->plan->item_size;
+  char *totals;
+  int64_t each;
+  args->folding = (tier_folding){folds, tier_divisor_of(folds), tier_ceil_shift(items, route->strip_level), NULL};
+  TIER_TRY(tier_reserve_plain(call, (size_t)(lines * args->folding.strips) * size, &totals));
+  args->folding.totals = totals;
+  set_lines(job, lines * folds, route->period);
+  TIER_TRY(count_tiles(args, route->column_level, &each));
+  TIER_TRY(launch_tiles(call, route, args->tiles));
+
+  set_lines(job, lines, items);
+  args->column_level = 0;
+  args->tile_level = args->line_level = route->strip_level + kernels->fan_level;
+  TIER_TRY(count_tiles(args, 0, &each));
+  if (each > 1) TIER_TRY(tier_reserve_totals(call, args->tiles, 0, size));
+  return tier_launch_own(call, kernels->strips, args->tiles, TIER_WARP << kernels->warps_level);
 }
 
 static tier_status run_chunk(tier_gpu_call *call, const tier_route *route) {
@@ -215,7 +228,7 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   if (args->job.verb == TIER_VERB_CONVERT) {
     const int64_t each = (int64_t)TIER_CONVERTED_AT_ONCE * TIER_SHARED_THREADS;
     tier_merge_all(call);
-    TIER_TRY(send_dimensions(call));
+    TIER_TRY(tier_send_dimensions(call));
     return tier_launch_shared(call, call->gpu->platform->shared_kernels()->convert,
                               (args->job.items + each - 1) / each);
   }
@@ -228,7 +241,7 @@ tier_status tier_launch_job(tier_gpu_call *call) {
     tier_merge_all(call);
   else
     tier_merge_lines(call);
-  TIER_TRY(send_dimensions(call));
+  TIER_TRY(tier_send_dimensions(call));
   args->tile_level = route.tile_level;
   args->window_level = route.window_level;
   args->ahead = route.ahead;
@@ -237,6 +250,8 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   case TIER_DO_TILES: return run_tiles(call, &route);
   case TIER_DO_WINDOWS: return run_windows(call, &route);
   case TIER_DO_SURVEY: return run_survey(call, &route);
+  case TIER_DO_FOLDS: return run_folds(call, &route);
+  case TIER_DO_LINES: return tier_run_lines(call);
   case TIER_DO_WALK: return tier_run_walk(call);
   default: return run_chunk(call, &route);
   }

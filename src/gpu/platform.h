@@ -11,8 +11,9 @@
 enum {
   TIER_SHARED_THREADS = 128, /* in a block of the kernels that serve every operator */
   TIER_SHARED_WARPS = TIER_SHARED_THREADS / TIER_WARP,
-  TIER_OFFSETS_AT_ONCE = 8,   /* that a thread of their survey checks */
-  TIER_CONVERTED_AT_ONCE = 4, /* items of a thread */
+  TIER_OFFSETS_AT_ONCE = 8,     /* that a thread of their survey checks */
+  TIER_CONVERTED_AT_ONCE = 4,   /* items of a thread */
+  TIER_DIMENSIONS_AT_ONCE = 64, /* that the arguments of a launch have room for */
   TIER_SORT_THREADS = 256,
   TIER_SORT_TILE = 4096,
   TIER_MOST_DIGIT_BITS = 9 /* with more, a tile's items would leave in runs too short for a sector */
@@ -31,8 +32,8 @@ typedef struct tier_shared_sum {
 
 /* What the kernel `set_dimensions` takes. A copy would not do, since a graph would read the host's at each replay. */
 typedef struct tier_many_dimensions {
-  tier_dimension *to;
-  tier_dimension all[TIER_MOST_DIMENSIONS];
+  tier_gpu_dimension *to;
+  tier_gpu_dimension all[TIER_DIMENSIONS_AT_ONCE];
 } tier_many_dimensions;
 
 /* What the kernels of kernels/partition.h take. */

@@ -1,4 +1,6 @@
 /* Chooses the schedule of a job on a GPU, and the sizes of its tiles and windows. */
+#include <stdlib.h>
+
 #include "gpu/device.h"
 
 enum {
@@ -12,8 +14,12 @@ enum {
   SMALLEST_WINDOW_LEVEL = 8,
   /* Rows up to this length go to windows, unless they fill their strips well. */
   SHORT_ROW = 512,
-  LONGEST_WALKED_COLUMN = 16,
-  LONGEST_WALKED_ROW = 4,
+  SECTOR = 32, /* bytes that memory gives at the least */
+  /* A thread takes rows of up to so many items whole. With more, neighbouring threads would reach too far apart. */
+  LONGEST_REDUCED_ROW = 8,
+  LONGEST_SCANNED_ROW = 4,
+  /* A transposed array is folded if a part has fewer of its periods than this, and so would read sectors in part. */
+  FEWEST_PERIODS = 8,
   /* An exact sum has tiles of at least this level. One long segment has up to so many, which keeps their last wave
      short. */
   EXACT_TILE_LEVEL = 13,
@@ -44,10 +50,13 @@ static void size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length,
   const int padded = at_least(ceil_log2(length), kernels->run_level);
   const int above_strip = TIER_WARP_LEVEL - route->column_level + kernels->warps_level;
   const int64_t panels = tier_ceil_shift(lines, route->column_level), multiprocessors = call->gpu->multiprocessors;
-  int level = longest_strip(call) + above_strip;
+  int level =
+      at_least(longest_strip(call) - knob("X_SHORTER", 0), kernels->least_strip_levels[job->verb]) + above_strip;
+  level = (int)tier_least(level, longest_strip(call) + above_strip);
   /* A line that fits in a tile stays in one, which spares it the look-back. */
   const int least = at_least(kernels->least_strip_levels[job->verb] + above_strip, padded <= level ? padded : 0);
-  while (level > least && ((panels * length) >> level < BUSY_TILES * multiprocessors || (!may_share && padded < level)))
+  while (level > least &&
+         ((panels * length) >> level < knob("X_BUSY", BUSY_TILES) * multiprocessors || (!may_share && padded < level)))
     level--;
   route->strip_level = level - above_strip;
 
@@ -55,7 +64,8 @@ static void size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length,
                             (panels * length) >> level >= PLENTY_OF_TILES * multiprocessors;
   route->tile_level = level;
   route->line_level = may_share && padded < level ? padded : level;
-  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = TILES_AHEAD;
+  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size))
+    route->ahead = knob("X_AHEAD", TILES_AHEAD);
 }
 
 static void size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
@@ -81,18 +91,19 @@ static bool suits_windows(const tier_gpu_call *call) {
   if (length > SHORT_ROW) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
   if (job->cuts.kind == TIER_CUT_LENGTH || 2 * length <= 1 << call->kernels->run_level) return true;
   const int64_t padded = (int64_t)1 << at_least(ceil_log2(length), call->kernels->run_level);
+  if (knob("X_NOWIN", 0)) return false;
   const bool fills = length * job->in.size % TIER_CHUNK == 0 && 4 * length >= 3 * padded && !job->reverse;
   return !fills && !job->in.items.count && tier_has_stride(&job->in.outer, length * job->in.items.stride);
 }
 
 /* Look-back lists a block for each set bit of a tile's index, and the initial value, for every column. */
-static void size_columns(const tier_gpu_call *call, tier_route *route) {
+static void size_columns(const tier_gpu_call *call, int64_t columns, tier_route *route) {
   const tier_job *job = &call->args.job;
-  route->column_level = (int)tier_least(ceil_log2(job->inner), call->kernels->most_column_level);
+  route->column_level = (int)tier_least(ceil_log2(columns), call->kernels->most_column_level);
   for (;; route->column_level--) {
     size_tiles(call, job->outer * job->inner, job->items, !scans_from_inits(job), route);
     const int lefts = ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
-    if (lefts << route->column_level <= call->kernels->most_lefts) return;
+    if (job->verb == TIER_VERB_REDUCE || lefts << route->column_level <= call->kernels->most_lefts) return;
   }
 }
 
@@ -110,17 +121,62 @@ static bool suits_vector(const tier_job *job, int strip_level) {
   return job->verb == TIER_VERB_REDUCE || (is_aligned(&job->out) && job->out.size << strip_level >= TIER_CHUNK);
 }
 
-/* Tiles pad a line to a run at least, and rows must be dense to be packed well. */
-static bool has_short_lines(const tier_plan *plan, const tier_job *job) {
-  if (plan->id == TIER_ID_EXACT || tier_is_streamed(plan) || job->outer * job->inner < 2 || !job->items) return false;
-  if (job->inner > 1) return job->items <= LONGEST_WALKED_COLUMN;
-  return job->items <= LONGEST_WALKED_ROW;
+static tier_dimension fastest_of(const tier_job *job, const tier_steps *steps, int64_t extent, int64_t apart) {
+  const tier_dimension found = tier_dimension_from(job, steps, extent, apart);
+  return (tier_dimension){found.extent, llabs(found.stride)};
+}
+
+/* The dimension of the input's lines that steps least far. */
+static tier_dimension nearest_lines(const tier_job *job) {
+  if (job->inner > 1) return fastest_of(job, &job->in.inner, job->inner, 1);
+  return job->outer > 1 ? fastest_of(job, &job->in.outer, job->outer, 1) : (tier_dimension){1, INT64_MAX};
+}
+
+/* The period of an input whose nearest neighbours in memory are items of one line, and not the next ones; else 0. */
+static int64_t transposed_period(const tier_job *job) {
+  const int64_t period = job->cuts.kind == TIER_CUT_NONE ? tier_period_of(job, &job->in) : 0;
+  return period && fastest_of(job, &job->in.items, job->items, period).stride < nearest_lines(job).stride ? period : 0;
+}
+
+/* How many lines lie side by side. Also rows do that take turns at a sector, if they are too long to share a part. */
+static int64_t count_columns(const tier_job *job) {
+  if (!job->items || job->cuts.kind != TIER_CUT_NONE || transposed_period(job)) return 1;
+  if (job->inner > 1 || !job->in.items.count) return job->inner;
+  const tier_dimension lines = nearest_lines(job);
+  return lines.stride && lines.stride < knob("X_SECT", SECTOR) && job->items > SHORT_ROW ? lines.extent : 1;
+}
+
+static bool suits_folds(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.job;
+  return job->verb == TIER_VERB_REDUCE && !job->reverse && call->kernels->most_column_level &&
+         knob("X_FEWEST", FEWEST_PERIODS) * transposed_period(job) > TIER_WARP << longest_strip(call);
+}
+
+static void size_folds(const tier_gpu_call *call, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  route->period = transposed_period(job);
+  const int64_t side_by_side = fastest_of(job, &job->in.items, job->items, route->period).extent;
+  route->column_level = (int)tier_least(ceil_log2(side_by_side), call->kernels->most_column_level);
+  size_tiles(call, job->outer * job->inner * (job->items / route->period), route->period, false, route);
+}
+
+/* Tiles pad a line to a run at least. Lines are longer where they lie side by side over whole sectors. */
+static bool has_short_lines(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.job;
+  if (job->cuts.kind != TIER_CUT_NONE || call->plan->wide || tier_is_streamed(call->plan) ||
+      !call->kernels->lines[job->verb] || job->outer * job->inner < 2 || !job->items ||
+      job->items > 1 << call->kernels->short_level)
+    return false;
+  if (job->inner == 1)
+    return job->items <= (job->verb == TIER_VERB_SCAN ? LONGEST_SCANNED_ROW : knob("X_ROW", LONGEST_REDUCED_ROW));
+  if (job->items > knob("X_COL", 32)) return false;
+  return job->inner * job->in.size >= SECTOR || job->items <= LONGEST_REDUCED_ROW;
 }
 
 static bool takes_walk(const tier_plan *plan, const tier_job *job) {
   if (plan->wide) return plan->id != TIER_ID_EXACT;
   if (job->cuts.kind != TIER_CUT_NONE) return job->outer * job->inner != 1 || job->cuts.order || scans_from_inits(job);
-  return has_short_lines(plan, job) || (scans_from_inits(job) && job->items < TIER_SHORTEST_OWN_TILE);
+  return scans_from_inits(job) && job->items < TIER_SHORTEST_OWN_TILE;
 }
 
 tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
@@ -130,7 +186,10 @@ tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
   const bool is_exact = plan->id == TIER_ID_EXACT, is_stream = tier_is_streamed(plan);
   const int64_t lines = job->outer * job->inner, segments = lines * cuts->count;
   tier_route route = {.is_flat = is_exact};
-  if (takes_walk(plan, job)) {
+  if (has_short_lines(call)) {
+    route.name = "gpu/short-lines";
+    route.schedule = TIER_DO_LINES;
+  } else if (takes_walk(plan, job)) {
     route.name = plan->wide ? "gpu/wide-chunk" : "gpu/walk";
     route.schedule = TIER_DO_WALK;
     route.is_flat = false;
@@ -155,9 +214,13 @@ tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
     route.name = "gpu/chunk";
     route.schedule = TIER_DO_CHUNK;
     size_tiles(call, 1, job->items, false, &route);
-  } else if (!is_exact && job->inner > 1 && job->items) {
+  } else if (!is_exact && suits_folds(call)) {
+    route.name = "gpu/folds";
+    route.schedule = TIER_DO_FOLDS;
+    size_folds(call, &route);
+  } else if (!is_exact && count_columns(job) > 1) {
     route.schedule = TIER_DO_TILES;
-    size_columns(call, &route);
+    size_columns(call, count_columns(job), &route);
     route.name = job->items > (int64_t)1 << route.tile_level ? "gpu/long-columns" : "gpu/columns";
   } else if (is_exact || !job->items || (segments > 1 && !scans_from_inits(job) && suits_windows(call))) {
     route.name = "gpu/packed-rows";

@@ -128,8 +128,8 @@ tier_status tier_reserve_sorted(tier_gpu_call *call, size_t size, char **address
 
 tier_status tier_reserve_dimensions(tier_gpu_call *call) {
   TIER_TRY(take(call));
-  TIER_TRY(reserve(call->gpu, &call->scratch->dimensions, sizeof call->dimensions, false));
-  call->sent_dimensions = call->scratch->dimensions->address;
+  TIER_TRY(reserve(call->gpu, &call->scratch->dimensions, TIER_MOST_DIMENSIONS * sizeof(tier_gpu_dimension), false));
+  call->args.many_dimensions = call->scratch->dimensions->address;
   return TIER_OK;
 }
 

@@ -3,6 +3,9 @@
 
 #include "gpu/device.h"
 
+/* With a period up to this, lanes that take neighbouring items still reach few lines of the cache. */
+enum { SHORTEST_PERIOD = 8 };
+
 int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions) {
   if (extent <= 1) return 0;
   for (int d = 0; d < steps->count; d++) {
@@ -42,7 +45,10 @@ static void reshape(tier_gpu_call *call, bool is_flat) {
   merger into = {job, call->dimensions, 0};
   for (int i = 0; i < TIER_VIEWS; i++) {
     tier_view *view = tier_view_at(job, i);
-    if (!view->data && (view != &job->lines || is_flat)) continue;
+    if (!view->data && (view != &job->lines || is_flat)) {
+      view->outer = view->items = view->inner = (tier_steps){0};
+      continue;
+    }
     const tier_view old = *view;
     const int64_t items = tier_items_of(job, view);
     view->items = is_flat ? merge(&into, &old, items, job->inner, job->outer) : merge(&into, &old, items, 1, 1);
@@ -69,35 +75,86 @@ void tier_merge_all(tier_gpu_call *call) {
   job->outer = 1;
 }
 
-/* The bits of all the strides of some steps, but for the fastest if that is `skipped`. */
-static uint64_t stride_bits(const tier_job *job, const tier_steps *steps, bool skipped) {
-  uint64_t bits = skipped && !steps->count ? 0 : (uint64_t)steps->stride;
-  for (int d = skipped; d < steps->count; d++) bits |= (uint64_t)job->dimensions[steps->first + d].stride;
-  return bits;
+int64_t tier_period_of(const tier_job *job, const tier_view *view) {
+  const tier_steps *items = &view->items;
+  int64_t least = INT64_MAX, period = 0, apart = 1;
+  for (int d = 0; items->count && d <= items->count; d++) {
+    const int64_t stride = llabs(d < items->count ? job->dimensions[items->first + d].stride : items->stride);
+    if (stride && stride < least) least = stride, period = apart;
+    if (d < items->count) apart *= job->dimensions[items->first + d].extent;
+  }
+  return period > 1 ? period : 0;
+}
+
+/* The bits of all the strides of some steps, but for that of the dimension whose indices are `skipped` apart. */
+static uint64_t stride_bits(const tier_job *job, const tier_steps *steps, int64_t skipped) {
+  uint64_t bits = 0;
+  int64_t apart = 1;
+  for (int d = steps->first; d < steps->first + steps->count; apart *= job->dimensions[d++].extent)
+    if (apart != skipped) bits |= (uint64_t)job->dimensions[d].stride;
+  return apart == skipped ? bits : bits | (uint64_t)steps->stride;
 }
 
 static int widest_unit(uint64_t bits) { return 1 << tier_low_bit((int64_t)(bits | TIER_CHUNK)); }
 
-/* The most bytes of neighbouring elements that are always dense and aligned: across a panel, or else along a line. */
+/* The most bytes of neighbouring elements that are always dense and aligned: across folds or a panel, or else along a
+ * line. */
 static int widest_group(const tier_gpu_args *args, const tier_view *view) {
   const tier_job *job = &args->job;
-  const bool by_columns = args->column_level;
-  const tier_steps *along = by_columns ? &view->outer : &view->items, *other = by_columns ? &view->items : &view->outer;
-  const tier_dimension fastest = along->count ? job->dimensions[along->first]
-                                              : (tier_dimension){by_columns ? job->outer : job->items, along->stride};
-  if (fastest.stride != view->size ||
-      (!by_columns && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
+  const int64_t folds = args->folding.folds, apart = folds ? job->items : 1;
+  const bool by_lines = args->column_level && !folds;
+  const tier_steps *along = by_lines ? &view->outer : &view->items, *other = by_lines ? &view->items : &view->outer;
+  const tier_dimension nearest = tier_dimension_from(job, along,
+                                                     by_lines ? job->outer
+                                                     : folds  ? folds * apart
+                                                              : job->items,
+                                                     apart);
+  if (nearest.stride != view->size ||
+      (folds && (apart % (1 << args->strip_level) || tier_period_of(job, view) != apart)) ||
+      (!args->column_level && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
     return 0;
-  const int level = by_columns ? args->column_level : args->strip_level;
-  return widest_unit((uintptr_t)view->data | (uint64_t)((fastest.extent | 1 << level) * view->size) |
-                     stride_bits(job, along, true) | stride_bits(job, other, false));
+  const int level = by_lines ? args->column_level
+                    : folds  ? (int)tier_least(args->column_level, args->strip_level)
+                             : args->strip_level;
+  return widest_unit((uintptr_t)view->data | (uint64_t)((nearest.extent | 1 << level) * view->size) |
+                     stride_bits(job, along, apart) | stride_bits(job, other, 0));
+}
+
+/* A stretch runs through some bits of its elements' numbers, above those of the lanes. It must stay even, so those are
+ * all on one side of where a strip ends and of where a line does. The costs are in instructions. */
+static void choose_stretch(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
+  enum { TO_START = 40, EVEN_UNIT = 4, LOCATED_UNIT = 14, LOCATED_AT_ONCE_LEVEL = 3 };
+  const int strip = args->strip_level + args->column_level, line = args->line_level + args->column_level;
+  const int top = args->strip_level + TIER_WARP_LEVEL;
+  staging->low = staging->high = TIER_WARP_LEVEL + staging->group;
+  for (int low = staging->low, high, least = INT32_MAX; low < top; low = high) {
+    high = (int)tier_least(tier_least(strip > low ? strip : top, line > low ? line : top), top);
+    if (args->folding.folds && high > strip) return;
+    const int level = high - low, padding = level < LOCATED_AT_ONCE_LEVEL ? LOCATED_AT_ONCE_LEVEL - level : 0;
+    const bool is_even = !(low < line ? view->items : view->outer).count;
+    const int cost = (TO_START >> level) + (is_even ? EVEN_UNIT : LOCATED_UNIT << padding);
+    if (cost < least) least = cost, staging->low = low, staging->high = high, staging->by_lines = low >= line;
+  }
+}
+
+/* Chooses how many lanes take neighbours in a transposed array: as many as leave few idle, and at least a sector's. */
+static void choose_across(const tier_gpu_args *args, int period, tier_staging *staging) {
+  const int live = (int)tier_least(args->job.items, 1 << args->part_level);
+  staging->period = period;
+  for (int level = TIER_WARP_LEVEL, least = INT32_MAX; level >= 3; level--) {
+    const int passes = (live - 1) / (period << level) + 1;
+    const int cost = passes * (1 + 3 * (int)tier_ceil_shift(period, TIER_WARP_LEVEL - level + 3));
+    if (cost < least) least = cost, staging->across_level = level;
+  }
+  staging->low = TIER_WARP_LEVEL - staging->across_level;
+  staging->high = args->part_level;
 }
 
 static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
   const tier_job *job = &args->job;
   if (args->column_level || view->items.count || llabs(view->items.stride) != view->size ||
       view->size << args->strip_level < TIER_CHUNK ||
-      ((uintptr_t)view->data | stride_bits(job, &view->outer, false)) & (uint64_t)(view->size - 1))
+      ((uintptr_t)view->data | stride_bits(job, &view->outer, 0)) & (uint64_t)(view->size - 1))
     return false;
   return args->line_level >= args->part_level || (!job->reverse && job->items == 1 << args->line_level &&
                                                   tier_has_stride(&view->outer, job->items * view->items.stride));
@@ -105,16 +162,35 @@ static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
 
 static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view, int base) {
   const tier_job *job = &args->job;
-  const uint64_t places =
-      (uintptr_t)view->data | stride_bits(job, &view->outer, false) | stride_bits(job, &view->items, false);
-  tier_staging staging = {base, widest_unit(places | (uint64_t)view->size), 0, false};
-  if (TIER_CHUNK % view->size) return staging;
-  staging.is_dense = is_dense(args, view);
-  const int group = staging.is_dense ? 0 : widest_group(args, view);
-  if (group > view->size) {
-    staging.unit = group;
-    staging.group = tier_low_bit(group / view->size);
+  const uint64_t places = (uintptr_t)view->data | stride_bits(job, &view->outer, 0) | stride_bits(job, &view->items, 0);
+  tier_staging staging = {.base = base, .unit = widest_unit(places | (uint64_t)view->size)};
+  if (TIER_CHUNK % view->size == 0) {
+    staging.is_dense = is_dense(args, view);
+    if (staging.is_dense && view->size >= 4 && args->source == TIER_FROM_SHAPE && !args->window_count &&
+        knob(view == &job->out ? "X_GATHER_OUT" : "X_GATHER_IN", 0) &&
+        (job->reverse || ((uintptr_t)view->data | stride_bits(job, &view->outer, 0)) % 16))
+      staging.is_dense = false;
+    if (staging.is_dense) return staging;
+    const int group = widest_group(args, view);
+    if (group > view->size) {
+      staging.unit = group;
+      staging.group = tier_low_bit(group / view->size);
+    }
   }
+  const int64_t period =
+      args->column_level || staging.group || args->line_level < args->part_level ? 0 : tier_period_of(job, view);
+  if (period > knob("X_MINP", SHORTEST_PERIOD) && 4 * period <= tier_least(job->items, 1 << args->part_level))
+    choose_across(args, (int)period, &staging);
+  else
+    choose_stretch(args, view, &staging);
+  const tier_steps *along = staging.by_lines ? &view->outer : &view->items;
+  const int64_t folds = args->folding.folds, extent = staging.by_lines ? job->outer : job->items * (folds ? folds : 1);
+  const bool is_one_unit = staging.unit >= view->size;
+  staging.direction = job->reverse && !staging.by_lines ? -1 : 1;
+  staging.is_even = is_one_unit && !along->count && !folds;
+  if (!staging.is_even)
+    staging.steps =
+        is_one_unit ? tier_narrow_steps_of(job, along, extent, view->size) : (tier_narrow_steps){.count = -1};
   return staging;
 }
 
@@ -136,6 +212,6 @@ void tier_plan_staging(tier_gpu_args *args) {
   }
   if (!job->mask.data) return;
   /* Where one run of the inputs fills a strip, its mask widens the gap. */
-  args->mask = plan_array(args, &job->mask, end);
+  args->inputs[2] = plan_array(args, &job->mask, end);
   if (end + elements > args->pitch) args->pitch = end + elements;
 }

@@ -1,4 +1,5 @@
-/* The launches of a walk: those that turn its cuts into checked offsets, and those of kernels/gpu/walk.h. */
+/* The launches of a walk: those that turn its cuts into checked offsets, and those of kernels/gpu/walk.h and lines.h.
+ */
 #include "core/error.h"
 #include "gpu/device.h"
 
@@ -94,10 +95,17 @@ static tier_status launch_tasks(tier_gpu_call *call, const void *kernel, int64_t
   tier_walk *walk = &call->args.walk;
   form_teams(&call->args, kernel == call->kernels->fans ? 1 : call->kernels->team);
   if (call->plan->id == TIER_ID_EXACT) walk->teams *= TIER_WARP;
+  walk->by_teams = tier_divisor_of(walk->teams);
+  walk->by_span = tier_divisor_of(walk->span);
   const int64_t blocks = (tasks * walk->teams + TIER_WALKERS - 1) / TIER_WALKERS;
-  return tier_launch_own(
-      call, kernel, tier_least(blocks, walk->found ? MOST_BLOCKS_FOR_HEADS * call->gpu->multiprocessors : INT32_MAX),
-      TIER_WALKERS);
+  return tier_launch_own(call, kernel,
+                         walk->found ? tier_least(blocks, (int64_t)MOST_BLOCKS_FOR_HEADS * call->gpu->multiprocessors)
+                                     : blocks,
+                         TIER_WALKERS);
+}
+
+tier_status tier_run_lines(tier_gpu_call *call) {
+  return launch_tasks(call, call->kernels->lines[call->args.job.verb], 1);
 }
 
 /* The level of the largest block of pieces that can end within a segment. */
@@ -132,8 +140,7 @@ tier_status tier_run_walk(tier_gpu_call *call) {
   const bool are_whole = plan->id == TIER_ID_EXACT ||
                          (given.kind >= TIER_CUT_OFFSETS ? job->items : given.length) <= 1 << TIER_PIECE_LEVEL ||
                          (plan->wide && job->outer >= (int64_t)ENOUGH_LINES * call->gpu->multiprocessors);
-  walk->goes_singly = job->in.items.count || job->second.items.count || job->mask.items.count ||
-                      (job->verb == TIER_VERB_SCAN && job->out.items.count);
+  walk->by_length = tier_divisor_of(given.length);
   walk->windows = are_whole || !job->outer ? 0 : (job->items >> TIER_PIECE_LEVEL) + 2;
   if (plan->wide) {
     TIER_TRY(tier_place_state(call));

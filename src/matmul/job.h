@@ -33,6 +33,8 @@ TIER_INLINE int tier_accumulator_of(const tier_matmul_job *job) {
 
 TIER_INLINE int64_t tier_parts_of(int64_t count, int64_t part) { return (count + part - 1) / part; }
 
+TIER_DIVIDES int64_t tier_divide(int64_t index, int64_t by) { return (int64_t)((uint64_t)index / (uint64_t)by); }
+
 /* Takes the fastest digit, of that base, off an index. */
 TIER_INLINE int64_t tier_take_digit(int64_t *index, int64_t base) {
   const int64_t whole = *index;

@@ -12,8 +12,8 @@ tierfold_test_run(reference COMMAND test_reference)
 find_package(OpenMP REQUIRED COMPONENTS C)
 array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_routes.c cpu_unfused.c
                    cpu_vectors.c custom.c exact.c format1.c
-                   gpu_routes.c gpu_shapes.c groups.c inlined.c layouts.c logaddexp.c maps.c promises.c refusals.c
-                   saved.c segments.c streams.c vectors.c wide_streams.c
+                   gpu_routes.c gpu_shapes.c groups.c inlined.c layouts.c logaddexp.c maps.c permuted.c promises.c
+                   refusals.c saved.c segments.c streams.c vectors.c wide_streams.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)
 target_link_libraries(test_arrays PRIVATE OpenMP::OpenMP_C)
 set_source_files_properties(cpu_unfused.c PROPERTIES COMPILE_OPTIONS -march=native)

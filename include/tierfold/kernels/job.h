@@ -72,7 +72,7 @@ typedef enum tier_verb { TIER_VERB_REDUCE, TIER_VERB_SCAN, TIER_VERB_CONVERT, TI
 /* The views of a job, by number. */
 enum { TIER_VIEW_IN, TIER_VIEW_OUT, TIER_VIEW_SECOND, TIER_VIEW_MASK, TIER_VIEW_INITS, TIER_VIEW_LINES, TIER_VIEWS };
 
-enum { TIER_MOST_DIMENSIONS = TIER_VIEWS * TIER_MAX_RANK, TIER_FEW_DIMENSIONS = 8 };
+enum { TIER_MOST_DIMENSIONS = TIER_VIEWS * TIER_MAX_RANK };
 
 typedef struct tier_job {
   int32_t verb; /* a tier_verb */
@@ -90,11 +90,8 @@ typedef struct tier_job {
   tier_view mask;
   tier_view inits;
   tier_view lines; /* for a wide stream: has no memory, and a line's offset is its number in the stream */
-  /* A launch takes longer for each byte of its arguments, so a kernel gets a few dimensions here, and NULL for
-   * `dimensions`. */
   int32_t dimension_count;
-  tier_dimension *dimensions;
-  tier_dimension few_dimensions[TIER_FEW_DIMENSIONS];
+  tier_dimension *dimensions; /* on the host */
 } tier_job;
 
 TIER_INLINE tier_view *tier_view_at(tier_job *job, int index) {
@@ -109,39 +106,20 @@ TIER_INLINE int64_t tier_items_of(const tier_job *job, const tier_view *view) {
   return view == &job->out && job->verb == TIER_VERB_REDUCE ? job->cuts.count : job->items;
 }
 
-TIER_INLINE tier_dimension tier_dimension_at(const tier_job *job, int index) {
-  if (job->dimensions) return job->dimensions[index];
-  return job->few_dimensions[index];
-}
-
-/* A GPU takes some hundred instructions for a division, so each kernel has these two once. */
-#if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
-#define TIER_DIVIDES TIER_OUTLINE
-#else
-#define TIER_DIVIDES TIER_INLINE
-#endif
-
-TIER_DIVIDES int64_t tier_divide(int64_t index, int64_t by) { return (int64_t)((uint64_t)index / (uint64_t)by); }
-
-TIER_DIVIDES int64_t tier_offset_in_dimensions(const tier_job *job, int first, int count, int64_t slowest,
-                                               int64_t index) {
+TIER_INLINE int64_t tier_offset_in_dimensions(const tier_job *job, const tier_steps *steps, int64_t index) {
   int64_t offset = 0;
-#ifdef TIER_PTX
-#pragma unroll 1
-#endif
-  for (int d = first; d < first + count; d++) {
-    const tier_dimension dimension = tier_dimension_at(job, d);
+  for (int d = steps->first; d < steps->first + steps->count; d++) {
+    const tier_dimension dimension = job->dimensions[d];
     const int64_t slower = (int64_t)((uint64_t)index / (uint64_t)dimension.extent);
     offset += (index - slower * dimension.extent) * dimension.stride;
     index = slower;
   }
-  return offset + index * slowest;
+  return offset + index * steps->stride;
 }
 
 /* The bytes from index 0 to `index`. */
 TIER_INLINE int64_t tier_offset_of(const tier_job *job, const tier_steps *steps, int64_t index) {
-  return steps->count ? tier_offset_in_dimensions(job, steps->first, steps->count, steps->stride, index)
-                      : index * steps->stride;
+  return steps->count ? tier_offset_in_dimensions(job, steps, index) : index * steps->stride;
 }
 
 TIER_INLINE char *tier_address_of(const tier_job *job, const tier_view *view, int64_t outer, int64_t item,
@@ -213,5 +191,12 @@ TIER_INLINE bool tier_keys_match(uint64_t a, uint64_t b, int size, uint64_t infi
   const bool are_zeros = !((a | b) & magnitude), are_nans = ((a & magnitude) > infinity) & ((b & magnitude) > infinity);
   return (a == b) | ((infinity != 0) & (are_zeros | are_nans));
 }
+
+/* Before a function that divides. A GPU takes some hundred instructions for that, so each kernel has it once. */
+#if defined(TIER_PTX) || defined(__HIP_DEVICE_COMPILE__)
+#define TIER_DIVIDES TIER_OUTLINE
+#else
+#define TIER_DIVIDES TIER_INLINE
+#endif
 
 #endif

@@ -28,10 +28,11 @@ TIER_DEVICE_CALL void tier_put_sum(const tier_exact_args *own, tier_exact *sum, 
   const tier_view *inits = &job->inits;
   uint64_t init = own->values[0][0];
   if (inits->data)
-    init = tier_bits_f64(
-        tier_widen_f64(inits->type, tier_read_bits(tier_global_address(job, inits, line, segment), inits->size)));
+    init = tier_bits_f64(tier_widen_f64(
+        inits->type, tier_read_bits(tier_global_address(&own->common, inits, line, segment), inits->size)));
   if (job->has_init) tier_exact_add(sum, init);
-  tier_write_bits(tier_claim_result(job, line, segment, begin), job->out.size, tier_exact_round(sum, job->out.size));
+  tier_write_bits(tier_claim_result(&own->common, line, segment, begin), job->out.size,
+                  tier_exact_round(sum, job->out.size));
 }
 
 /* Adds the block's sum to its segment's. The last block to do so gets the whole in its place. */
@@ -62,7 +63,7 @@ TIER_DEVICE void tier_sum_piece(const tier_exact_args *own, tier_exact_shared *s
   const int warp = tier_warp_in_block();
   const int64_t share = ((int64_t)1 << args->tile_level) / TIER_SHARED_WARPS, end = piece->begin + piece->length;
   const int64_t begin = piece->begin + ((int64_t)piece->index << args->tile_level) + warp * share;
-  tier_sum_range(&args->job, 0, tier_least(begin, end), tier_least(begin + share, end), &shared->sums[warp]);
+  tier_sum_range(args, 0, tier_least(begin, end), tier_least(begin + share, end), &shared->sums[warp]);
   tier_block_barrier();
   for (int other = 1; other < TIER_SHARED_WARPS && tier_thread() < TIER_EXACT_LIMBS; other++) {
     shared->sums[0].limbs[tier_thread()] += shared->sums[other].limbs[tier_thread()];
@@ -97,7 +98,7 @@ TIER_KERNEL_RESIDENT(tier_exact_windows, tier_exact_args, own, TIER_SHARED_THREA
   int64_t begin = tier_open_cursor(args, &segments).origin;
   for (int nth = 0; nth < segments.count; nth++) {
     const int64_t end = tier_segment_start(&args->job, &segments, nth + 1);
-    tier_sum_range(&args->job, 0, begin, end, &sums[warp]);
+    tier_sum_range(args, 0, begin, end, &sums[warp]);
     if (!tier_lane_in_warp()) tier_put_sum(own, &sums[warp], 0, segments.first + nth, begin);
     begin = end;
   }
@@ -111,7 +112,7 @@ TIER_KERNEL_RESIDENT(tier_exact_lines, tier_exact_args, own, TIER_WALKERS, TIER_
   for (tier_turns turns = tier_first_turn(args, true, false); turns.index < turns.count; turns.index += turns.step) {
     int64_t team;
     const tier_task task = tier_task_of(&args->job, tier_open_turn(&args->walk, &turns, &team), -1);
-    tier_sum_range(&args->job, team / TIER_WARP, task.begin, task.begin + task.length, sum);
+    tier_sum_range(args, team / TIER_WARP, task.begin, task.begin + task.length, sum);
     if (!tier_lane_in_warp()) tier_put_sum(own, sum, team / TIER_WARP, task.segment, task.begin);
   }
 }

@@ -108,10 +108,11 @@ TIER_DEVICE void tier_read_dense_values(double *values, const char *from, bool p
 }
 
 /* The warp's next load of an array, of the `left` items from `begin` on. */
-TIER_DEVICE void tier_read_array(const tier_job *job, const tier_view *view, int64_t line, int64_t begin, int left,
-                                 double *values) {
+TIER_DEVICE void tier_read_array(const tier_gpu_args *args, const tier_view *view, int64_t line, int64_t begin,
+                                 int left, double *values) {
+  const tier_job *job = &args->job;
   enum { STEP = TIER_EXACT_VALUES * TIER_WARP };
-  const char *start = view->data + tier_offset_of(job, &view->outer, line);
+  const char *start = view->data + tier_offset_at(args, &view->outer, line);
   if (left >= STEP && tier_has_stride(&view->items, view->size) && !job->cuts.order) {
     const bool prefetches = left >= (TIER_EXACT_AHEAD + 1) * STEP;
     TIER_WITH_TYPE(view->type, TIER_FLOATS_TO_64,
@@ -122,7 +123,7 @@ TIER_DEVICE void tier_read_array(const tier_job *job, const tier_view *view, int
   TIER_GPU_UNROLL
   for (int j = 0, i = tier_lane_in_warp(); j < TIER_EXACT_VALUES; j++, i += TIER_WARP)
     if (i < left)
-      bits[j] = tier_read_bits(start + tier_offset_of(job, &view->items, tier_index_of(job, begin + i)), view->size);
+      bits[j] = tier_read_bits(start + tier_offset_at(args, &view->items, tier_index_of(job, begin + i)), view->size);
   TIER_GPU_UNROLL
   for (int j = 0, i = tier_lane_in_warp(); j < TIER_EXACT_VALUES; j++, i += TIER_WARP) {
     values[j] = -0.0;
@@ -131,26 +132,28 @@ TIER_DEVICE void tier_read_array(const tier_job *job, const tier_view *view, int
 }
 
 /* Multiplies such a load by its factors, and masks it. */
-TIER_DEVICE void tier_map_values(const tier_job *job, int64_t line, int64_t begin, int left, double *values) {
-  const char *factors = job->second.data + tier_offset_of(job, &job->second.outer, line);
-  const char *mask = job->mask.data + tier_offset_of(job, &job->mask.outer, line);
+TIER_DEVICE void tier_map_values(const tier_gpu_args *args, int64_t line, int64_t begin, int left, double *values) {
+  const tier_job *job = &args->job;
+  const char *factors = job->second.data + tier_offset_at(args, &job->second.outer, line);
+  const char *mask = job->mask.data + tier_offset_at(args, &job->mask.outer, line);
   TIER_GPU_UNROLL
   for (int j = 0, i = tier_lane_in_warp(); j < TIER_EXACT_VALUES; j++, i += TIER_WARP) {
     if (i >= left) continue;
     const int64_t index = tier_index_of(job, begin + i);
     if (job->second.data) {
-      const uint64_t bits = tier_read_bits(factors + tier_offset_of(job, &job->second.items, index), job->second.size);
+      const uint64_t bits = tier_read_bits(factors + tier_offset_at(args, &job->second.items, index), job->second.size);
       TIER_WITH_TYPE(job->second.type, TIER_FLOATS_TO_64,
                      values[j] = tier_prod_f64(values[j], tier_widen_f64(type, bits)))
     }
-    if (job->mask.data && !mask[tier_offset_of(job, &job->mask.items, index)]) values[j] = 0;
+    if (job->mask.data && !mask[tier_offset_at(args, &job->mask.items, index)]) values[j] = 0;
   }
 }
 
 TIER_DEVICE_CALL void tier_make_room(tier_exact *sum) { tier_exact_normalise(sum, false); }
 
 /* A warp sets `sum` to that of a line's items [begin, end). Its first lane has the result. */
-TIER_DEVICE void tier_sum_range(const tier_job *job, int64_t line, int64_t begin, int64_t end, tier_exact *sum) {
+TIER_DEVICE void tier_sum_range(const tier_gpu_args *args, int64_t line, int64_t begin, int64_t end, tier_exact *sum) {
+  const tier_job *job = &args->job;
   const int step = TIER_EXACT_VALUES * TIER_WARP;
   tier_meet_warp();
   for (int limb = tier_lane_in_warp(); limb < TIER_EXACT_LIMBS; limb += TIER_WARP) sum->limbs[limb] = 0;
@@ -160,8 +163,8 @@ TIER_DEVICE void tier_sum_range(const tier_job *job, int64_t line, int64_t begin
   for (uint32_t steps = 1; begin < end; begin += step, steps++) {
     const int left = (int)tier_least(end - begin, INT32_MAX);
     double values[TIER_EXACT_VALUES];
-    tier_read_array(job, &job->in, line, begin, left, values);
-    if (!TIER_MOSTLY(!job->second.data && !job->mask.data)) tier_map_values(job, line, begin, left, values);
+    tier_read_array(args, &job->in, line, begin, left, values);
+    if (!TIER_MOSTLY(!job->second.data && !job->mask.data)) tier_map_values(args, line, begin, left, values);
     saw |= tier_add_values(sum, values);
     if (steps % TIER_EXACT_STEPS) continue;
     tier_meet_warp();

@@ -7,7 +7,7 @@
 #include "gpu/kernels/survey_offsets.h"
 #include "gpu/kernels/survey_walk.h"
 
-TIER_KERNEL(tier_set_dimensions, tier_many_dimensions, many, TIER_MOST_DIMENSIONS) {
+TIER_KERNEL(tier_set_dimensions, tier_many_dimensions, many, TIER_DIMENSIONS_AT_ONCE) {
   many->to[tier_thread()] = many->all[tier_thread()];
 }
 
@@ -39,6 +39,8 @@ const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id) {
                                          {0, 0},
                                          0,
                                          0,
+                                         0,
+                                         0,
                                          {TIER_EXACT_RESIDENT, 0},
                                          0,
                                          TIER_SMALL_VALUE,
@@ -48,6 +50,8 @@ const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id) {
                                          {NULL, NULL},
                                          {TIER_KERNEL_ADDRESS(tier_exact_windows), NULL},
                                          {TIER_KERNEL_ADDRESS(tier_exact_lines), NULL},
+                                         {NULL, NULL},
+                                         NULL,
                                          NULL};
   return id == TIER_ID_EXACT ? &exact : tables[id]();
 }

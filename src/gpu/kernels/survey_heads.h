@@ -20,6 +20,8 @@ enum { TIER_OWN(pads) = true, TIER_OWN(run) = 1 };
 #include <tierfold/kernels/definition.h>
 #include <tierfold/kernels/gpu/parts/tree.h>
 
+#include <tierfold/kernels/gpu/parts/publish.h>
+
 #include <tierfold/kernels/gpu/parts/look_back.h>
 #include <tierfold/kernels/forget.h>
 #undef TIER_ITEM
@@ -52,7 +54,7 @@ TIER_DEVICE uint32_t tier_heads_of_part(const tier_gpu_args *args, char *room, i
   const int size = cuts->mark_size, own = tier_lane_in_warp() * TIER_WARP;
   if (start >= job->items) return 0;
   const tier_part part = {0, start, 0, (int)tier_least(job->items - start, 1 << args->part_level), 1, 0};
-  const tier_move move = tier_load_of(&job->in, args->inputs, room, 0);
+  const tier_move move = tier_load_of(args, TIER_FIRST_INPUT, room);
   const uint64_t before =
       own < part.live && start + own ? tier_read_bits(cuts->marks + (start + own - 1) * size, size) : 0;
   tier_meet_warp();
@@ -147,7 +149,7 @@ TIER_KERNEL(tier_count_heads, tier_gpu_args, args, TIER_SHARED_THREADS) {
     if (other == warp) before = tier_join_heads(total, before);
     total = tier_join_heads(total, of_warps[other]);
   }
-  tier_look_back_of_heads(&args->ledger, &tile, 0, warp, TIER_SHARED_WARPS, true, total, lefts);
+  tier_look_back_of_heads(&args->ledger, &tile, 0, warp, TIER_SHARED_WARPS, total, lefts);
   before = tier_fold_of_heads(lefts, 0, tier_count_lanes(tile.piece.index), before);
   total = tier_join_heads(before, own);
 

@@ -20,23 +20,25 @@ TIER_DEVICE tier_part TIER_OWN(next_items)(const tier_job *job, tier_part part) 
 TIER_DEVICE void TIER_OWN(prefetch_states)(const tier_gpu_args *args, tier_part next) {
   const tier_job *job = &args->job;
   if (!args->out.is_dense || tier_lane_in_warp() || job->out.items.stride < 0) return;
-  const char *start = args->adjoint.states + tier_offset_of(job, &job->out.outer, next.line) +
+  const char *start = args->adjoint.states + tier_offset_at(args, &job->out.outer, next.line) +
                       (job->reverse ? next.item + 1 - next.live : next.item) * job->out.size;
   tier_prefetch_range(start, start + (ptrdiff_t)next.live * job->out.size, false);
 }
 
-/* Stores both outputs. The states take the room of the factors, and the products that of by_b. */
+/* Stores both outputs. The states take the room of the factors, and then the products take theirs. */
 TIER_DEVICE void TIER_OWN(store_adjoint)(const TIER_OWN(stage) * stage, tier_part part, const tier_strip *strip) {
 #ifdef TIER_HAS_ADJOINT
   enum { COUNT = TIER_OWN(run) };
   const tier_gpu_args *args = stage->args;
   const tier_part next = TIER_OWN(next_items)(&args->job, part);
-  tier_move states = tier_load_of(&args->job.out, &args->out, stage->shared, 1);
+  tier_move states = tier_load_of(args, TIER_SECOND_INPUT, stage->shared);
+  states.view = &args->job.out;
+  states.staging = &args->out;
   states.data = args->adjoint.states;
-  states.shared = stage->shared + args->inputs[1].base;
   tier_meet_warp();
   const tier_skew skew = next.live ? tier_move_part(args, states, next, stage->lie) : tier_no_skew();
-  tier_store_part(args, args->job.out.data, part, stage->shared, stage->lie);
+  TIER_OWN(stage) products = *stage;
+  products.shared = states.shared;
   tier_await_part();
   tier_straighten(args, states, skew);
   tier_meet_warp();
@@ -50,10 +52,13 @@ TIER_DEVICE void TIER_OWN(store_adjoint)(const TIER_OWN(stage) * stage, tier_par
       TIER_OWN(read_as)(type, stage, args->inputs[1].base, spot, h);
       TIER_GPU_UNROLL
       for (int i = 0; i < COUNT; i++) h[i] = TIER_F(absorbing_product)(by_b[i], i < with_state ? h[i] : 0);
-      TIER_OWN(write_as)(type, stage, spot, h);
+      TIER_OWN(write_as)(type, &products, spot, h);
     })
   }
-  tier_store_part(args, args->adjoint.products, part, stage->shared, stage->lie);
+  TIER_NO_UNROLL
+  for (int nth = 0; nth < 2; nth++)
+    tier_store_part(args, nth ? args->adjoint.products : args->job.out.data, part,
+                    nth ? products.shared : stage->shared, stage->lie);
 #else
   (void)stage, (void)part, (void)strip;
 #endif

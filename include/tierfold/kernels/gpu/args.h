@@ -16,9 +16,11 @@ enum {
   TIER_HEADS_LEVEL = 11,                                /* a window of heads is 64 bits for each lane */
   /* In a window of other segments, a segment is as much work as so many items. */
   TIER_SEGMENT_WEIGHT = 4,
-  TIER_WALKERS = 128,     /* threads in a block of a walk */
-  TIER_PIECE_LEVEL = 8,   /* what a thread walks: longer pieces leave fewer totals, and make one thread later */
-  TIER_WALK_FAN_LEVEL = 4 /* the totals that a thread then joins in its registers */
+  TIER_WALKERS = 128,      /* threads in a block of a walk */
+  TIER_PIECE_LEVEL = 8,    /* what a thread walks: longer pieces leave fewer totals, and make one thread later */
+  TIER_WALK_FAN_LEVEL = 4, /* the totals that a thread then joins in its registers */
+  TIER_FEW_DIMENSIONS = 8, /* travel with the arguments, and more take a launch of their own */
+  TIER_NARROW_DIMENSIONS = 3
 };
 
 TIER_INLINE int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -28,6 +30,28 @@ TIER_INLINE int64_t tier_ceil_shift(int64_t count, int level) { return (count + 
 TIER_INLINE int tier_fan_level(int column_level) {
   return column_level < TIER_WARP_LEVEL ? TIER_WARP_LEVEL - column_level : 1;
 }
+
+/* A GPU takes some hundred instructions for a division, so kernels multiply by a reciprocal from the host. */
+typedef struct tier_divisor {
+  uint64_t reciprocal; /* 2^(63 + level) over the divisor, rounded down, and 1 more */
+  int level;           /* of the divisor, rounded up */
+} tier_divisor;
+
+/* A dimension of a tier_steps, other than its slowest. */
+typedef struct tier_gpu_dimension {
+  tier_divisor divisor;
+  int64_t stride;
+  uint64_t jump; /* the bytes that a step of the next dimension adds to all the steps of this one */
+} tier_gpu_dimension;
+
+/* The same in elements and in 31 bits, where those are enough, at a quarter of the instructions. */
+typedef struct tier_narrow_steps {
+  int count; /* -1 if they are not enough */
+  uint32_t stride;
+  struct {
+    uint32_t reciprocal, shift, jump;
+  } dimensions[TIER_NARROW_DIMENSIONS];
+} tier_narrow_steps;
 
 /* Why a kernel refused its call: a bad offset or index, or more segments than fit. */
 enum { TIER_BAD_ORDER = -1 };
@@ -74,6 +98,14 @@ typedef struct tier_staging {
   int unit;     /* bytes in one access of a gather; 0 if the array is not staged */
   int group;    /* it takes 2^group neighbouring elements at once */
   int is_dense; /* a part is one stretch of memory, in either direction, and needs no gather */
+  /* For a gather, see parts/gather.h: */
+  int low, high;           /* a stretch runs through these bits [low, high) of its elements' numbers */
+  int is_even;             /* its units are evenly spaced on both sides */
+  int by_lines;            /* and so from line to line, and not along one */
+  int direction;           /* of its indices: 1 or -1 */
+  int period;              /* 0, or how many items apart the neighbours in memory are, in a transposed array */
+  int across_level;        /* of the lanes that then take such neighbours */
+  tier_narrow_steps steps; /* of a stretch */
 } tier_staging;
 
 /* Where a tile kernel finds its pieces. */
@@ -83,20 +115,28 @@ typedef enum tier_source {
   TIER_FROM_CHUNK  /* the aligned blocks of a stream's chunk */
 } tier_source;
 
-/* What the kernels of walk.h take. */
+/* How a reduce takes lines whose neighbours in memory are too many items apart for a part: see parts/folds.h. */
+typedef struct tier_folding {
+  int64_t folds; /* of a line; 0 in any other call */
+  tier_divisor by_folds;
+  int64_t strips; /* of a line */
+  void *totals;   /* of each of those */
+} tier_folding;
+
+/* What the kernels of walk.h and lines.h take. */
 typedef struct tier_walk {
   int fan_level;      /* of the totals that a launch joins, in pieces */
   bool totals_pieces; /* rather than segments */
   bool has_state_inits;
-  bool goes_singly; /* a run is one item */
   /* A thread takes a team of lines, `span` apart, which lie evenly in every array. Each `block` of lines has `span`
    * teams. */
   int64_t teams, span, block;
-  int64_t steps[TIER_VIEWS]; /* bytes from a team's line to the next */
-  int64_t windows;           /* of a piece's length; 0 if a thread takes a whole segment */
-  int64_t *owners;           /* for each window, the last segment that starts before it */
-  void *totals;              /* for each window and line */
-  const int64_t *found;      /* NULL, or the count of segments */
+  tier_divisor by_teams, by_span, by_length; /* the last is that of the cuts */
+  int64_t steps[TIER_VIEWS];                 /* bytes from a team's line to the next */
+  int64_t windows;                           /* of a piece's length; 0 if a thread takes a whole segment */
+  int64_t *owners;                           /* for each window, the last segment that starts before it */
+  void *totals;                              /* for each window and line */
+  const int64_t *found;                      /* NULL, or the count of segments */
   /* A wide stream's slots, its initial values, and each line's position. Where threads share a line they read a copy.
    */
   char *state;
@@ -123,18 +163,22 @@ typedef struct tier_gpu_args {
   int ahead;       /* how many tiles ahead to prefetch; 0: not at all */
   uint32_t tiles;  /* or the most that may be listed */
   uint32_t across; /* the panels or segments that tiles take turns at */
-  tier_staging inputs[2], mask, out;
-  int64_t longest; /* segment that a window takes */
+  tier_divisor by_across;
+  tier_staging inputs[3], out; /* the last input is the mask */
+  int64_t longest;             /* segment that a window takes */
   int64_t window_count;
   tier_window *windows;
   uint64_t *heads; /* a bit for each item of each window */
   tier_piece *list;
   tier_gpu_fault *fault;
   void *blocks; /* for a stream: its carry by level, then room for the total of each block; or the exact sums */
-  tier_walk walk;
   tier_adjoint adjoint;
-  alignas(16) char masked[32]; /* the item of an input that the mask leaves out */
   tier_job job;
+  alignas(16) char masked[32]; /* the item of an input that the mask leaves out */
+  tier_folding folding;
+  tier_walk walk;
+  tier_gpu_dimension *many_dimensions; /* the job's; NULL if they are few */
+  tier_gpu_dimension few_dimensions[TIER_FEW_DIMENSIONS];
 } tier_gpu_args;
 
 /* An operator's kernels get the plan's `init` and `empty` before those, in this many bytes each if they fit. */
@@ -150,12 +194,14 @@ typedef struct tier_gpu_kernels {
   int8_t team;                  /* lines that a thread of a walk takes */
   int8_t least_strip_levels[2]; /* by verb */
   int8_t most_strip_level, most_column_level;
+  int8_t short_level; /* of the longest line that a thread can take whole */
+  int8_t fan_level;   /* of the totals that a block of a reduce joins at once */
   int8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
   int16_t most_lefts; /* blocks that shared memory can list, for all columns together */
   int16_t value_size; /* bytes for each of `init` and `empty` */
   tier_launcher *launch;
-  const void *vectors[2], *rows[2], *columns[2], *windows[2], *walks[2]; /* by verb */
-  const void *fans;
+  const void *vectors[2], *rows[2], *columns[2], *windows[2], *walks[2], *lines[2]; /* by verb */
+  const void *fans, *strips;
 } tier_gpu_kernels;
 
 #endif

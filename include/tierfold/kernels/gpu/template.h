@@ -69,6 +69,9 @@ enum {
                              : TIER_OWN(size) <= 16 ? 4
                                                     : 2,
   TIER_OWN(resident_walks) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 5 : 3,
+  TIER_OWN(resident_lines) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
+                             : TIER_OWN(size) <= 16                         ? 5
+                                                                            : 3,
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE
                              : (int)TIER_MAX_ITEM_SIZE
@@ -85,12 +88,17 @@ TIER_DEVICE TIER_OWN(output) TIER_OWN(empty)(const TIER_OWN(args) * own) {
 
 #include "parts/tree.h"
 
+#include "parts/publish.h"
+
+#include "parts/join.h"
 #include "parts/look_back.h"
 #include "parts/run.h"
 
 #include "strips.h"
+#include "teams.h"
 
 #include "adjoint.h"
+#include "lines.h"
 #include "ragged.h"
 #include "tiles.h"
 #include "walk.h"
@@ -116,6 +124,8 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       {TIER_OWN(run_level), TIER_OWN(long_run_level)},
       TIER_OWN(strip_level),
       TIER_OWN(column_level),
+      TIER_OWN(short_level),
+      TIER_OWN(fan_level),
       {TIER_OWN(resident_reduces), TIER_OWN(resident_scans)},
       TIER_OWN(most_lefts),
       TIER_OWN(value_size),
@@ -125,12 +135,15 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       {TIER_UNMIRRORED(reduce_columns), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns)))},
       {TIER_UNMIRRORED(reduce_windows), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows)))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_walks)), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_walks)))},
-      TIER_KERNEL_ADDRESS(TIER_OWN(join_fans))};
+      {TIER_UNMIRRORED(reduce_lines), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_lines)))},
+      TIER_KERNEL_ADDRESS(TIER_OWN(join_fans)),
+      TIER_UNMIRRORED(join_strips)};
   return &kernels;
 }
 
 #undef TIER_UNMIRRORED
 #undef TIER_SCANNING
+#undef TIER_EACH_LINE
 #undef TIER_ITEM
 #undef TIER_LARGER
 #undef TIER_SMALLER

@@ -1,6 +1,6 @@
 /* Template: the tile kernels, for vectors, rows, columns and long segments. A block takes a piece of one segment or
- * panel, or several short ones whole. Its warps total their parts, it looks back, and in a scan they go through their
- * parts again with the blocks on their left. */
+ * panel, or several short ones whole. Its warps total their parts. In a reduce those totals are then joined. In a scan
+ * it looks back, and they go through their parts again with the blocks on their left. */
 
 /* A block's shared memory, besides its warps' rooms. */
 typedef struct {
@@ -8,14 +8,6 @@ typedef struct {
   TIER_ITEM *warps; /* their totals */
   TIER_ITEM *lefts;
 } TIER_OWN(board);
-
-/* The total of a line's `count` warps. */
-TIER_DEVICE TIER_ITEM TIER_OWN(join_warps)(const TIER_ITEM *warps, int column_level, int count) {
-  TIER_ITEM totals[TIER_OWN(warps)];
-  TIER_GPU_UNROLL
-  for (int w = 0; w < TIER_OWN(warps); w++) totals[w] = warps[(w < count ? w : 0) << column_level];
-  return TIER_OWN(total_levels)(totals, TIER_OWN(warps), count, false);
-}
 
 /* In a stream's scan, the first warp lists the blocks before this one of the chunk: the carry's, or what the chunk's
  * earlier blocks have made of them. The last tile of a block has its total, and publishes the largest that it closes.
@@ -32,7 +24,8 @@ TIER_DEVICE void TIER_OWN(look_back_in_stream)(const tier_gpu_args *args, const 
       const int64_t end = start >> k << k;
       const bool wanted = (start >> k & 1) && (k < closed) == !round;
       TIER_ITEM block;
-      TIER_OWN(await)(&args->ledger, tier_slot_of_block(args, end, k), tile->tag, wanted && end > position, &block, 1);
+      TIER_OWN(await)
+      (&args->ledger, tier_slot_of_block(args, end, k), 0, tile->tag, wanted && end > position, &block, 1);
       if (wanted)
         lefts[tier_count_bits((uint64_t)(start - end))] = end > position ? block : ((const TIER_ITEM *)args->blocks)[k];
     }
@@ -58,6 +51,10 @@ TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN
     total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(read_level), false);
   else
     total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(run_level), false);
+  if (!scans && stage->lie == TIER_COLUMNS && args->folding.folds) {
+    if (strip->end > 0) ((TIER_ITEM *)args->folding.totals)[strip->folded] = total;
+    return;
+  }
   if (tier_is_within(stage->line_level, args->strip_level)) return;
   total = TIER_OWN(climb)(total, stage->column_level, TIER_WARP_LEVEL - stage->column_level, strip->number, near);
   if (strip->end <= 0 || strip->live > 1 << args->strip_level) return;
@@ -67,40 +64,62 @@ TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN
     TIER_OWN(end_segment)(own, piece, line, total, false);
 }
 
-/* Joins the warps' totals, and those of the tiles before. The last tile of a segment then has its total, for a reduce
- * or a stream. A scan gets the list of blocks on the left of the tile, and the count of those. All threads call it. */
-TIER_DEVICE int TIER_OWN(meet)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage, const tier_tile *tile,
-                               TIER_OWN(board) board, int warp, bool scans) {
+/* Gives the first threads the totals of the tile's lines, which span warps. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_tile)(const TIER_OWN(stage) * stage, const tier_tile *tile,
+                                           const TIER_ITEM *warps) {
+  const int column_level = stage->column_level, line = tier_thread(), part_level = stage->args->part_level;
+  const int first = stage->lie == TIER_VECTOR ? 0 : line >> column_level << (stage->line_level - part_level);
+  if (line >= tile->lines) return TIER_OWN(blank)();
+  return TIER_OWN(join_warps)(warps + (first << column_level) + tier_low_bits(line, column_level), column_level,
+                              ((tile->live - 1) >> part_level) + 1);
+}
+
+/* All threads of a reduce call it, and the first bring the tile's totals. The last tile of a segment gets its results.
+ */
+TIER_DEVICE void TIER_OWN(end_tile)(const TIER_OWN(args) * own, const tier_tile *tile, TIER_OWN(board) board,
+                                    int column_level, TIER_ITEM total, bool may_be_chunk) {
+  if (TIER_OWN(join_tiles)(&own->common.ledger, tile, column_level, &total, board.lefts, board.warps) &&
+      tier_thread() < tile->lines)
+    TIER_OWN(end_segment)(own, &tile->piece, tile->line + tier_thread(), total, may_be_chunk);
+}
+
+TIER_DEVICE void TIER_OWN(meet_in_reduce)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage,
+                                          const tier_tile *tile, TIER_OWN(board) board) {
+  const tier_gpu_args *args = &own->common;
+  if (tier_is_within(stage->line_level, args->part_level) || (stage->lie == TIER_COLUMNS && args->folding.folds))
+    return;
+  tier_block_barrier();
+  TIER_OWN(end_tile)
+  (own, tile, board, stage->column_level, TIER_OWN(total_tile)(stage, tile, board.warps), stage->lie == TIER_ROWS);
+}
+
+/* Lists the blocks on the left of the tile, and returns the count of those. In a stream, the last tile of a block also
+ * leaves its total. All threads call it. */
+TIER_DEVICE int TIER_OWN(meet_in_scan)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage, const tier_tile *tile,
+                                       TIER_OWN(board) board, int warp) {
   const tier_gpu_args *args = &own->common;
   const int column_level = stage->column_level, line = tier_thread(), column = tier_low_bits(line, column_level);
-  const bool is_chunk = stage->lie == TIER_ROWS && args->source == TIER_FROM_CHUNK,
-             has_init = scans && args->job.has_init;
+  const bool is_chunk = stage->lie == TIER_ROWS && args->source == TIER_FROM_CHUNK, has_init = args->job.has_init;
   const bool spans_warps = !tier_is_within(stage->line_level, args->part_level),
              looks_back = args->ledger.control != NULL;
   const int earlier = looks_back ? tier_count_lanes(tile->piece.index) : 0;
   const int count =
-      earlier + (scans && is_chunk ? tier_count_bits((uint64_t)tier_stream_position_of(&args->job, &tile->piece)) : 0);
+      earlier + (is_chunk ? tier_count_bits((uint64_t)tier_stream_position_of(&args->job, &tile->piece)) : 0);
   if (has_init && line == column)
     board.lefts[(count << column_level) + column] =
         TIER_OWN(init)(own, tile->line + tier_fewer(column, tile->lines - 1), 0);
   if (spans_warps || has_init) tier_block_barrier();
-  if (!spans_warps || (scans && !looks_back)) return has_init;
+  if (!spans_warps || !looks_back) return has_init;
 
-  const int first = stage->lie == TIER_VECTOR ? 0 : line >> column_level << (stage->line_level - args->part_level);
-  TIER_ITEM total = TIER_OWN(blank)();
-  if (line < tile->lines)
-    total = TIER_OWN(join_warps)(board.warps + (first << column_level) + column, column_level,
-                                 ((tile->live - 1) >> args->part_level) + 1);
-  if (looks_back) TIER_OWN(look_back)
-  (&args->ledger, tile, column_level, warp, TIER_OWN(warps), scans || tile->is_last, total, board.lefts);
-  if ((!scans || is_chunk) && line < tile->lines && tile->is_last) {
-    total = TIER_OWN(fold)(board.lefts + column, column_level, earlier, total);
-    TIER_OWN(end_segment)(own, &tile->piece, tile->line + line, total, stage->lie == TIER_ROWS);
+  TIER_ITEM total = TIER_OWN(total_tile)(stage, tile, board.warps);
+  TIER_OWN(look_back)(&args->ledger, tile, column_level, warp, TIER_OWN(warps), total, board.lefts);
+  if (!is_chunk) return count + has_init;
+  if (!line && tile->is_last) {
+    total = TIER_OWN(fold)(board.lefts, 0, earlier, total);
+    TIER_OWN(end_segment)(own, &tile->piece, 0, total, true);
   }
-  if (scans && is_chunk) {
-    if (!warp) TIER_OWN(look_back_in_stream)(args, tile, total, board.lefts + earlier);
-    tier_block_barrier();
-  }
+  if (!warp) TIER_OWN(look_back_in_stream)(args, tile, total, board.lefts + earlier);
+  tier_block_barrier();
   return count + has_init;
 }
 
@@ -132,20 +151,24 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
     const tier_part part = tier_part_of(args, tile, column_level, warp << args->part_level);
     if (scans && lie == TIER_ROWS) tier_prefetch_ahead(args, tile->piece.index);
     if (scans && args->job.inits.data && tier_thread() < tile->lines)
-      tier_prefetch_line(tier_global_address(&args->job, &args->job.inits, tile->line + tier_thread(), 0));
+      tier_prefetch_line(tier_global_address(args, &args->job.inits, tile->line + tier_thread(), 0));
     if (part.live > 0) {
       const tier_part of_first = is_adjoint ? TIER_OWN(next_items)(&args->job, part) : part;
       if (is_adjoint) TIER_OWN(prefetch_states)(args, of_first);
-      tier_load_parts(args, of_first, part, stage.shared, lie, TIER_OWN(takes_second), TIER_OWN(masks) && !scans);
+      tier_load_parts(args, of_first, part, stage.shared, lie, scans, TIER_OWN(takes_second), TIER_OWN(masks));
     }
     if (takes_turns && !scans) drawn = tier_draw_ticket(&args->ledger);
-    const tier_strip strip = tier_strip_of(args, tile, part);
+    tier_strip strip = tier_strip_of(args, tile, part);
+    if (!scans && lie == TIER_COLUMNS && args->folding.folds) tier_shift_to_fold(args, part, &strip);
     TIER_OWN(lefts) lefts TIER_UNSET;
     tier_await_part();
     if (part.live > 0 && (!scans || args->line_level > args->strip_level)) TIER_OWN(total_part)
     (own, &stage, &tile->piece, part, &strip, lefts.near, board.warps + (warp << column_level), scans);
     if (!tile->live) return; /* the last segment of one length may be shorter */
-    lefts.count = TIER_OWN(meet)(own, &stage, tile, board, warp, scans);
+    if (scans)
+      lefts.count = TIER_OWN(meet_in_scan)(own, &stage, tile, board, warp);
+    else
+      TIER_OWN(meet_in_reduce)(own, &stage, tile, board);
     if (scans && part.live > 0) {
       lefts.listed = board.lefts + strip.column;
       TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
@@ -180,14 +203,17 @@ TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, 
   const tier_part part = {0, tile.item + (warp << args->part_level),
                           0, tier_fewer(tile.live - (warp << args->part_level), 1 << args->part_level),
                           1, 0};
-  tier_load_part(args, part, stage.shared, TIER_VECTOR, TIER_OWN(takes_second), TIER_OWN(masks) && !scans);
+  tier_load_part(args, part, stage.shared, TIER_VECTOR, scans, TIER_OWN(takes_second), TIER_OWN(masks));
   if (scans) tier_prefetch_ahead(args, ticket.number);
   const tier_strip strip = tier_strip_of_vector(args, part);
   TIER_OWN(lefts) lefts TIER_UNSET;
   tier_await_part();
   TIER_OWN(total_part)(own, &stage, &tile.piece, part, &strip, lefts.near, board.warps + warp, scans);
-  lefts.count = TIER_OWN(meet)(own, &stage, &tile, board, warp, scans);
-  if (!scans) return;
+  if (!scans) {
+    TIER_OWN(meet_in_reduce)(own, &stage, &tile, board);
+    return;
+  }
+  lefts.count = TIER_OWN(meet_in_scan)(own, &stage, &tile, board, warp);
   lefts.listed = board.lefts;
   TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
   TIER_OWN(scan_strip)(own, &stage, &strip, &lefts);
@@ -211,6 +237,23 @@ TIER_TILE_KERNEL(reduce_rows, TIER_ROWS, false, resident_reduces)
 #ifndef TIER_MIRRORED
 TIER_TILE_KERNEL(reduce_vector, TIER_VECTOR, false, resident_reduces)
 TIER_TILE_KERNEL(reduce_columns, TIER_COLUMNS, false, resident_reduces)
+
+/* The second kernel of parts/folds.h. Its tiles are fans of the strips' totals. */
+TIER_KERNEL(TIER_OWN(join_strips), TIER_OWN(args), own, TIER_OWN(threads)) {
+  TIER_SHARED(tier_turn, turn, 1);
+  TIER_SHARED(TIER_ITEM, warps, TIER_OWN(warps) + 1);
+  const tier_gpu_args *args = &own->common;
+  const tier_tile *tile = &turn->tile;
+  tier_open_tile(args, turn, tier_draw_first(args, turn), true);
+  const int first = TIER_OWN(first_in_fan)(0), count = ((tile->live - 1) >> args->strip_level) + 1;
+  const TIER_ITEM *strips =
+      (const TIER_ITEM *)args->folding.totals + tile->line * args->folding.strips + (tile->item >> args->strip_level);
+  TIER_ITEM totals[TIER_OWN(awaited)];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < TIER_OWN(awaited); i++) totals[i] = strips[tier_fewer(first + i, count - 1)];
+  const TIER_OWN(board) board = {turn, warps, warps + TIER_OWN(warps)};
+  TIER_OWN(end_tile)(own, tile, board, 0, TIER_OWN(total_fan)(totals, count, 0, 1, warps), false);
+}
 #endif
 #ifndef TIER_ONLY_REDUCES
 #ifndef TIER_MIRRORED

@@ -1,26 +1,8 @@
-/* Template: the walks, for what tiles do not serve: very short lines, cuts of many lines, and wide streams. A thread
- * takes a piece of a few lines straight from global memory, a short run at a time, through a binary counter. Those
- * lines share all its bookkeeping. Neighbouring threads have neighbouring lines, so a warp reads rows of features
- * whole.
+/* Template: the walks, for what tiles do not serve: cuts of many lines, and wide streams. A thread takes a piece of a
+ * team through a binary counter.
  *
  * Where segments have several pieces, a first launch totals those. Then a launch for each digit turns the totals into
  * the aligned blocks that end with them, in place, as in a Fenwick tree. parts/tasks.h says who takes what. */
-
-enum {
-  TIER_OWN(stride) = TIER_SMALLER(TIER_GRID_SIDE, TIER_OWN(run)), /* the items of a run */
-  TIER_OWN(team) = TIER_LARGER(TIER_OWN(size), TIER_OWN(staged_size)) <= 8    ? (int)TIER_GRID_SIDE
-                   : TIER_LARGER(TIER_OWN(size), TIER_OWN(staged_size)) <= 16 ? 2
-                                                                              : 1
-};
-
-#define TIER_EACH_LINE                                                                                                 \
-  TIER_GPU_UNROLL                                                                                                      \
-  for (int v = 0; v < TIER_OWN(team); v++)
-
-/* An item for each line of a team. */
-typedef struct {
-  TIER_ITEM of[TIER_OWN(team)];
-} TIER_OWN(items);
 
 /* Where a line's first word lies in a slot of a wide stream's state, which has a plane for each. */
 TIER_DEVICE int64_t TIER_OWN(in_state)(const tier_walk *walk, const tier_task *task, int slot, int line) {
@@ -53,15 +35,6 @@ TIER_DEVICE void TIER_OWN(write_state)(const tier_walk *walk, const tier_task *t
   }
 }
 
-/* The team's elements of an array at one index of its items. */
-TIER_DEVICE tier_element_grid TIER_OWN(across)(const tier_gpu_args *args, const tier_task *task, const tier_view *view,
-                                               int number, int64_t index) {
-  tier_element_grid grid = tier_one_element(tier_global_address(&args->job, view, task->line, index));
-  grid.step = args->walk.steps[number];
-  grid.live_lines = task->lines;
-  return grid;
-}
-
 /* The blocks of a level that a count has; or at TIER_LEVELS, if it `may_be_init`, the initial values. Those within the
  * piece are in `low`, or in the state if no other thread reads that. */
 TIER_DEVICE TIER_OWN(items)
@@ -81,12 +54,8 @@ TIER_DEVICE TIER_OWN(items)
     const int64_t piece = (end >> TIER_PIECE_LEVEL) - (task->origin >> TIER_PIECE_LEVEL);
     const TIER_ITEM *totals = (const TIER_ITEM *)walk->totals + tier_total_before(job, task, piece);
     TIER_EACH_LINE blocks.of[v] = totals[v < task->lines ? v * walk->span : 0];
-  } else if (job->inits.data) {
-    const tier_element_grid grid =
-        TIER_OWN(across)(args, task, &job->inits, TIER_VIEW_INITS, job->inits_go_by_item ? task->begin : task->segment);
-    TIER_OWN(read_inits)(job, &grid, TIER_OWN(team), blocks.of);
   } else {
-    TIER_EACH_LINE blocks.of[v] = TIER_OWN(common_init)(own);
+    blocks = TIER_OWN(inits_of)(own, task);
   }
   return blocks;
 }
@@ -110,69 +79,12 @@ TIER_DEVICE void TIER_OWN(outputs_after)(const TIER_OWN(args) * own, const tier_
       has_totals ? TIER_OWN(output_of)(&own->common.job, totals.of[v], inputs) : TIER_OWN(empty)(own);
 }
 
-/* Where a run's items lie in their line: so far from an index. Where an array's items have several dimensions, runs
- * have one item, which spares all others the registers for their divisions. */
-typedef struct {
-  int64_t first;
-  int32_t apart[TIER_OWN(stride)];
-  int live;
-} TIER_OWN(indices);
-
-TIER_DEVICE TIER_OWN(indices) TIER_OWN(indices_of)(const tier_job *job, const tier_task *task, int64_t nth, int live) {
-  TIER_OWN(indices) indices;
-  indices.first = tier_nth_item(job, task->begin, task->length, nth);
-  indices.live = live;
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(stride); i++) indices.apart[i] = job->reverse ? -i : i;
-  if (!job->cuts.order) return indices;
-  const int32_t *order = job->cuts.order + indices.first, first = *order;
-  indices.first = first;
-  TIER_GPU_UNROLL
-  for (int i = 1; i < TIER_OWN(stride); i++) indices.apart[i] = i < live ? order[indices.apart[i]] - first : 0;
-  return indices;
-}
-
-TIER_DEVICE tier_element_grid TIER_OWN(grid_of)(const tier_gpu_args *args, const tier_task *task, const tier_view *view,
-                                                int number, const TIER_OWN(indices) * indices) {
-  tier_element_grid grid = TIER_OWN(across)(args, task, view, number, indices->first);
-  grid.live_items = indices->live;
-  TIER_GPU_UNROLL
-  for (int i = 1; i < TIER_OWN(stride); i++) grid.rows[i] = grid.rows[0] + indices->apart[i] * view->items.stride;
-  return grid;
-}
-
-/* Loads a run of each line. `place` is that of its first item. */
-TIER_DEVICE void TIER_OWN(load_runs)(const tier_gpu_args *args, const tier_task *task,
-                                     const TIER_OWN(indices) * indices, int64_t place, bool scans, TIER_ITEM *y) {
-  enum { ALL = TIER_OWN(team) * TIER_OWN(stride) };
-  const tier_job *job = &args->job;
-  TIER_OWN(input) x[ALL] TIER_UNSET, second[ALL] TIER_UNSET;
-  const tier_element_grid inputs = TIER_OWN(grid_of)(args, task, &job->in, TIER_VIEW_IN, indices);
-  TIER_OWN(read_grid)(job->in.type, &inputs, TIER_OWN(team), TIER_OWN(stride), x);
-  if (TIER_OWN(takes_second)) {
-    const tier_element_grid seconds = TIER_OWN(grid_of)(args, task, &job->second, TIER_VIEW_SECOND, indices);
-    TIER_OWN(read_grid)(job->second.type, &seconds, TIER_OWN(team), TIER_OWN(stride), second);
-  }
-  TIER_GPU_UNROLL
-  for (int k = 0; k < ALL; k++)
-    y[k] = TIER_OWN(item_of)(job, x[k], TIER_OWN(takes_second) ? second[k] : x[k],
-                             place + (job->reverse ? -(k % TIER_OWN(stride)) : k % TIER_OWN(stride)));
-  if (!TIER_OWN(masks) || scans || !job->mask.data) return;
-  const tier_element_grid mask = TIER_OWN(grid_of)(args, task, &job->mask, TIER_VIEW_MASK, indices);
-  TIER_GPU_UNROLL
-  for (int k = 0; k < ALL; k++)
-    if (tier_is_in_grid(&mask, TIER_OWN(stride), k) && !*tier_element_of(&mask, TIER_OWN(stride), k))
-      y[k] = TIER_OWN(masked)(args);
-}
-
-/* Writes the outputs of runs that follow `count` items, and returns their totals. An exclusive scan writes `before`
- * first, and keeps the last outputs there. */
+/* Writes the outputs of runs that follow `count` items, and returns their totals. */
 TIER_DEVICE TIER_OWN(items)
     TIER_OWN(scan_runs_of_team)(const TIER_OWN(args) * own, const tier_task *task, const TIER_OWN(items) * low,
                                 int64_t count, const TIER_OWN(indices) * indices, TIER_ITEM *y,
                                 TIER_OWN(output) * before) {
   enum { COUNT = TIER_OWN(stride) };
-  const tier_job *job = &own->common.job;
   const int live = indices->live;
   TIER_OWN(items) totals;
   bool plain[TIER_OWN(team)];
@@ -187,15 +99,7 @@ TIER_DEVICE TIER_OWN(items)
     const TIER_OWN(items) blocks = TIER_OWN(blocks_of)(own, task, low, count, tier_low_bit(lefts), true);
     TIER_EACH_LINE TIER_OWN(extend)(blocks.of[v], &y[(ptrdiff_t)v * COUNT], COUNT, live, &plain[v]);
   }
-  TIER_OWN(output) outputs[TIER_OWN(team) * COUNT];
-  TIER_GPU_UNROLL
-  for (int k = 0; k < TIER_OWN(team) * COUNT; k++) {
-    const TIER_OWN(output) inclusive = k % COUNT < live ? TIER_OWN(output_of)(job, y[k], 0) : before[k / COUNT];
-    outputs[k] = job->exclusive ? before[k / COUNT] : inclusive;
-    before[k / COUNT] = inclusive;
-  }
-  const tier_element_grid grid = TIER_OWN(grid_of)(&own->common, task, &job->out, TIER_VIEW_OUT, indices);
-  TIER_OWN(write_grid)(job->out.type, &grid, TIER_OWN(team), COUNT, outputs);
+  TIER_OWN(store_runs)(&own->common, task, indices, y, before);
   return totals;
 }
 
@@ -229,8 +133,8 @@ TIER_DEVICE void TIER_OWN(walk_piece)(const TIER_OWN(args) * own, const tier_tas
   if (scans && job->exclusive) TIER_OWN(outputs_after)(own, task, low, count, false, totals, 0, outputs);
   TIER_NO_UNROLL
   for (int64_t rest = end - count, live; rest;) {
-    int level = tier_next_block(count, tier_least(rest, walk->goes_singly ? 1 : COUNT), !walk->state, &live);
-    const TIER_OWN(indices) indices = TIER_OWN(indices_of)(job, task, count - task->origin, (int)live);
+    int level = tier_next_block(count, tier_least(rest, COUNT), !walk->state, &live);
+    const TIER_OWN(indices) indices = TIER_OWN(indices_of)(job, task, count - task->origin, (int)live, true);
     TIER_ITEM y[TIER_OWN(team) * COUNT];
     TIER_OWN(load_runs)
     (args, task, &indices, job->position + tier_nth_item(job, task->origin, task->length, count - task->origin), scans,
@@ -261,8 +165,7 @@ TIER_DEVICE void TIER_OWN(walk_piece)(const TIER_OWN(args) * own, const tier_tas
   }
   if (!scans && job->out.data) {
     TIER_OWN(outputs_after)(own, task, low, count, task->length, totals, all, outputs);
-    const tier_element_grid results = TIER_OWN(across)(args, task, &job->out, TIER_VIEW_OUT, task->segment);
-    TIER_OWN(write_grid)(job->out.type, &results, TIER_OWN(team), 1, outputs);
+    TIER_OWN(store_results)(args, task, outputs);
   }
   if (walk->state && task->length && end == all) TIER_OWN(keep_state)(own, task, low, count, totals);
 }
@@ -278,7 +181,7 @@ TIER_DEVICE void TIER_OWN(take_turns)(const TIER_OWN(args) * own, bool scans) {
        turns.index += turns.step) {
     int64_t team, segment = tier_open_turn(walk, &turns, &team);
     const int64_t window = only_totals ? segment : segment < turns.segments ? -1 : segment - turns.segments;
-    if (only_totals) segment = tier_search_owner(&args->job.cuts, turns.segments, window);
+    if (only_totals) segment = tier_search_owner(args, turns.segments, window);
     if (only_totals && !team) walk->owners[window] = segment;
     if (scans && window >= 0) segment = walk->owners[window];
     if (segment < 0) continue;
@@ -340,5 +243,3 @@ TIER_KERNEL_RESIDENT(TIER_OWN(scan_walks), TIER_OWN(args), own, TIER_WALKERS, TI
   TIER_OWN(take_turns)(own, true);
 }
 #endif
-
-#undef TIER_EACH_LINE

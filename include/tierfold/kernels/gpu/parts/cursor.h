@@ -64,7 +64,7 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     /* Leaving a few elements unused lets the rest move as aligned chunks. */
     const bool are_dense = args->inputs[0].is_dense && (!scans || args->out.is_dense) &&
                            (!takes_second || args->inputs[1].is_dense || !args->inputs[1].unit) &&
-                           (!may_mask || args->mask.is_dense || !args->mask.unit);
+                           (!may_mask || args->inputs[TIER_MASK_INPUT].is_dense || !args->inputs[TIER_MASK_INPUT].unit);
     part->skipped = 0;
     if (are_dense && end - cursor->done + TIER_CHUNK <= 1 << args->part_level && !job->reverse &&
         job->in.items.stride > 0)
@@ -73,7 +73,7 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     part->item -= part->skipped;
     cursor->staged = cursor->done - part->skipped;
     part->live = tier_fewer(cursor->end - cursor->staged, 1 << args->part_level);
-    tier_load_part(args, *part, shared, TIER_RAGGED, takes_second, may_mask);
+    tier_load_part(args, *part, shared, TIER_RAGGED, scans, takes_second, may_mask);
     tier_await_part();
   }
   cursor->done = end;

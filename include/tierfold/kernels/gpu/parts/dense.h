@@ -24,126 +24,110 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
     for (ptrdiff_t i = 0; i < AT_ONCE; i++, shared += step) {
       if (move.stores)
         chunks[i] = *(const tier_chunk *)shared;
-      else
+      else if (move.releases)
         tier_copy_last_to_shared(shared, start + i * row);
+      else
+        tier_copy_to_shared(shared, start + i * row, TIER_CHUNK);
     }
     TIER_GPU_UNROLL
     for (ptrdiff_t i = 0; move.stores && i < AT_ONCE; i++) tier_store_last(start + i * row, chunks[i]);
   }
   TIER_NO_UNROLL
   for (; count > 0; count--, start += row, shared += step) {
-    if (move.stores)
-      tier_store_last(start, *(const tier_chunk *)shared);
-    else
+    if (move.releases)
       tier_copy_last_to_shared(shared, start);
+    else
+      tier_move_unit(start, shared, TIER_CHUNK, move.stores);
   }
 }
 
-/* The elements [begin, end) of a part that is not aligned, or runs backwards. Each chunk on the side that is written is
- * made of two from the other, starting so many `bytes` into the lower. */
+/* The chunks [begin, end) of a part that is not aligned, or runs backwards. They move as they lie in global memory, and
+ * are shifted in shared memory: each takes the bytes that start so many `bytes` into it. */
 typedef struct tier_skew {
   int begin, end, bytes;
   bool is_reversed;
 } tier_skew;
-
-enum { TIER_SKEWED_AT_ONCE = 2 };
 
 TIER_DEVICE tier_skew tier_no_skew(void) {
   const tier_skew none = {0, 0, 0, false};
   return none;
 }
 
-TIER_DEVICE tier_chunk tier_chunk_between(const char *lower, const char *upper, tier_skew skew, int size) {
-  uint32_t words[2 * TIER_CHUNK_WORDS];
-  tier_read_words(words, lower, TIER_CHUNK);
-  if (skew.bytes) {
-    tier_read_words(words + TIER_CHUNK_WORDS, upper, TIER_CHUNK);
-    tier_realign(words, skew.bytes);
-  }
-  return skew.is_reversed ? tier_reversed(words, size) : tier_chunk_of(words);
-}
-
-/* In both, `start` is where the bytes of the first chunk of elements begin in global memory. */
-TIER_DEVICE void tier_store_skewed(const tier_gpu_args *args, tier_move move, char *start, int step, tier_skew skew,
-                                   int size_level) {
-  const int each = TIER_CHUNK >> size_level;
+/* Shifts `count` chunks, which `beyond` follows. `words` is the constant skew.bytes / 4. */
+TIER_DEVICE void tier_shift_chunks(tier_move move, tier_skew skew, tier_chunk *chunks, int count, tier_chunk beyond,
+                                   int words) {
+  const int size = move.view->size;
+  tier_chunk own = *chunks;
+  if (skew.is_reversed && !move.stores) own = tier_reversed(own, size);
   TIER_UNROLL_BY(2)
-  for (int element = skew.begin + tier_lane_in_warp() * each; element < skew.end; element += TIER_WARP * each)
-    tier_store_last(start + (ptrdiff_t)element * step,
-                    tier_chunk_between(tier_shared_address(args, move, 0, element & -each),
-                                       tier_shared_address(args, move, 0, (element & -each) + each), skew,
-                                       move.view->size));
+  for (; count > 0; count--, chunks++) {
+    tier_chunk next = beyond;
+    if (count > 1) next = chunks[1];
+    if (skew.is_reversed && !move.stores) next = tier_reversed(next, size);
+    const tier_chunk shifted = tier_chunk_between(own, next, words, skew.bytes % 4);
+    *chunks = skew.is_reversed && move.stores ? tier_reversed(shifted, size) : shifted;
+    own = next;
+  }
 }
 
-/* Copies the aligned chunks as they are, so that all can be on their way at once. They are one more than have room. */
-TIER_DEVICE void tier_load_skewed(const tier_gpu_args *args, tier_move move, char *start, tier_skew skew,
-                                  int size_level) {
-  const ptrdiff_t apart = skew.is_reversed ? -TIER_CHUNK : TIER_CHUNK;
-  const int end = skew.end >> (4 - size_level);
-  start += (skew.is_reversed && skew.bytes ? TIER_CHUNK : 0) - skew.bytes;
-  tier_move_aligned(args, move, start, apart, skew.begin >> (4 - size_level), end, size_level);
-  if (skew.bytes && !tier_lane_in_warp()) tier_copy_to_shared(move.spare, start + end * apart, TIER_CHUNK);
-}
-
-/* Puts those chunks right, in place, once the whole warp's have come. */
+/* Each lane shifts its strip, which is there for the whole warp to see. A load has the chunk after the last as its
+ * spare. */
 TIER_DEVICE void tier_straighten(const tier_gpu_args *args, tier_move move, tier_skew skew) {
   if (skew.begin >= skew.end) return;
-  const int size = move.view->size, each = TIER_CHUNK >> tier_lowest_lane((tier_mask)size), row = TIER_WARP * each;
-  TIER_NO_UNROLL
-  for (int done = skew.begin; done < skew.end; done += TIER_SKEWED_AT_ONCE * row) {
-    const int first = done + tier_lane_in_warp() * each;
-    tier_chunk chunks[TIER_SKEWED_AT_ONCE] TIER_UNSET;
-    char *places[TIER_SKEWED_AT_ONCE] TIER_UNSET;
-    TIER_GPU_UNROLL
-    for (int k = 0, element = first; k < TIER_SKEWED_AT_ONCE; k++, element += row) {
-      if (element >= skew.end) continue;
-      char *own = places[k] = tier_shared_address(args, move, 0, element);
-      char *next = element + each < skew.end ? tier_shared_address(args, move, 0, element + each) : move.spare;
-      const bool falls = skew.is_reversed && skew.bytes;
-      chunks[k] = tier_chunk_between(falls ? next : own, falls ? own : next, skew, size);
-    }
-    tier_meet_warp();
-    TIER_GPU_UNROLL
-    for (int k = 0; k < TIER_SKEWED_AT_ONCE; k++)
-      if (first + k * row < skew.end) *(tier_chunk *)places[k] = chunks[k];
-  }
+  const int level = args->strip_level + tier_lowest_lane((tier_mask)move.view->size) - 4, lane = tier_lane_in_warp();
+  const int first = lane << level > skew.begin ? lane << level : skew.begin,
+            end = tier_fewer((lane + 1) << level, skew.end);
+  tier_chunk *chunks = (tier_chunk *)(move.shared + lane * args->pitch) + (first - (lane << level));
+  const char *after = move.shared + ((end >> level) * args->pitch + tier_low_bits(end, level) * TIER_CHUNK);
+  tier_chunk beyond = {0, 0, 0, 0};
+  if (first < end && skew.bytes) beyond = *(const tier_chunk *)(end == skew.end && !move.stores ? move.spare : after);
+  tier_meet_warp();
+  if (first >= end) return;
+  if (skew.bytes < 4)
+    tier_shift_chunks(move, skew, chunks, end - first, beyond, 0);
+  else if (skew.bytes < 8)
+    tier_shift_chunks(move, skew, chunks, end - first, beyond, 1);
+  else if (skew.bytes < 12)
+    tier_shift_chunks(move, skew, chunks, end - first, beyond, 2);
+  else
+    tier_shift_chunks(move, skew, chunks, end - first, beyond, 3);
 }
 
-/* `is_vector` is a constant. Returns what a load leaves for tier_straighten(). */
+/* `is_vector` is a constant. Returns what a load leaves for tier_straighten(). A store uses the part up. */
 TIER_DEVICE tier_skew tier_move_dense(const tier_gpu_args *args, tier_move move, tier_part part, bool is_vector) {
-  const tier_job *job = &args->job;
   const tier_view *view = move.view;
   const int size = view->size, size_level = tier_lowest_lane((tier_mask)size), each = TIER_CHUNK >> size_level;
-  const int stride = is_vector ? size : (int)view->items.stride, step = !is_vector && job->reverse ? -stride : stride,
-            end = part.lines * part.live;
-  char *start = move.data + (is_vector ? 0 : tier_offset_of(job, &view->outer, part.line)) + part.item * stride;
+  const int stride = is_vector ? size : (int)view->items.stride,
+            step = !is_vector && args->job.reverse ? -stride : stride, end = part.lines * part.live;
+  char *start = move.data + (is_vector ? 0 : tier_offset_at(args, &view->outer, part.line)) + part.item * stride;
   /* The bytes by which element 0 is past the start of a chunk, in its direction. */
-  const int past = (int)((step < 0 ? -(uintptr_t)start - (uintptr_t)size : (uintptr_t)start) % TIER_CHUNK);
-  int low = part.skipped ? (part.skipped + each - 1) & -each : 0,
-      high = end & -each; /* the elements between them move as chunks */
-  tier_skew skew = tier_no_skew();
-  if (TIER_MOSTLY(is_vector || (!past && step > 0))) {
-    tier_move_aligned(args, move, start, TIER_CHUNK, low >> (4 - size_level), end >> (4 - size_level), size_level);
-  } else {
-    /* A skewed load reads on both sides of its chunk. */
-    const int margin = past && !move.stores ? each : 0, phase = move.stores ? past >> size_level : 0;
-    char *first = step < 0 ? start + size - TIER_CHUNK : start;
-    skew.begin = low = ((part.skipped + margin + phase + each - 1) & -each) - phase;
-    skew.end = high = ((end - margin + phase) & -each) - phase;
-    skew.bytes = move.stores ? (low << size_level) % TIER_CHUNK : (int)((uintptr_t)first % TIER_CHUNK);
-    skew.is_reversed = step < 0;
-    if (move.stores)
-      tier_store_skewed(args, move, first, step, skew, size_level);
-    else if (low < high)
-      tier_load_skewed(args, move, first, skew, size_level);
-  }
+  const int past =
+      is_vector ? 0 : (int)((step < 0 ? -(uintptr_t)start - (uintptr_t)size : (uintptr_t)start) % TIER_CHUNK);
+  /* The elements [low, high) move as chunks. A skewed load reads on both sides of those. */
+  const int margin = past && !move.stores ? each : 0, phase = move.stores ? past >> size_level : 0;
+  const int low = ((part.skipped + margin + phase + each - 1) & -each) - phase,
+            high = ((end - margin + phase) & -each) - phase;
   const int between = low < high ? high - low : 0;
+  const tier_skew skew = {low >> (4 - size_level), high >> (4 - size_level),
+                          (move.stores ? -past : past) & (TIER_CHUNK - 1), step < 0};
+  const bool is_skewed = between && (past || step < 0);
+  const ptrdiff_t apart = step < 0 ? -TIER_CHUNK : TIER_CHUNK, shift = move.stores ? skew.bytes : -past;
+  char *chunks = step < 0 ? start + size - TIER_CHUNK - shift : start + shift;
+  if (!move.stores && between) tier_move_aligned(args, move, chunks, apart, skew.begin, skew.end, size_level);
+  if (!move.stores && between && past && !tier_lane_in_warp())
+    tier_copy_to_shared(move.spare, chunks + skew.end * apart, TIER_CHUNK);
   TIER_NO_UNROLL
   for (int k = part.skipped + tier_lane_in_warp(); k + between < end; k += TIER_WARP) {
     const int element = k < low ? k : k + between;
-    tier_move_unit(start + (ptrdiff_t)element * step, tier_shared_address(args, move, 0, element), size, move.stores);
+    tier_move_unit(start + (ptrdiff_t)element * step, move.shared + tier_place_in_part(args, move, 0, element), size,
+                   move.stores);
   }
-  return skew;
+  if (move.stores && !TIER_MOSTLY(!is_skewed)) {
+    tier_straighten(args, move, skew);
+    tier_meet_warp();
+  }
+  if (move.stores && between) tier_move_aligned(args, move, chunks, apart, skew.begin, skew.end, size_level);
+  return is_skewed ? skew : tier_no_skew();
 }
 
 #endif

@@ -1,89 +1,188 @@
-/* How a warp moves a part of any array: lanes take neighbouring elements, or groups of them, and each steps evenly
- * along a line for as long as the array's strides allow. */
+/* How a warp moves a part of any array. Its lanes take elements that are neighbours in memory, or groups of them, and
+ * go through the part in a few stretches: along a line, or from line to line. src/gpu/shape.c chooses which. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 #define TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 
+#include "folds.h"
 #include "part.h"
 
-/* One lane's evenly spaced units. */
+/* One lane's units. The first is at `index` along the items or the lines, and is that `element` of the part. */
 typedef struct tier_stretch {
-  char *global;
-  int64_t stride;
-  int element, step, count;
-  int column_level;
+  char *start; /* of index 0 */
+  int64_t index;
+  int element, count;
+  /* A fold's stretch starts so far into its strip, goes round to the start of that, and has so many live items. */
+  int phase, live;
 } tier_stretch;
 
-/* `unit` is a constant. Loads that are too narrow to go straight to shared memory are made several at a time. */
-TIER_DEVICE void tier_move_stretch(const tier_gpu_args *args, tier_move move, tier_stretch it, int unit) {
-  enum { AT_ONCE = 8 };
-  TIER_NO_UNROLL
-  for (; !move.stores && unit < 4 && it.count >= AT_ONCE; it.count -= AT_ONCE) {
-    uint32_t bits[AT_ONCE];
-    TIER_GPU_UNROLL
-    for (int k = 0; k < AT_ONCE; k++, it.global += it.stride) bits[k] = (uint32_t)tier_read_bits(it.global, unit);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < AT_ONCE; k++, it.element += it.step)
-      tier_write_bits(tier_shared_address(args, move, it.column_level, it.element), unit, bits[k]);
+/* Runs a statement in which `unit` is a constant. */
+#define TIER_IF_UNIT(value, given, statement)                                                                          \
+  if ((value) == 1 || (given) == (value)) {                                                                            \
+    enum { unit = (value) };                                                                                           \
+    statement;                                                                                                         \
   }
-  TIER_NO_UNROLL
-  for (; it.count > 0; it.count--, it.global += it.stride, it.element += it.step)
-    tier_move_unit(it.global, tier_shared_address(args, move, it.column_level, it.element), unit, move.stores);
+#define TIER_WITH_UNIT(given, statement)                                                                               \
+  TIER_IF_UNIT(16, given, statement)                                                                                   \
+  else TIER_IF_UNIT(4, given, statement) else TIER_IF_UNIT(8, given, statement) else TIER_IF_UNIT(                     \
+      2, given, statement) else TIER_IF_UNIT(1, given, statement)
+
+enum { TIER_UNITS_AT_ONCE = 8 };
+
+/* A constant count of units that are evenly spaced on both sides. Narrow ones cannot go straight to shared memory, so
+ * all are loaded before any is stored. */
+TIER_DEVICE void tier_move_batch(char **global, int64_t stride, char **shared, int apart, int count, int unit,
+                                 bool stores) {
+  const bool waits = !stores && unit < 4;
+  uint32_t bits[2 * TIER_UNITS_AT_ONCE] TIER_UNSET;
+  TIER_GPU_UNROLL
+  for (int k = 0; k < count; k++, *global += stride) {
+    if (waits)
+      bits[k] = (uint32_t)tier_read_bits(*global, unit);
+    else
+      tier_move_unit(*global, *shared + k * apart, unit, stores);
+  }
+  TIER_GPU_UNROLL
+  for (int k = 0; waits && k < count; k++) tier_write_bits(*shared + k * apart, unit, bits[k]);
+  *shared += count * apart;
 }
 
-/* An element that is wider than a unit takes a pass for each. */
-TIER_DEVICE void tier_move_elements(const tier_gpu_args *args, tier_move move, tier_stretch it) {
+/* The last two arguments are constants. */
+TIER_DEVICE void tier_move_evenly(char *global, int64_t stride, char *shared, int apart, int count, int unit,
+                                  bool stores) {
+  enum { FEW = TIER_UNITS_AT_ONCE / 2, MANY = 2 * TIER_UNITS_AT_ONCE };
+  TIER_NO_UNROLL
+  for (; !stores && unit < 4 && count >= MANY; count -= MANY)
+    tier_move_batch(&global, stride, &shared, apart, MANY, unit, stores);
+  TIER_NO_UNROLL
+  for (; count >= FEW; count -= FEW) tier_move_batch(&global, stride, &shared, apart, FEW, unit, stores);
+  TIER_NO_UNROLL
+  for (; count > 0; count--) tier_move_batch(&global, stride, &shared, apart, 1, unit, stores);
+}
+
+/* A unit, or the several of an element that is wider. */
+TIER_DEVICE void tier_move_elements(char *global, char *shared, tier_move move) {
   const int unit = move.staging->unit;
   TIER_NO_UNROLL
-  for (int done = 0; done < move.view->size; done += unit, it.global += unit, move.shared += unit) {
-    if (unit == TIER_CHUNK)
-      tier_move_stretch(args, move, it, TIER_CHUNK);
-    else if (unit == 4)
-      tier_move_stretch(args, move, it, 4);
-    else if (unit == 8)
-      tier_move_stretch(args, move, it, 8);
-    else if (unit == 2)
-      tier_move_stretch(args, move, it, 2);
-    else
-      tier_move_stretch(args, move, it, 1);
-  }
+  for (int done = 0; done < move.view->size; done += unit)
+    tier_move_unit(global + done, shared + done, unit, move.stores);
 }
 
-TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_part part) {
-  const tier_job *job = &args->job;
-  const tier_steps *items = &move.view->items;
-  const int column_level = part.column_level, own = tier_lane_in_warp() << move.staging->group;
-  /* The lanes cover so many items of a panel at once, or several panels if those have fewer. */
-  const int reach = TIER_WARP_LEVEL + move.staging->group - column_level;
-  const int step_level = tier_fewer(reach, tier_highest_lane((tier_mask)(2 * part.live - 1)));
-  const int64_t stride = items->count ? tier_dimension_at(job, items->first).stride : items->stride;
-  const int column = tier_low_bits(own, column_level), first = tier_low_bits(own >> column_level, step_level);
-  tier_stretch it = {NULL, stride * (job->reverse ? -(1 << step_level) : 1 << step_level),
-                     0,    1 << (step_level + column_level),
-                     0,    column_level};
-  TIER_NO_UNROLL
-  for (int panel = own >> (column_level + step_level); (panel << column_level) + column < part.lines;
-       panel += 1 << (reach - step_level)) {
-    char *line = move.data + tier_offset_of(job, &move.view->outer, part.line + ((panel << column_level) + column));
+/* Unit k of a stretch: how many indices on it is, and its place in shared memory. One past the end is the last again,
+ * and a fold's that is not live reads the last that is. So nothing need be left out, which would take a branch. */
+typedef struct tier_unit {
+  int further, place;
+} tier_unit;
+
+TIER_DEVICE tier_unit tier_unit_of_stretch(const tier_gpu_args *args, tier_move move, int column_level,
+                                           const tier_stretch *it, int k) {
+  const tier_staging *staging = move.staging;
+  const int level = staging->low - (staging->by_lines ? args->line_level : column_level);
+  int nth = tier_fewer(k, it->count - 1), step = staging->direction * (1 << level), apart = 1 << staging->low;
+  if (move.may_fold) {
+    nth = (it->phase + (nth << level)) & (args->folding.folds ? (1 << args->strip_level) - 1 : -1);
+    step = staging->direction, apart >>= level;
+  }
+  const tier_unit unit = {(move.may_fold ? tier_fewer(nth, it->live - 1) : nth) * step,
+                          tier_place_in_part(args, move, column_level, it->element + nth * apart)};
+  return unit;
+}
+
+/* Units that lie so many elements of `size` bytes from `start`. `unit` is a constant. */
+TIER_DEVICE void tier_move_located(tier_move move, char *start, int size, const uint32_t *offsets, const int *places,
+                                   int unit) {
+  uint32_t bits[TIER_UNITS_AT_ONCE] TIER_UNSET;
+  const bool waits = !move.stores && unit < 4;
+  TIER_GPU_UNROLL
+  for (int k = 0; k < TIER_UNITS_AT_ONCE; k++) {
+    char *global = start + (int64_t)(int32_t)offsets[k] * size;
+    if (waits)
+      bits[k] = (uint32_t)tier_read_bits(global, unit);
+    else
+      tier_move_unit(global, move.shared + places[k], unit, move.stores);
+  }
+  TIER_GPU_UNROLL
+  for (int k = 0; waits && k < TIER_UNITS_AT_ONCE; k++) tier_write_bits(move.shared + places[k], unit, bits[k]);
+}
+
+TIER_DEVICE void tier_move_stretch(const tier_gpu_args *args, tier_move move, int column_level, tier_stretch it) {
+  const tier_staging *staging = move.staging;
+  const tier_steps *steps = staging->by_lines ? &move.view->outer : &move.view->items;
+  if (staging->is_even) {
+    const int place = tier_place_in_part(args, move, column_level, it.element);
+    const tier_unit next = tier_unit_of_stretch(args, move, column_level, &it, 1);
+    TIER_WITH_UNIT(staging->unit,
+                   tier_move_evenly(it.start + it.index * steps->stride, next.further * steps->stride,
+                                    move.shared + place, next.place - place, it.count, unit, move.stores))
+  } else if (staging->steps.count >= 0) {
     TIER_NO_UNROLL
-    for (int nth = first; nth < part.live; nth += it.count << step_level) {
-      const int64_t item = part.item + (job->reverse ? -nth : nth);
-      int even = part.live - nth;
-      if (items->count) {
-        const int64_t length = tier_dimension_at(job, items->first).extent,
-                      within = item - tier_divide(item, length) * length;
-        even = (int)tier_least(even, job->reverse ? within + 1 : length - within);
+    for (int done = 0; done < it.count; done += TIER_UNITS_AT_ONCE) {
+      uint32_t indices[TIER_UNITS_AT_ONCE], offsets[TIER_UNITS_AT_ONCE];
+      int places[TIER_UNITS_AT_ONCE];
+      TIER_GPU_UNROLL
+      for (int k = 0; k < TIER_UNITS_AT_ONCE; k++) {
+        const tier_unit own = tier_unit_of_stretch(args, move, column_level, &it, done + k);
+        indices[k] = (uint32_t)(it.index + own.further);
+        places[k] = own.place;
       }
-      it.global = line + tier_offset_of(job, items, item);
-      it.element = (((panel << args->line_level) + nth) << column_level) + column;
-      it.count = ((even - 1) >> step_level) + 1;
-      /* Narrow loads wait for one another, so a panel's lanes share out the prefetching of its rows. */
-      TIER_NO_UNROLL
-      for (int k = column; !move.stores && column_level && move.staging->unit < 4 && k < it.count;
-           k += 1 << column_level)
-        tier_prefetch_line(it.global + k * it.stride);
-      tier_move_elements(args, move, it);
+      tier_narrow_offsets(&staging->steps, indices, TIER_UNITS_AT_ONCE, offsets);
+      TIER_WITH_UNIT(staging->unit, tier_move_located(move, it.start, move.view->size, offsets, places, unit))
+    }
+  } else {
+    TIER_NO_UNROLL
+    for (int k = 0; k < it.count; k++) {
+      const tier_unit own = tier_unit_of_stretch(args, move, column_level, &it, k);
+      tier_move_elements(it.start + tier_offset_at(args, steps, it.index + own.further), move.shared + own.place, move);
     }
   }
 }
+
+/* The stretch that starts at an element. Along a line, it stops at item `end` of the part. */
+TIER_DEVICE tier_stretch tier_stretch_from(const tier_gpu_args *args, tier_move move, tier_part part, int element,
+                                           int end) {
+  const tier_staging *staging = move.staging;
+  const int column_level = part.column_level, nth = tier_low_bits(element >> column_level, args->line_level);
+  const int line = (element >> column_level >> args->line_level << column_level) + tier_low_bits(element, column_level);
+  const int left = staging->by_lines ? (part.lines - line - 1) >> (staging->low - args->line_level)
+                                     : (end - nth - 1) >> (staging->low - column_level);
+  int64_t lines = part.line + line, items = part.item + (args->job.reverse ? -nth : nth);
+  tier_stretch it = {
+      move.data, 0,
+      element,   line < part.lines && nth < end ? tier_fewer(left + 1, 1 << (staging->high - staging->low)) : 0,
+      0,         INT32_MAX};
+  if (move.may_fold && args->folding.folds) {
+    /* All folds read the same row at once, or the one that is a strip later. */
+    const int within = tier_low_bits(nth, args->strip_level);
+    const tier_folded_strip strip = tier_strip_in_fold(args, lines, items - within);
+    lines = strip.line, items = strip.item;
+    it.element -= within << column_level;
+    it.count = line < part.lines && strip.live ? 1 << (staging->high - staging->low) : 0;
+    it.phase = within - strip.phase, it.live = strip.live;
+  }
+  it.start += tier_offset_at(args, staging->by_lines ? &move.view->items : &move.view->outer,
+                             staging->by_lines ? items : lines);
+  it.index = staging->by_lines ? lines : items;
+  return it;
+}
+
+TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_part part) {
+  const tier_staging *staging = move.staging;
+  const int period = part.column_level ? 0 : staging->period, lane = tier_lane_in_warp();
+  const int step = period ? period << staging->across_level : TIER_WARP << staging->group;
+  const int end = period ? part.live : TIER_WARP << args->strip_level >> (staging->high - staging->low);
+  TIER_NO_UNROLL
+  for (int own = period ? tier_low_bits(lane, staging->across_level) * period : lane << staging->group; own < end;
+       own += step) {
+    /* In a transposed array some lanes take items that are a period apart, and a stretch goes through one period. */
+    const int element = period ? own + (lane >> staging->across_level)
+                               : tier_low_bits(own, staging->low) | own >> staging->low << staging->high;
+    if (period && element >= part.live) break;
+    const tier_stretch it =
+        tier_stretch_from(args, move, part, element, period ? tier_fewer(own + period, part.live) : part.live);
+    if (it.count) tier_move_stretch(args, move, part.column_level, it);
+  }
+}
+
+#undef TIER_IF_UNIT
+#undef TIER_WITH_UNIT
 
 #endif

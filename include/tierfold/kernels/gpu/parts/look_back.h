@@ -1,45 +1,11 @@
-/* Template: how a tile learns the blocks of the tiles before it, without waiting for any tile's prefix.
+/* Template: how a tile of a scan learns the blocks of the tiles before it, without waiting for any tile's prefix.
  *
  * Tiles are counted in a base of up to 32, and a fan is the tiles that differ in one digit. A tile publishes its total,
  * or if it is the last of a fan, the fan's, and so on upwards. For each digit of its own index it then reads that many
  * totals, with a warp to each digit, and makes from them the blocks at the digit's set bits. */
 
-enum {
-  TIER_OWN(words) = (sizeof(TIER_ITEM) + 3) / 4,
-  /* The latest fans' totals would come late, by a second trip through memory, so a tile makes so many itself. */
-  TIER_OWN(recent) = TIER_OWN(words) <= 3 ? 4 : 0
-};
-
-TIER_DEVICE void TIER_OWN(publish)(const tier_ledger *ledger, int64_t slot, uint32_t tag, TIER_ITEM total) {
-  uint32_t words[TIER_OWN(words)] = {0};
-  __builtin_memcpy(words, (const void *)&total, sizeof total);
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(words); i++)
-    tier_store_relaxed(ledger->totals + slot * TIER_OWN(words) + i, (uint64_t)tag << 32 | words[i]);
-}
-
-/* The totals in a constant count of slots, for the lanes that want them. A warp calls it together and leaves it
- * together, or each of its next shuffles would go the slow way. */
-TIER_DEVICE void TIER_OWN(await)(const tier_ledger *ledger, int64_t slot, uint32_t tag, bool wanted, TIER_ITEM *totals,
-                                 int count) {
-  uint32_t words[TIER_OWN(recent) + 1][TIER_OWN(words)] = {{0}};
-  const uint64_t *from = ledger->totals + slot * TIER_OWN(words);
-  for (;;) {
-    if (wanted) {
-      wanted = false;
-      TIER_GPU_UNROLL
-      for (int i = 0; i < count * TIER_OWN(words); i++) {
-        const uint64_t word = tier_load_relaxed(from + i);
-        words[i / TIER_OWN(words)][i % TIER_OWN(words)] = (uint32_t)word;
-        wanted |= !tier_is_published(word, tag);
-      }
-    }
-    if (!tier_vote(wanted)) break;
-    tier_pause();
-  }
-  TIER_GPU_UNROLL
-  for (int i = 0; i < count; i++) __builtin_memcpy((void *)&totals[i], words[i], sizeof *totals);
-}
+/* The latest fans' totals would come late, by a second trip through memory, so a tile makes so many itself. */
+enum { TIER_OWN(recent) = TIER_OWN(words) <= 3 ? 4 : 0 };
 
 /* Where a tile publishes its own total, or that of the largest fan that it closes. */
 TIER_DEVICE int64_t TIER_OWN(slot_of)(const tier_ledger *ledger, const tier_tile *tile, int column_level,
@@ -56,7 +22,8 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_recent)(const tier_ledger *ledger, const ti
   const uint32_t index = (tile->piece.index & -(uint32_t)TIER_WARP) - (uint32_t)(EACH * (TIER_WARP - lane));
   TIER_ITEM totals[EACH], unused[TIER_WARP_LEVEL];
   TIER_OWN(await)
-  (ledger, TIER_OWN(slot_of)(ledger, tile, 0, index, false), tile->tag, is_real, totals, TIER_OWN(recent));
+  (ledger, TIER_OWN(slot_of)(ledger, tile, 0, index, false), 1, tile->tag, is_real ? EACH : 0, totals,
+   TIER_OWN(recent));
   if (is_real) TIER_OWN(total_levels)(totals, EACH, EACH, false);
   return tier_from_lane(TIER_OWN(climb)(totals[0], 0, 3, is_real ? lane : 0, unused),
                         TIER_WARP - 1 - LANES * (back - 1));
@@ -75,7 +42,7 @@ TIER_DEVICE void TIER_OWN(read_fan)(const tier_ledger *ledger, const tier_tile *
   if (!digit) return;
   TIER_ITEM block, unused[TIER_WARP_LEVEL];
   TIER_OWN(await)
-  (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, closer, shift) + column, tile->tag,
+  (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, closer, shift) + column, 0, tile->tag,
    is_real && nth < digit - recent, &block, 1);
   if (recent) {
     const TIER_ITEM made = TIER_OWN(total_recent)(ledger, tile, digit, digit - nth);
@@ -86,11 +53,11 @@ TIER_DEVICE void TIER_OWN(read_fan)(const tier_ledger *ledger, const tier_tile *
     lefts[(tier_count_lanes(index & ((1U << (shift + level)) - 1)) << column_level) + column] = block;
 }
 
-/* Publishes what later tiles need, and if `wants_all`, lists in shared memory a block for each set bit of the tile's
+/* Publishes what later tiles need, and lists in shared memory a block for each set bit of the tile's
  * index, nearest first. All threads call it, and the first of them bring the totals of the columns. It ends with a
  * barrier. */
 TIER_DEVICE void TIER_OWN(look_back)(const tier_ledger *ledger, const tier_tile *tile, int column_level, int warp,
-                                     int warps, bool wants_all, TIER_ITEM total, TIER_ITEM *lefts) {
+                                     int warps, TIER_ITEM total, TIER_ITEM *lefts) {
   const uint32_t index = tile->piece.index;
   const int fan_level = tier_fan_level(column_level), column = tier_thread();
   const int trailing = tile->is_last ? 0 : tier_lowest_lane(~index), closed = trailing - trailing % fan_level;
@@ -101,7 +68,7 @@ TIER_DEVICE void TIER_OWN(look_back)(const tier_ledger *ledger, const tier_tile 
     if (publishes) TIER_OWN(publish)
     (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, index, low) + column, tile->tag,
      TIER_OWN(fold)(lefts + column, column_level, low, total));
-    const int end = high || !wants_all ? high : tier_highest_lane(2 * index + 1);
+    const int end = high ? high : tier_highest_lane(2 * index + 1);
     TIER_NO_UNROLL
     for (int shift = low + warp * fan_level; shift < end; shift += warps * fan_level)
       TIER_OWN(read_fan)(ledger, tile, column_level, shift, lefts);

@@ -6,7 +6,7 @@
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_PART_H
 #define TIERFOLD_KERNELS_GPU_PARTS_PART_H
 
-#include "platform.h"
+#include "addresses.h"
 
 /* How the elements of a kernel's runs lie. Each kernel has one of these as a constant. */
 typedef enum tier_lie {
@@ -38,13 +38,16 @@ typedef struct tier_move {
   char *data; /* the view's, or that of an array which lies as it does */
   const tier_staging *staging;
   char *shared;
-  char *spare; /* for a load, a chunk of shared memory outside the strips */
-  bool stores; /* a constant */
+  char *spare;   /* for a load, a chunk of shared memory outside the strips */
+  bool stores;   /* a constant */
+  bool may_fold; /* a constant: see folds.h */
+  bool releases; /* a load is of what was prefetched and held in L2 */
 } tier_move;
 
-TIER_DEVICE char *tier_shared_address(const tier_gpu_args *args, tier_move move, int column_level, int element) {
+/* The bytes from the start of the array's room. */
+TIER_DEVICE int tier_place_in_part(const tier_gpu_args *args, tier_move move, int column_level, int element) {
   const int level = args->strip_level + column_level, size = move.view->size;
-  return move.shared + (element * size + (element >> level) * (args->pitch - (size << level)));
+  return element * size + (element >> level) * (args->pitch - (size << level));
 }
 
 /* A load of four bytes or more is there after tier_await_copies(). */

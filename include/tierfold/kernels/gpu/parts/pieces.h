@@ -2,6 +2,7 @@
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_PIECES_H
 #define TIERFOLD_KERNELS_GPU_PARTS_PIECES_H
 
+#include "addresses.h"
 #include "ticket.h"
 
 /* A piece, as the block that has it sees it. One thread works it out, and it stays in shared memory. */
@@ -60,7 +61,7 @@ TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket tick
     piece = tier_piece_of_chunk(args, ticket.number);
     origin = tier_stream_position_of(job, &piece);
   } else if (args->across > 1) {
-    piece.index = args->across == args->tiles ? 0 : ticket.number / args->across;
+    piece.index = (uint32_t)tier_quotient(ticket.number, args->by_across);
     const uint32_t turn = ticket.number - piece.index * args->across;
     piece.first_total = turn * (uint32_t)tier_ceil_shift(job->cuts.length, args->tile_level);
     if (job->cuts.kind == TIER_CUT_NONE) {
@@ -152,9 +153,10 @@ TIER_DEVICE void tier_claim_key(const tier_cuts *cuts, int64_t segment, int64_t 
 }
 
 /* Where a reduce puts a segment's result. It also writes the segment's key, if that is wanted. */
-TIER_DEVICE char *tier_claim_result(const tier_job *job, int64_t line, int64_t segment, int64_t begin) {
+TIER_DEVICE char *tier_claim_result(const tier_gpu_args *args, int64_t line, int64_t segment, int64_t begin) {
+  const tier_job *job = &args->job;
   if (job->cuts.out_keys) tier_claim_key(&job->cuts, segment, begin);
-  return tier_global_address(job, &job->out, line, segment);
+  return tier_global_address(args, &job->out, line, segment);
 }
 
 #endif

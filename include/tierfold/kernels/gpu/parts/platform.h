@@ -73,15 +73,9 @@ typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its m
 typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #endif
 
-/* Data that a kernel is done with is marked to leave L2 first, which leaves room for what was prefetched. */
-#if TIER_PTX >= 800
-TIER_DEVICE uint64_t tier_evict_first(void) {
-  uint64_t policy;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-  return policy;
-}
+#ifndef X_CACHE
+#define X_CACHE "ca"
 #endif
-
 TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
 #ifdef TIER_PTX
   __stcs((tier_chunk *)global, chunk);
@@ -94,7 +88,8 @@ TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
 TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes) {
 #if TIER_PTX >= 800
   uint32_t to = (uint32_t)__cvta_generic_to_shared(shared);
-  if (bytes == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
+  if (bytes == 16)
+    asm volatile("cp.async." X_CACHE ".shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
   if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" : : "r"(to), "l"(global) : "memory");
   if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(to), "l"(global) : "memory");
 #else
@@ -105,15 +100,17 @@ TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes
 #endif
 }
 
-/* The same for a chunk that will not be read again. */
+/* The same for a chunk that is then the first to leave L2, which leaves room for what was prefetched. */
 TIER_DEVICE void tier_copy_last_to_shared(void *shared, const void *global) {
 #if TIER_PTX >= 800
   /* The minimum changes nothing, but keeps the address in one register. Where ptxas 13.0 splits it, a copy with a
    * cache hint becomes an illegal instruction. */
   uint32_t to = min((uint32_t)__cvta_generic_to_shared(shared), ~threadIdx.x);
-  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;"
+  uint64_t first;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
+  asm volatile("cp.async." X_CACHE ".shared.global.L2::cache_hint [%0], [%1], 16, %2;"
                :
-               : "r"(to), "l"(global), "l"(tier_evict_first())
+               : "r"(to), "l"(global), "l"(first)
                : "memory");
 #else
   tier_copy_to_shared(shared, global, TIER_CHUNK);
@@ -171,8 +168,21 @@ TIER_DEVICE int tier_warp_in_block(void) { return tier_from_lane(tier_thread() >
 TIER_DEVICE int tier_fewer(int a, int b) { return a < b ? a : b; }
 TIER_DEVICE int tier_low_bits(int value, int count) { return value & ((1 << count) - 1); }
 
-TIER_DEVICE char *tier_global_address(const tier_job *job, const tier_view *view, int64_t line, int64_t item) {
-  return view->data + tier_offset_of(job, &view->outer, line) + tier_offset_of(job, &view->items, item);
+TIER_DEVICE uint64_t tier_high_product(uint64_t a, uint64_t b) {
+#ifdef TIER_PTX
+  return __umul64hi(a, b);
+#else
+  return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
+#endif
+}
+
+/* A word with its elements of `size` bytes in the opposite order. */
+TIER_DEVICE uint32_t tier_reversed_word(uint32_t word, int size) {
+#ifdef TIER_PTX
+  return __byte_perm(word, 0, size == 1 ? 0x0123 : size == 2 ? 0x1032 : 0x3210);
+#else
+  return size == 1 ? __builtin_bswap32(word) : size == 2 ? word << 16 | word >> 16 : word;
+#endif
 }
 
 TIER_DEVICE int tier_count_bits(uint64_t bits) {

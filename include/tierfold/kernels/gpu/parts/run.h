@@ -158,7 +158,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(init)(const TIER_OWN(args) * own, int64_t line, i
   const tier_job *job = &own->common.job;
   TIER_ITEM init = TIER_OWN(common_init)(own);
   if (TIER_MOSTLY(!job->inits.data)) return init;
-  const tier_element_grid one = tier_one_element(tier_global_address(job, &job->inits, line, segment));
+  const tier_element_grid one = tier_one_element(tier_global_address(&own->common, &job->inits, line, segment));
   TIER_OWN(read_inits)(job, &one, 1, &init);
   return init;
 }
@@ -208,7 +208,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(masked)(const tier_gpu_args *args) {
 /* Says of each item of a run whether the mask keeps it. */
 TIER_DEVICE void TIER_OWN(read_mask)(const TIER_OWN(stage) * stage, tier_spot spot, bool *keeps) {
   const tier_gpu_args *args = stage->args;
-  const char *mask = stage->shared + args->mask.base;
+  const char *mask = stage->shared + args->inputs[TIER_MASK_INPUT].base;
   uint32_t words[(TIER_OWN(longest_run) + 3) / 4];
   if (stage->lie <= TIER_ROWS)
     tier_read_words(words, mask + tier_offset_in_run(args, TIER_ROWS, spot, 0, 1), spot.count);
@@ -244,7 +244,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_by_pairs)(const TIER_OWN(stage) * stage, ti
 /* `scans` is a constant. */
 TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, bool scans) {
   const tier_gpu_args *args = stage->args;
-  const bool has_mask = args->mask.unit && TIER_OWN(masks) && !scans;
+  const bool has_mask = args->inputs[TIER_MASK_INPUT].unit && TIER_OWN(masks) && !scans;
 #if defined(TIER_LOAD_PAIR)
   (void)place;
   return TIER_OWN(total_by_pairs)(stage, spot, has_mask);
@@ -296,7 +296,7 @@ TIER_DEVICE void TIER_OWN(store_run)(const TIER_OWN(stage) * stage, tier_spot sp
 TIER_DEVICE void TIER_OWN(put_result)(const TIER_OWN(args) * own, int64_t line, int64_t segment, int64_t begin,
                                       TIER_ITEM total, int64_t length) {
   const tier_job *job = &own->common.job;
-  const tier_element_grid to = tier_one_element(tier_claim_result(job, line, segment, begin));
+  const tier_element_grid to = tier_one_element(tier_claim_result(&own->common, line, segment, begin));
   if (job->has_init) {
     const TIER_ITEM init = TIER_OWN(init)(own, line, segment);
     total = length ? TIER_OWN(join)(init, total) : init;

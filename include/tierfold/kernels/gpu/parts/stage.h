@@ -13,10 +13,19 @@ TIER_DEVICE tier_skew tier_move_part(const tier_gpu_args *args, tier_move move, 
   return tier_no_skew();
 }
 
-/* The load of an input, or of the mask. Each has its `number`. */
-TIER_DEVICE tier_move tier_load_of(const tier_view *view, const tier_staging *staging, char *shared, int number) {
-  const tier_move move = {
-      view, view->data, staging, shared + staging->base, shared + (TIER_STRIPS_BYTES + number * TIER_CHUNK), false};
+enum { TIER_FIRST_INPUT, TIER_SECOND_INPUT, TIER_MASK_INPUT };
+
+TIER_DEVICE tier_move tier_load_of(const tier_gpu_args *args, int input, char *shared) {
+  const tier_job *job = &args->job;
+  const tier_view *view = input == TIER_FIRST_INPUT ? &job->in : input == TIER_SECOND_INPUT ? &job->second : &job->mask;
+  const tier_move move = {view,
+                          view->data,
+                          &args->inputs[input],
+                          shared + args->inputs[input].base,
+                          shared + (TIER_STRIPS_BYTES + input * TIER_CHUNK),
+                          false,
+                          false,
+                          false};
   return move;
 }
 
@@ -25,31 +34,32 @@ TIER_DEVICE void tier_await_part(void) {
   tier_meet_warp();
 }
 
-/* The part must have live items. They are there after tier_await_part(). The first input's are `of_first`. */
+/* The part must have live items. They are there after tier_await_part(). The first input's are `of_first`. The last
+ * four arguments are constants. */
 TIER_DEVICE void tier_load_parts(const tier_gpu_args *args, tier_part of_first, tier_part part, char *shared,
-                                 tier_lie lie, bool takes_second, bool may_mask) {
-  const tier_move in = tier_load_of(&args->job.in, &args->inputs[0], shared, 0),
-                  second = tier_load_of(&args->job.second, &args->inputs[1], shared, 1),
-                  mask = tier_load_of(&args->job.mask, &args->mask, shared, 2);
-  tier_skew of_in = tier_no_skew(), of_second = of_in, of_mask = of_in;
-  if (!takes_second || of_first.live) of_in = tier_move_part(args, in, of_first, lie);
-  if (takes_second && args->inputs[1].unit) of_second = tier_move_part(args, second, part, lie);
-  if (may_mask && !TIER_MOSTLY(!args->mask.unit)) of_mask = tier_move_part(args, mask, part, lie);
-  if (TIER_MOSTLY(!(of_in.end | of_second.end | of_mask.end))) return;
-  tier_await_part();
-  tier_straighten(args, in, of_in);
-  if (takes_second) tier_straighten(args, second, of_second);
-  if (may_mask) tier_straighten(args, mask, of_mask);
+                                 tier_lie lie, bool scans, bool takes_second, bool masks) {
+  const int count = masks && !scans && args->inputs[TIER_MASK_INPUT].unit ? 3 : 1 + takes_second;
+  TIER_NO_UNROLL /* so that a kernel has the code of a load once */
+      for (int input = takes_second && !of_first.live; input < count; input++) {
+    if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) continue;
+    tier_move move = tier_load_of(args, input, shared);
+    move.may_fold = !scans && lie == TIER_COLUMNS;
+    move.releases = scans && lie <= TIER_ROWS && args->ahead && !input;
+    const tier_skew skew = tier_move_part(args, move, input ? part : of_first, lie);
+    if (TIER_MOSTLY(!skew.end)) continue;
+    tier_await_part();
+    tier_straighten(args, move, skew);
+  }
 }
 
-TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie,
-                                bool takes_second, bool may_mask) {
-  tier_load_parts(args, part, part, shared, lie, takes_second, may_mask);
+TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie, bool scans,
+                                bool takes_second, bool masks) {
+  tier_load_parts(args, part, part, shared, lie, scans, takes_second, masks);
 }
 
-/* To the job's `out`, or to `data` that lies as that does. */
+/* To the job's `out`, or to `data` that lies as that does. It uses the part up. */
 TIER_DEVICE void tier_store_part(const tier_gpu_args *args, char *data, tier_part part, char *shared, tier_lie lie) {
-  const tier_move out = {&args->job.out, data, &args->out, shared, NULL, true};
+  const tier_move out = {&args->job.out, data, &args->out, shared, NULL, true, false, false};
   tier_meet_warp();
   tier_move_part(args, out, part, lie);
   tier_meet_warp();

@@ -36,16 +36,18 @@ TIER_DEVICE tier_turns tier_first_turn(const tier_gpu_args *args, bool segments,
 
 /* Returns the number of the turn's task, and sets its team. */
 TIER_DEVICE int64_t tier_open_turn(const tier_walk *walk, const tier_turns *turns, int64_t *team) {
-  const int64_t number = turns->index < walk->teams ? 0 : tier_divide(turns->index, walk->teams);
+  const int64_t number = tier_quotient(turns->index, walk->by_teams);
   *team = turns->index - number * walk->teams;
   return number;
 }
 
 /* The last of so many segments that starts before a window, or -1. */
-TIER_DEVICE int64_t tier_search_owner(const tier_cuts *cuts, int64_t segments, int64_t window) {
+TIER_DEVICE int64_t tier_search_owner(const tier_gpu_args *args, int64_t segments, int64_t window) {
+  const tier_cuts *cuts = &args->job.cuts;
   const int64_t start = window << TIER_PIECE_LEVEL;
   if (cuts->kind == TIER_CUT_NONE) return 0;
-  if (cuts->kind == TIER_CUT_LENGTH) return start ? tier_least(tier_divide(start - 1, cuts->length), segments - 1) : -1;
+  if (cuts->kind == TIER_CUT_LENGTH)
+    return start ? tier_least(tier_quotient(start - 1, args->walk.by_length), segments - 1) : -1;
   int64_t low = 0;
   TIER_NO_UNROLL
   for (int64_t high = segments; low < high;) {
@@ -77,17 +79,22 @@ TIER_DEVICE int64_t *tier_position_in(const tier_walk *walk, const char *state, 
   return (int64_t *)(state + (TIER_WIDE_LEVELS + 1) * walk->pitch) + number;
 }
 
-/* Gives a task its lines, of which a team has at most `most`. Replays of a graph can take a stream past its limit,
- * where it has no more slots: then this leaves a position that the host will refuse, and returns false. */
-TIER_DEVICE bool tier_enter_team(const tier_gpu_args *args, tier_task *task, int64_t team, int most) {
-  const tier_walk *walk = &args->walk;
-  const int64_t block = team < walk->span ? 0 : tier_divide(team, walk->span), within = team - block * walk->span;
+/* Gives a task its lines, of which a team has at most `most`. */
+TIER_DEVICE void tier_form_team(const tier_walk *walk, tier_task *task, int64_t team, int most) {
+  const int64_t block = tier_quotient(team, walk->by_span), within = team - block * walk->span;
   task->line = block * walk->block + within;
   task->lines = 1;
   TIER_GPU_UNROLL
   for (int v = 1; v < most; v++) task->lines += within + v * walk->span < walk->block;
+}
+
+/* The same, and their place in a stream. Replays of a graph can take that past its limit, where it has no more slots:
+ * then this leaves a position that the host will refuse, and returns false. */
+TIER_DEVICE bool tier_enter_team(const tier_gpu_args *args, tier_task *task, int64_t team, int most) {
+  const tier_walk *walk = &args->walk;
+  tier_form_team(walk, task, team, most);
   if (!walk->state) return true;
-  task->number = tier_offset_of(&args->job, &args->job.lines.outer, task->line);
+  task->number = tier_offset_at(args, &args->job.lines.outer, task->line);
   task->origin = *tier_position_in(walk, walk->old_state, task->number);
   if (task->origin + task->length <= (int64_t)1 << (TIER_WIDE_LEVELS - 1)) return true;
   *tier_position_in(walk, walk->state, task->number) = (int64_t)1 << TIER_WIDE_LEVELS;

@@ -53,25 +53,24 @@ TIER_DEVICE void tier_write_words(char *to, const uint32_t *words, int bytes) {
   }
 }
 
-/* The chunk that starts `skew` bytes into two chunks of words, which it uses up. */
-TIER_DEVICE void tier_realign(uint32_t *words, int skew) {
+/* The chunk that starts so many words, which is a constant, and bytes into `lower`. */
+TIER_DEVICE tier_chunk tier_chunk_between(tier_chunk lower, tier_chunk upper, int skipped, int bytes) {
+  uint32_t both[2 * TIER_CHUNK_WORDS], words[TIER_CHUNK_WORDS];
+  __builtin_memcpy(both, &lower, sizeof lower);
+  __builtin_memcpy(both + TIER_CHUNK_WORDS, &upper, sizeof upper);
   TIER_GPU_UNROLL
-  for (int i = 0; i < 6; i++) words[i] = skew & 8 ? words[i + 2] : words[i];
-  TIER_GPU_UNROLL
-  for (int i = 0; i < 5; i++) words[i] = skew & 4 ? words[i + 1] : words[i];
-  TIER_GPU_UNROLL
-  for (int i = 0; i < 4; i++) words[i] = (uint32_t)(((uint64_t)words[i + 1] << 32 | words[i]) >> 8 * (skew & 3));
+  for (int i = 0; i < TIER_CHUNK_WORDS; i++)
+    words[i] = (uint32_t)(((uint64_t)both[skipped + i + 1] << 32 | both[skipped + i]) >> 8 * (bytes & 3));
+  return tier_chunk_of(words);
 }
 
 /* A chunk with its elements of `size` bytes in the opposite order. */
-TIER_DEVICE tier_chunk tier_reversed(const uint32_t *words, int size) {
-  uint32_t turned[TIER_CHUNK_WORDS];
+TIER_DEVICE tier_chunk tier_reversed(tier_chunk chunk, int size) {
+  uint32_t words[TIER_CHUNK_WORDS], turned[TIER_CHUNK_WORDS];
+  __builtin_memcpy(words, &chunk, sizeof chunk);
   TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_CHUNK_WORDS; i++) {
-    uint32_t word = size == TIER_CHUNK ? words[i] : size == 8 ? words[i ^ 2] : words[i ^ 3];
-    if (size < 4) word = word << 16 | word >> 16;
-    turned[i] = size == 1 ? (word & 0xff00ff) << 8 | (word >> 8 & 0xff00ff) : word;
-  }
+  for (int i = 0; i < TIER_CHUNK_WORDS; i++)
+    turned[i] = tier_reversed_word(size == TIER_CHUNK ? words[i] : size == 8 ? words[i ^ 2] : words[i ^ 3], size);
   return tier_chunk_of(turned);
 }
 

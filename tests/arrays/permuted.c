@@ -1,0 +1,97 @@
+/* Permuted and sliced arrays that are large enough for the ways in which a GPU gathers and folds them. */
+#include "suite.h"
+
+enum { RANK = 4 };
+
+typedef struct arrangement {
+  int64_t shape[RANK], strides[RANK];
+  uint64_t axes;
+} arrangement;
+
+static int64_t span_of(const arrangement *it) {
+  int64_t span = 1;
+  for (int d = 0; d < RANK; d++) span += it->strides[d] * (it->shape[d] - 1);
+  return span;
+}
+
+static int64_t results_of(const arrangement *it, verb v) {
+  int64_t count = 1;
+  for (int d = 0; d < RANK; d++) count *= v == SCAN || !(it->axes >> d & 1) ? it->shape[d] : 1;
+  return count;
+}
+
+/* A second array lies as the first does, or in row-major order. */
+static void arrange(tier_array *array, const arrangement *it, bool is_row_major) {
+  if (array->data)
+    *array = tier_typed_strided(array->type, array->data, RANK, it->shape, is_row_major ? NULL : it->strides);
+}
+
+static void check(recipe wanted, const arrangement *it, rng *r) {
+  wanted.length = span_of(it);
+  scenario s = scenario_create(wanted, r);
+  call *c = &s.call;
+  void *out = calloc((size_t)wanted.length, (size_t)size_of(c->out.type));
+  c->out = tier_typed_vector(c->out.type, out, results_of(it, c->verb));
+  arrange(&c->in, it, false);
+  arrange(&c->options.factors, it, one_in(r, 3));
+  arrange(&c->where, it, one_in(r, 3));
+  if (c->verb == SCAN) arrange(&c->out, it, one_in(r, 3));
+  c->options.axes = it->axes;
+  const bool agreed = agrees(c, r);
+  free(out);
+  scenario_destroy(&s);
+  assert_true(agreed);
+}
+
+/* About 2^level items. Half of the extents are powers of two, and some axes have gaps. */
+static arrangement random_arrangement(int level, rng *r) {
+  arrangement it = {.axes = 1 + random_below(r, (1 << RANK) - 1)};
+  int levels[RANK] = {0}, order[RANK];
+  for (int d = 0; d < RANK; d++) {
+    const int other = (int)random_below(r, d + 1);
+    order[d] = d;
+    order[d] = order[other];
+    order[other] = d;
+  }
+  for (int d = 0; d < RANK; level -= levels[order[d++]])
+    levels[order[d]] = d + 1 < RANK ? (int)random_below(r, level + 1) : level;
+  int64_t stride = one_in(r, 8) ? 2 : 1;
+  for (int left = RANK, d = (int)random_below(r, RANK); left--; d = (d + 1) % RANK) {
+    const int axis = order[d];
+    it.shape[axis] = (1 << levels[axis]) - (one_in(r, 2) ? random_below(r, (1 << levels[axis]) / 2 + 1) : 0);
+    it.strides[axis] = stride;
+    stride *= it.shape[axis] + (it.shape[axis] > 4 && one_in(r, 4) ? 1 + random_below(r, 4) : 0);
+  }
+  if (one_in(r, 3)) it.axes = (1 << RANK) - 1;
+  return it;
+}
+
+TEST(permuted_and_sliced_arrays_along_any_axes) {
+  for (int left = trials(1500); left > 0; left--) {
+    const arrangement it = random_arrangement(10 + (int)random_below(r, 6), r);
+    const bool scans = one_in(r, 4), maps = !scans && one_in(r, 2);
+    check((recipe){scans ? SCAN : REDUCE, one_in(r, 2) ? TIER_SUM : 0, .maps = maps, .masked = maps && one_in(r, 3)},
+          &it, r);
+  }
+}
+
+TEST(transposed_arrays_count_in_index_order) {
+  static const tier_type types[] = {TIER_F16, TIER_BF16, TIER_F32, TIER_F32, TIER_F64};
+  for (int left = trials(400); left > 0; left--) {
+    const int64_t rows = 2 + random_below(r, one_in(r, 2) ? 7 : 70),
+                  columns = one_in(r, 2) ? 64 * (9 + random_below(r, 4)) : 513 + random_below(r, 300);
+    const arrangement it = {
+        {1 + random_below(r, 2), 1, rows, columns}, {rows * columns, 0, 1, rows}, one_in(r, 2) ? 12 : 15};
+    const tier_op op = one_in(r, 3) ? TIER_ARGMAX : TIER_SUM;
+    check((recipe){REDUCE, op, RANDOM_PICK(r, types), .masked = op == TIER_SUM && one_in(r, 4)}, &it, r);
+    if (!tested.is_cpu) assert_string_equal(tier_last_route(), "gpu/folds");
+  }
+}
+
+/* The second kernel has more than one block for each line, and so does a fan of narrow columns. */
+TEST(totals_of_several_fans) {
+  const arrangement folded = {{2, 1, 37, 1999}, {37 * 1999, 0, 1, 37}, 12},
+                    columns = {{1, 1, 4300, 33}, {0, 0, 33, 1}, 4};
+  check((recipe){REDUCE, TIER_SUM, TIER_F64, .out_type = TIER_F64}, &folded, r);
+  check((recipe){REDUCE, TIER_SUM, TIER_F64, .out_type = TIER_F64}, &columns, r);
+}
