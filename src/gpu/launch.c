@@ -5,6 +5,9 @@
 /* A longer segment is worth a block, and would make one warp late. */
 enum { LONGEST_IN_WINDOW = 4096 };
 
+/* Blocks for each multiprocessor that join the pieces of those. Each takes a ticket, even if there are none. */
+enum { RESIDENT_JOINS = 6 };
+
 static tier_status check_blocks(int64_t blocks) {
   return blocks <= INT32_MAX ? TIER_OK : TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
 }
@@ -123,9 +126,9 @@ static tier_status run_folds(tier_gpu_call *call, const tier_route *route) {
   const size_t size = (size_t)call->plan->item_size;
   char *totals;
   int64_t each;
-  args->folding = (tier_folding){folds, tier_divisor_of(folds), tier_ceil_shift(items, route->strip_level), NULL};
+  args->folding = (tier_folding){folds, tier_divisor_of(folds), tier_ceil_shift(items, route->strip_level)};
   TIER_TRY(tier_reserve_plain(call, (size_t)(lines * args->folding.strips) * size, &totals));
-  args->folding.totals = totals;
+  args->totals = totals;
   set_lines(job, lines * folds, route->period);
   TIER_TRY(count_tiles(args, route->column_level, &each));
   TIER_TRY(launch_tiles(call, route, args->tiles));
@@ -161,21 +164,28 @@ static tier_status run_windows(tier_gpu_call *call, const tier_route *route) {
   return launch_windows(call, route);
 }
 
+/* Whether the windows take long segments too, in pieces. */
+static bool takes_pieces(const tier_gpu_call *call) {
+  return call->args.job.verb == TIER_VERB_REDUCE && call->kernels->strips;
+}
+
 /* Makes room for what a survey leaves. */
 static tier_status reserve_findings(tier_gpu_call *call, bool has_heads) {
   tier_gpu_args *args = &call->args;
   const size_t windows = (size_t)(args->window_count + 1) * sizeof(tier_window),
                list = args->tiles * sizeof(tier_piece);
   const size_t heads = has_heads ? (size_t)args->window_count << (TIER_HEADS_LEVEL - 3) : 0;
-  const size_t sums = shared_sums_size(call, false);
+  const size_t sums = shared_sums_size(call, false), size = (size_t)call->plan->item_size;
+  const size_t pieces = takes_pieces(call) ? ((size_t)args->window_count * 2 * size + 255) & ~(size_t)255 : 0;
   char *plain;
-  TIER_TRY(tier_reserve_plain(call, heads + windows + list + sums, &plain));
+  TIER_TRY(tier_reserve_plain(call, pieces + heads + windows + list + sums, &plain));
+  args->totals = plain;
+  plain += pieces;
   args->heads = (uint64_t *)plain;
   args->windows = (tier_window *)(plain + heads);
   args->list = (tier_piece *)(plain + heads + windows);
   TIER_TRY(clear_shared_sums(call, plain + heads + windows + list, sums));
   /* The survey of heads has fewer totals than the tiles, or else one. */
-  const size_t size = (size_t)call->plan->item_size;
   TIER_TRY(
       tier_reserve_totals(call, args->tiles + 1, 0, size > sizeof(tier_heads_seen) ? size : sizeof(tier_heads_seen)));
   return tier_reserve_fault(call);
@@ -220,7 +230,12 @@ static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
   TIER_TRY(reserve_findings(call, has_heads));
   TIER_TRY(has_heads ? tier_survey_heads(call) : tier_survey_offsets_of(call));
   TIER_TRY(launch_windows(call, route));
-  return launch_tiles(call, route, most_tiles + 1);
+  if (!takes_pieces(call)) return launch_tiles(call, route, most_tiles + 1);
+  args->strip_level = route->window_level;
+  return tier_launch_own(
+      call, call->kernels->strips,
+      tier_least(most_tiles + 1, (int64_t)knob("X_JOINS", RESIDENT_JOINS) * call->gpu->multiprocessors),
+      TIER_WARP << call->kernels->warps_level);
 }
 
 tier_status tier_launch_job(tier_gpu_call *call) {

@@ -77,17 +77,33 @@ static void size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
 /* A window has at least `least` work. */
 static void size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route) {
   const int64_t work = items + TIER_SEGMENT_WEIGHT * segments;
-  const int64_t busy = (int64_t)2 * BUSY_TILES * call->gpu->multiprocessors << call->kernels->warps_level;
-  int level = WINDOW_LEVEL;
+  const int64_t busy = (int64_t)knob("X_WBUSY", 2 * BUSY_TILES) * call->gpu->multiprocessors
+                       << call->kernels->warps_level;
+  int level = at_least(knob("X_WLEVEL", WINDOW_LEVEL), ceil_log2(least));
   while (level > at_least(ceil_log2(least), SMALLEST_WINDOW_LEVEL) && work >> level < busy) level--;
   route->window_level = level;
   route->window_strip_level = longest_strip(call);
+}
+
+/* Whether the lines of an array follow one another, in one dimension, and a window's offsets have 31 bits. */
+static bool is_even(const tier_job *job, const tier_view *view) {
+  return !view->data ||
+         (!view->items.count && view->items.stride >= 0 && view->items.stride <= INT32_MAX >> WINDOW_LEVEL &&
+          job->inner == 1 && (job->outer == 1 || tier_has_stride(&view->outer, job->items * view->items.stride)));
+}
+
+/* A reduce reads the items of its windows where they lie. */
+static bool fits_windows(const tier_job *job) {
+  return job->verb == TIER_VERB_SCAN ||
+         (is_even(job, &job->in) && is_even(job, &job->second) && is_even(job, &job->mask));
 }
 
 /* Whether rows are better packed by runs than padded to a power of two. */
 static bool suits_windows(const tier_gpu_call *call) {
   const tier_job *job = &call->args.job;
   const int64_t length = job->cuts.length;
+  if (!fits_windows(job)) return false;
+  if (job->verb == TIER_VERB_REDUCE && length <= knob("X_WIN", 0) && length <= 4092) return true;
   if (length > SHORT_ROW) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
   if (job->cuts.kind == TIER_CUT_LENGTH || 2 * length <= 1 << call->kernels->run_level) return true;
   const int64_t padded = (int64_t)1 << at_least(ceil_log2(length), call->kernels->run_level);
@@ -175,7 +191,9 @@ static bool has_short_lines(const tier_gpu_call *call) {
 
 static bool takes_walk(const tier_plan *plan, const tier_job *job) {
   if (plan->wide) return plan->id != TIER_ID_EXACT;
-  if (job->cuts.kind != TIER_CUT_NONE) return job->outer * job->inner != 1 || job->cuts.order || scans_from_inits(job);
+  if (job->cuts.kind != TIER_CUT_NONE)
+    return job->outer * job->inner != 1 || job->cuts.order || scans_from_inits(job) ||
+           (job->cuts.kind != TIER_CUT_LENGTH && plan->id != TIER_ID_EXACT && !fits_windows(job));
   return scans_from_inits(job) && job->items < TIER_SHORTEST_OWN_TILE;
 }
 
@@ -200,6 +218,8 @@ tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
     if (cuts->kind != TIER_CUT_OFFSETS) route.window_level = TIER_HEADS_LEVEL;
     if (is_exact) {
       size_exact_tiles(0, 0, &route);
+    } else if (job->verb == TIER_VERB_REDUCE) {
+      route.tile_level = route.line_level = route.window_level + call->kernels->fan_level;
     } else {
       route.strip_level = route.window_strip_level;
       route.tile_level = route.line_level = route.strip_level + TIER_WARP_LEVEL + call->kernels->warps_level;

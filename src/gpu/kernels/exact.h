@@ -4,8 +4,8 @@
 #ifndef TIERFOLD_GPU_KERNELS_EXACT_H
 #define TIERFOLD_GPU_KERNELS_EXACT_H
 
-#include <tierfold/kernels/gpu/parts/cursor.h>
 #include <tierfold/kernels/gpu/parts/tasks.h>
+#include <tierfold/kernels/gpu/parts/windows.h>
 
 #include "gpu/kernels/exact_warp.h"
 #include "gpu/platform.h"
@@ -81,10 +81,11 @@ TIER_DEVICE void tier_sum_piece(const tier_exact_args *own, tier_exact_shared *s
 TIER_KERNEL_RESIDENT(tier_exact_tiles, tier_exact_args, own, TIER_SHARED_THREADS, TIER_EXACT_RESIDENT) {
   TIER_SHARED(tier_exact_shared, shared, 1);
   const tier_gpu_args *args = &own->common;
-  for (uint64_t drawn = tier_draw_first(args, &shared->turn); tier_open_tile(args, &shared->turn, drawn, false);
-       drawn = tier_draw_ticket(&args->ledger)) {
+  const bool takes_turns = tier_takes_turns(args);
+  for (uint64_t drawn = tier_draw_first(args, &shared->turn, takes_turns);
+       tier_open_tile(args, &shared->turn, drawn, takes_turns, false); drawn = tier_draw_ticket(&args->ledger)) {
     if (shared->turn.tile.live) tier_sum_piece(own, shared, &shared->turn.tile.piece);
-    if (!tier_takes_turns(args)) return;
+    if (!takes_turns) return;
     tier_block_barrier();
   }
 }
@@ -95,7 +96,7 @@ TIER_KERNEL_RESIDENT(tier_exact_windows, tier_exact_args, own, TIER_SHARED_THREA
   const int warp = tier_warp_in_block();
   tier_segments segments = tier_open_window(args, (int64_t)tier_block_index(TIER_X) * TIER_SHARED_WARPS + warp);
   if (!segments.count) return;
-  int64_t begin = tier_open_cursor(args, &segments).origin;
+  int64_t begin = tier_bound_window(args, &segments).low;
   for (int nth = 0; nth < segments.count; nth++) {
     const int64_t end = tier_segment_start(&args->job, &segments, nth + 1);
     tier_sum_range(args, 0, begin, end, &sums[warp]);

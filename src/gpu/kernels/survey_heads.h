@@ -3,7 +3,7 @@
 #ifndef TIERFOLD_GPU_KERNELS_SURVEY_HEADS_H
 #define TIERFOLD_GPU_KERNELS_SURVEY_HEADS_H
 
-#include <tierfold/kernels/gpu/parts/stage.h>
+#include <tierfold/kernels/gpu/parts/spot.h>
 
 #include "gpu/kernels/survey.h"
 
@@ -112,7 +112,7 @@ TIER_KERNEL(tier_find_heads, tier_gpu_args, args, TIER_SHARED_THREADS) {
       tier_from_lane(64 * lane + tier_low_bit((int64_t)(heads | 1ULL << 63)), tier_lowest_lane(lanes | 1U << 31));
   const int last = tier_from_lane(64 * lane + tier_high_bit((int64_t)(heads | 1)), tier_highest_lane(lanes | 1));
   const int64_t count = tier_counts_so_far(tier_count_bits(heads));
-  const tier_window found = {count << 2 * TIER_HEADS_LEVEL | first << TIER_HEADS_LEVEL | last, 0};
+  const tier_window found = {count << 2 * TIER_HEADS_LEVEL | first << TIER_HEADS_LEVEL | last, 0, 0};
   if (lane == TIER_WARP - 1) args->windows[window] = found;
 }
 
@@ -154,7 +154,8 @@ TIER_KERNEL(tier_count_heads, tier_gpu_args, args, TIER_SHARED_THREADS) {
   total = tier_join_heads(before, own);
 
   const bool is_last = window + 1 == args->window_count;
-  if (window < args->window_count) args->windows[window].first = before.count;
+  if (window < args->window_count)
+    args->windows[window].first = before.count, args->windows[window].last_head = before.last;
   tier_end_last_segment(args, before, own.count != 0,
                         start + tier_low_bits((int)(found >> TIER_HEADS_LEVEL), TIER_HEADS_LEVEL));
   tier_end_last_segment(args, total, is_last, args->job.items);

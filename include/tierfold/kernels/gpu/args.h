@@ -88,8 +88,8 @@ typedef struct tier_piece {
 
 /* A stretch of items, whose segments one warp takes: those that start in it. */
 typedef struct tier_window {
-  int64_t first; /* of those segments */
-  int64_t end;   /* for heads and keys: where the last of them ends */
+  int64_t first;          /* of those segments */
+  int64_t end, last_head; /* for heads and keys: where the last of them ends, and where the one before them starts */
 } tier_window;
 
 /* How an array lies in a warp's shared memory, and how it gets there: see parts/stage.h. */
@@ -120,7 +120,6 @@ typedef struct tier_folding {
   int64_t folds; /* of a line; 0 in any other call */
   tier_divisor by_folds;
   int64_t strips; /* of a line */
-  void *totals;   /* of each of those */
 } tier_folding;
 
 /* What the kernels of walk.h and lines.h take. */
@@ -171,6 +170,7 @@ typedef struct tier_gpu_args {
   uint64_t *heads; /* a bit for each item of each window */
   tier_piece *list;
   tier_gpu_fault *fault;
+  void *totals; /* of the strips of folds, or of the pieces of long segments */
   void *blocks; /* for a stream: its carry by level, then room for the total of each block; or the exact sums */
   tier_adjoint adjoint;
   tier_job job;

@@ -1,4 +1,4 @@
-/* Template: the window kernels, for short segments of any lengths. A segment is cut into runs from its own start, and a
+/* Template: the scan of short segments of any lengths, by windows. A segment is cut into runs from its own start, and a
  * warp takes a run to a lane, in rounds, whichever segments they belong to. Each run knows its number in its segment,
  * and so which lane has the block on its left at each level. The blocks of a segment's earlier rounds wait in a
  * counter.
@@ -13,12 +13,12 @@ typedef struct {
   alignas(64) char counters[TIER_OWN(warps)][TIER_OWN(ragged_levels) * sizeof(TIER_ITEM)];
 } TIER_OWN(window_shared);
 
-/* Takes a round's runs through the levels of their segments. `y` is a run's scan, or its total. */
-TIER_DEVICE void TIER_OWN(climb_runs)(TIER_ITEM *counter, tier_ragged_run run, TIER_ITEM *y, int count, bool plain) {
-  const int lane = tier_lane_in_warp(), live = count > 1 ? run.live : 1, round = run.number >> TIER_WARP_LEVEL;
+/* Takes a round's runs through the levels of their segments. `y` is a run's scan. */
+TIER_DEVICE void TIER_OWN(climb_runs)(TIER_ITEM *counter, tier_ragged_run run, TIER_ITEM *y, bool plain) {
+  const int lane = tier_lane_in_warp(), count = TIER_OWN(run), live = run.live, round = run.number >> TIER_WARP_LEVEL;
   TIER_GPU_UNROLL
   for (int level = 0; level < TIER_WARP_LEVEL; level++) {
-    if (count > 1 && !tier_vote(tier_low_bits(run.number, TIER_WARP_LEVEL) >> level)) break;
+    if (!tier_vote(tier_low_bits(run.number, TIER_WARP_LEVEL) >> level)) break;
     const TIER_ITEM left = tier_from_lane(y[count - 1], lane - tier_low_bits(run.number, level) - 1);
     if (run.number >> level & 1) TIER_OWN(extend)(left, y, count, live, &plain);
   }
@@ -46,7 +46,7 @@ TIER_DEVICE void TIER_OWN(scan_runs)(const TIER_OWN(args) * own, const TIER_OWN(
     TIER_OWN(load_run)(stage, spot, tier_nth_item(job, 0, run.length, (int64_t)run.number * RUN), y);
     plain = TIER_OWN(scan_run)(y, RUN, run.live, RUN);
   }
-  TIER_OWN(climb_runs)(counter, run, y, RUN, plain);
+  TIER_OWN(climb_runs)(counter, run, y, plain);
   if (run.live && job->has_init) TIER_OWN(join_each)(TIER_OWN(common_init)(own), y, RUN, run.live, false);
   TIER_OWN(output) before = TIER_OWN(empty)(own), last = before;
   if (job->exclusive) {
@@ -67,9 +67,8 @@ typedef struct {
   TIER_OWN(output) carried;
 } TIER_OWN(sweep);
 
-/* Each lane brings a segment. In a reduce, it gets that segment's total. */
-TIER_DEVICE TIER_ITEM TIER_OWN(take_segments)(const TIER_OWN(args) * own, TIER_OWN(sweep) * sweep, int start,
-                                              int length, bool scans) {
+/* Each lane brings a segment. */
+TIER_DEVICE void TIER_OWN(scan_segments)(const TIER_OWN(args) * own, TIER_OWN(sweep) * sweep, int start, int length) {
   const tier_gpu_args *args = &own->common;
   const bool are_short = !tier_vote(length > TIER_OWN(run)); /* then each lane keeps its own */
   int so_far = tier_lane_in_warp() + 1, all = tier_vote(length) != 0;
@@ -77,37 +76,26 @@ TIER_DEVICE TIER_ITEM TIER_OWN(take_segments)(const TIER_OWN(args) * own, TIER_O
     so_far = tier_counts_so_far((length + TIER_OWN(run) - 1) >> TIER_OWN(run_level));
     all = tier_from_lane(so_far, TIER_WARP - 1);
   }
-  TIER_ITEM result = TIER_OWN(blank)();
   TIER_NO_UNROLL
   for (int done = 0; done < all;) {
     tier_ragged_run run = {start, length, 0, length};
     if (!are_short) run = tier_find_run(so_far, length, start, done, all, TIER_OWN(run_level));
     const int last = tier_highest_lane(tier_vote(run.live));
     tier_reach(args, &sweep->cursor, sweep->stage.shared,
-               tier_from_lane(run.start + tier_fewer(run.live, TIER_OWN(run)), last), scans, TIER_OWN(takes_second),
-               TIER_OWN(masks) && !scans);
+               tier_from_lane(run.start + tier_fewer(run.live, TIER_OWN(run)), last), TIER_OWN(takes_second));
     const int element = run.start - sweep->cursor.staged;
     const tier_spot spot = {(element >> args->strip_level) * args->pitch, tier_low_bits(element, args->strip_level),
                             run.live, TIER_OWN(run)};
-    if (scans) {
-      TIER_OWN(scan_runs)(own, &sweep->stage, sweep->counter, run, spot, &sweep->carried);
-    } else {
-      TIER_ITEM total = TIER_OWN(blank)();
-      if (run.live) total = TIER_OWN(load_total)(&sweep->stage, spot, (int64_t)run.number * TIER_OWN(run), false);
-      if (are_short) return total;
-      TIER_OWN(climb_runs)(sweep->counter, run, &total, 1, false);
-      total = tier_from_lane(total, so_far - 1 - done);
-      if (so_far > done) result = total;
-    }
+    TIER_OWN(scan_runs)(own, &sweep->stage, sweep->counter, run, spot, &sweep->carried);
     done += last + 1;
   }
-  return result;
 }
 
-TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, TIER_OWN(window_shared) * shared, bool scans) {
+#ifndef TIER_ONLY_REDUCES
+TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
+  TIER_SHARED(TIER_OWN(window_shared), shared, 1);
   const tier_gpu_args *args = &own->common;
-  const tier_job *job = &args->job;
-  const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
+  const int warp = tier_warp_in_block();
   tier_segments segments = tier_open_window(args, ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp);
   if (!segments.count) return;
   TIER_OWN(sweep)
@@ -115,32 +103,12 @@ TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, TIER_OWN(wind
            tier_open_cursor(args, &segments),
            (TIER_ITEM *)shared->counters[warp],
            TIER_OWN(empty)(own)};
-  const int64_t origin = sweep.cursor.origin;
-  uint32_t next_edge = tier_edge_of(job, &segments, lane + 1);
-  int last_end = 0;
+  tier_edges edges = tier_first_edges(&args->job, &segments);
   TIER_NO_UNROLL
   for (int first = 0; first < segments.count; first += TIER_WARP) {
-    const int end = (int)(job->reverse ? (uint32_t)origin - next_edge : next_edge - (uint32_t)origin);
-    const int left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : last_end;
-    last_end = tier_from_lane(end, TIER_WARP - 1);
-    if (first + TIER_WARP < segments.count) next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1);
-    const TIER_ITEM total = TIER_OWN(take_segments)(own, &sweep, start, end - start, scans);
-    if (!scans && first + lane < segments.count) TIER_OWN(put_result)
-    (own, 0, segments.first + first + lane, origin + start, total, end - start);
+    const tier_span span = tier_next_spans(&args->job, &segments, sweep.cursor.origin, first, &edges);
+    TIER_OWN(scan_segments)(own, &sweep, span.start, span.length);
   }
-  if (scans) tier_flush(args, &sweep.cursor, sweep.stage.shared);
-}
-
-#ifndef TIER_MIRRORED
-TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
-  TIER_SHARED(TIER_OWN(window_shared), shared, 1);
-  TIER_OWN(take_window)(own, shared, false);
-}
-#endif
-
-#ifndef TIER_ONLY_REDUCES
-TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
-  TIER_SHARED(TIER_OWN(window_shared), shared, 1);
-  TIER_OWN(take_window)(own, shared, true);
+  tier_flush(args, &sweep.cursor, sweep.stage.shared);
 }
 #endif

@@ -72,6 +72,9 @@ enum {
   TIER_OWN(resident_lines) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
+  TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? X_RW
+                             : TIER_OWN(size) <= 16                         ? 5
+                                                                            : 3,
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE
                              : (int)TIER_MAX_ITEM_SIZE
@@ -98,6 +101,7 @@ TIER_DEVICE TIER_OWN(output) TIER_OWN(empty)(const TIER_OWN(args) * own) {
 #include "teams.h"
 
 #include "adjoint.h"
+#include "crews.h"
 #include "lines.h"
 #include "ragged.h"
 #include "tiles.h"

@@ -52,7 +52,7 @@ TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN
   else
     total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(run_level), false);
   if (!scans && stage->lie == TIER_COLUMNS && args->folding.folds) {
-    if (strip->end > 0) ((TIER_ITEM *)args->folding.totals)[strip->folded] = total;
+    if (strip->end > 0) ((TIER_ITEM *)args->totals)[strip->folded] = total;
     return;
   }
   if (tier_is_within(stage->line_level, args->strip_level)) return;
@@ -141,13 +141,14 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
                                       bool scans) {
   const tier_gpu_args *args = &own->common;
   const tier_tile *tile = &board.turn->tile;
-  uint64_t drawn = tier_draw_first(args, board.turn);
   const int warp = tier_warp_in_block(), column_level = lie == TIER_COLUMNS ? args->column_level : 0;
   const TIER_OWN(stage) stage = {
       args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, lie, column_level, args->line_level, TIER_OWN(constant)(args)};
-  const bool takes_turns = lie == TIER_ROWS && tier_takes_turns(args), is_adjoint = TIER_OWN(is_adjoint)(args, scans);
+  const bool takes_turns = scans && lie == TIER_ROWS && tier_takes_turns(args),
+             is_adjoint = TIER_OWN(is_adjoint)(args, scans);
+  uint64_t drawn = tier_draw_first(args, board.turn, takes_turns);
   TIER_NO_UNROLL
-  while (tier_open_tile(args, board.turn, drawn, lie == TIER_COLUMNS)) {
+  while (tier_open_tile(args, board.turn, drawn, takes_turns, lie == TIER_COLUMNS)) {
     const tier_part part = tier_part_of(args, tile, column_level, warp << args->part_level);
     if (scans && lie == TIER_ROWS) tier_prefetch_ahead(args, tile->piece.index);
     if (scans && args->job.inits.data && tier_thread() < tile->lines)
@@ -157,7 +158,6 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
       if (is_adjoint) TIER_OWN(prefetch_states)(args, of_first);
       tier_load_parts(args, of_first, part, stage.shared, lie, scans, TIER_OWN(takes_second), TIER_OWN(masks));
     }
-    if (takes_turns && !scans) drawn = tier_draw_ticket(&args->ledger);
     tier_strip strip = tier_strip_of(args, tile, part);
     if (!scans && lie == TIER_COLUMNS && args->folding.folds) tier_shift_to_fold(args, part, &strip);
     TIER_OWN(lefts) lefts TIER_UNSET;
@@ -174,8 +174,8 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
       TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
       TIER_OWN(scan_strip)(own, &stage, &strip, &lefts);
     }
-    /* Later tiles will wait for the next one, so a scan draws that only as late as hides the trip. */
-    if (takes_turns && scans) drawn = tier_draw_ticket(&args->ledger);
+    /* Later tiles will wait for the next one, so that is drawn only as late as hides the trip. */
+    if (takes_turns) drawn = tier_draw_ticket(&args->ledger);
     if (is_adjoint && part.live > 0)
       TIER_OWN(store_adjoint)(&stage, part, &strip);
     else if (scans && part.live > 0)
@@ -238,21 +238,30 @@ TIER_TILE_KERNEL(reduce_rows, TIER_ROWS, false, resident_reduces)
 TIER_TILE_KERNEL(reduce_vector, TIER_VECTOR, false, resident_reduces)
 TIER_TILE_KERNEL(reduce_columns, TIER_COLUMNS, false, resident_reduces)
 
-/* The second kernel of parts/folds.h. Its tiles are fans of the strips' totals. */
+/* The second kernel of parts/folds.h and of crews.h. Its tiles are fans of the totals that the first left, each of
+ * which stands for a strip of items. */
 TIER_KERNEL(TIER_OWN(join_strips), TIER_OWN(args), own, TIER_OWN(threads)) {
   TIER_SHARED(tier_turn, turn, 1);
   TIER_SHARED(TIER_ITEM, warps, TIER_OWN(warps) + 1);
   const tier_gpu_args *args = &own->common;
   const tier_tile *tile = &turn->tile;
-  tier_open_tile(args, turn, tier_draw_first(args, turn), true);
-  const int first = TIER_OWN(first_in_fan)(0), count = ((tile->live - 1) >> args->strip_level) + 1;
-  const TIER_ITEM *strips =
-      (const TIER_ITEM *)args->folding.totals + tile->line * args->folding.strips + (tile->item >> args->strip_level);
-  TIER_ITEM totals[TIER_OWN(awaited)];
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_OWN(awaited); i++) totals[i] = strips[tier_fewer(first + i, count - 1)];
   const TIER_OWN(board) board = {turn, warps, warps + TIER_OWN(warps)};
-  TIER_OWN(end_tile)(own, tile, board, 0, TIER_OWN(total_fan)(totals, count, 0, 1, warps), false);
+  const bool takes_turns = tier_takes_turns(args);
+  TIER_NO_UNROLL
+  for (uint64_t drawn = tier_draw_first(args, turn, takes_turns);
+       tier_open_tile(args, turn, drawn, takes_turns, false);) {
+    const int first = TIER_OWN(first_in_fan)(0), count = ((tile->live - 1) >> args->strip_level) + 1;
+    const TIER_ITEM *strips = (const TIER_ITEM *)args->totals + ((int64_t)tile->piece.index << TIER_OWN(fan_level)) +
+                              (takes_turns ? tier_first_slot(args, tile->piece.segment, tile->piece.begin)
+                                           : tile->line * args->folding.strips);
+    TIER_ITEM totals[TIER_OWN(awaited)];
+    TIER_GPU_UNROLL
+    for (int i = 0; i < TIER_OWN(awaited); i++) totals[i] = strips[tier_fewer(first + i, count - 1)];
+    if (takes_turns) drawn = tier_draw_ticket(&args->ledger);
+    TIER_OWN(end_tile)(own, tile, board, 0, TIER_OWN(total_fan)(totals, count, 0, 1, warps), false);
+    if (!takes_turns) return;
+    tier_block_barrier();
+  }
 }
 #endif
 #ifndef TIER_ONLY_REDUCES

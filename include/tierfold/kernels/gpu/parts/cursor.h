@@ -1,20 +1,11 @@
-/* How a warp walks through the items of its window's segments, staging as many at a time as it has room for. Items
- * count from where the window's segments start, in the job's direction. Only the last segment can be too long for a
- * window, so those counts are small. */
+/* How a warp of a scan goes through the items of its window's segments, staging as many at a time as it has room for.
+ * Items count from where the window's segments start, in the job's direction. Only the last segment can be too long for
+ * a window, so those counts are small. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
 #define TIERFOLD_KERNELS_GPU_PARTS_CURSOR_H
 
 #include "stage.h"
 #include "windows.h"
-
-/* The low bits of the bound after the window's first `nth` segments, in the job's direction. An offset's are not
- * touched on their way, so that a warp can go on while they load. The whole warp calls it. */
-TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth) {
-  nth = tier_fewer(nth, segments->count);
-  if (job->reverse) nth = segments->count - nth;
-  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
-  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
-}
 
 typedef struct tier_cursor {
   int64_t origin; /* the bound from which items count */
@@ -24,24 +15,13 @@ typedef struct tier_cursor {
   tier_part part; /* what is in shared memory */
 } tier_cursor;
 
-/* Drops a last segment that is too long. */
 TIER_DEVICE tier_cursor tier_open_cursor(const tier_gpu_args *args, tier_segments *segments) {
   const tier_job *job = &args->job;
-  const int lane = tier_lane_in_warp();
-  if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP) {
-    const char *offsets = job->cuts.marks + segments->first * job->cuts.mark_size;
-    tier_prefetch_range(offsets, offsets + (ptrdiff_t)segments->count * job->cuts.mark_size, false);
-  }
-  const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
-  const int64_t low = tier_from_lane(bound, 0), last = tier_from_lane(bound, 1);
-  int64_t high = tier_from_lane(bound, 2);
-  if (high - last > args->longest) {
-    segments->end = high = last;
-    segments->count--;
-  }
-  if (!lane && high - low > 1 << args->part_level && args->inputs[0].is_dense && job->in.items.stride > 0)
-    tier_prefetch_range(job->in.data + low * job->in.size, job->in.data + high * job->in.size, false);
-  const tier_cursor cursor = {job->reverse ? high : low, (int)(high - low), 0, 0, {0, 0, 0, 0, 1, 0}};
+  const tier_bounds bounds = tier_bound_window(args, segments);
+  const int length = (int)(bounds.high - bounds.low);
+  if (!tier_lane_in_warp() && length > 1 << args->part_level && args->inputs[0].is_dense && job->in.items.stride > 0)
+    tier_prefetch_range(job->in.data + bounds.low * job->in.size, job->in.data + bounds.high * job->in.size, false);
+  const tier_cursor cursor = {job->reverse ? bounds.high : bounds.low, length, 0, 0, {0, 0, 0, 0, 1, 0}};
   return cursor;
 }
 
@@ -53,18 +33,16 @@ TIER_DEVICE void tier_flush(const tier_gpu_args *args, const tier_cursor *cursor
 }
 
 /* Goes on to `end`, which is at most a run for each lane further, and stages the items up to there if it must. */
-TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char *shared, int end, bool scans,
-                            bool takes_second, bool may_mask) {
+TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char *shared, int end, bool takes_second) {
   const tier_job *job = &args->job;
   if (end > cursor->staged + cursor->part.live) {
-    if (scans) tier_flush(args, cursor, shared);
+    tier_flush(args, cursor, shared);
     tier_meet_warp();
     tier_part *part = &cursor->part;
     part->item = job->reverse ? cursor->origin - 1 - cursor->done : cursor->origin + cursor->done;
     /* Leaving a few elements unused lets the rest move as aligned chunks. */
-    const bool are_dense = args->inputs[0].is_dense && (!scans || args->out.is_dense) &&
-                           (!takes_second || args->inputs[1].is_dense || !args->inputs[1].unit) &&
-                           (!may_mask || args->inputs[TIER_MASK_INPUT].is_dense || !args->inputs[TIER_MASK_INPUT].unit);
+    const bool are_dense = args->inputs[0].is_dense && args->out.is_dense &&
+                           (!takes_second || args->inputs[1].is_dense || !args->inputs[1].unit);
     part->skipped = 0;
     if (are_dense && end - cursor->done + TIER_CHUNK <= 1 << args->part_level && !job->reverse &&
         job->in.items.stride > 0)
@@ -73,7 +51,7 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     part->item -= part->skipped;
     cursor->staged = cursor->done - part->skipped;
     part->live = tier_fewer(cursor->end - cursor->staged, 1 << args->part_level);
-    tier_load_part(args, *part, shared, TIER_RAGGED, scans, takes_second, may_mask);
+    tier_load_part(args, *part, shared, TIER_RAGGED, true, takes_second, false);
     tier_await_part();
   }
   cursor->done = end;

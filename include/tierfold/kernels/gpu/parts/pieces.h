@@ -118,8 +118,8 @@ typedef struct tier_turn {
 TIER_DEVICE bool tier_takes_turns(const tier_gpu_args *args) { return args->source == TIER_FROM_LIST; }
 
 /* The first thread's first ticket. Only the device knows how many tiles are listed. */
-TIER_DEVICE uint64_t tier_draw_first(const tier_gpu_args *args, tier_turn *turn) {
-  if (tier_takes_turns(args) && !tier_thread()) {
+TIER_DEVICE uint64_t tier_draw_first(const tier_gpu_args *args, tier_turn *turn, bool takes_turns) {
+  if (takes_turns && !tier_thread()) {
     const tier_gpu_control *control = args->ledger.control;
     const uint64_t bad = tier_load_relaxed(&control->bad), listed = tier_load_relaxed(&control->listed);
     turn->tiles = bad ? 0 : (uint32_t)listed;
@@ -130,20 +130,21 @@ TIER_DEVICE uint64_t tier_draw_first(const tier_gpu_args *args, tier_turn *turn)
 
 /* Gives the block the tile of a ticket, which may have no live items, or returns false. A block takes one, or if the
  * launch takes turns, more until none is left. All threads call it, once they are done with the last tile. */
-TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint64_t drawn, bool has_one_shape) {
+TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint64_t drawn, bool takes_turns,
+                                bool has_one_shape) {
   if (!tier_thread()) {
-    const uint32_t tiles = tier_takes_turns(args) ? turn->tiles : args->tiles;
-    const uint32_t tickets = tier_takes_turns(args) ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;
+    const uint32_t tiles = takes_turns ? turn->tiles : args->tiles;
+    const uint32_t tickets = takes_turns ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;
     tier_ticket ticket = {(uint32_t)tier_block_index(TIER_X), 0};
     if (args->ledger.control) ticket = tier_read_ticket(&args->ledger, drawn, tickets);
     turn->is_over = ticket.number >= tiles;
-    if (!tier_takes_turns(args) || ticket.number < tiles)
+    if (!takes_turns || ticket.number < tiles)
       turn->tile = tier_find_tile(args, ticket, has_one_shape);
     else if (ticket.number + 1 == tickets)
       tier_close_survey(args);
   }
   tier_block_barrier();
-  return !tier_takes_turns(args) || !turn->is_over;
+  return !takes_turns || !turn->is_over;
 }
 
 /* Writes the key of the segment that starts at `begin`. */

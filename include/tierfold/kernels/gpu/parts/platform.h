@@ -73,6 +73,9 @@ typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its m
 typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #endif
 
+#ifndef X_RW
+#define X_RW 7
+#endif
 #ifndef X_CACHE
 #define X_CACHE "ca"
 #endif
@@ -174,6 +177,15 @@ TIER_DEVICE uint64_t tier_high_product(uint64_t a, uint64_t b) {
 #else
   return (uint64_t)(__extension__(unsigned __int128) a * b >> 64);
 #endif
+}
+
+/* Hides how an address came about. nvcc would else work it out again for each offset that is added to it. */
+TIER_DEVICE const char *tier_as_base(const char *global) {
+#ifdef TIER_PTX
+  asm("" : "+l"(global));
+  __builtin_assume(__isGlobal(global));
+#endif
+  return global;
 }
 
 /* A word with its elements of `size` bytes in the opposite order. */

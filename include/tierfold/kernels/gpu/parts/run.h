@@ -25,6 +25,7 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
 }
 
 #define TIER_SIZE_OF(type, own) tier_size_of(type)
+#define TIER_READ(type, address) TIER_WIDEN(type, tier_read_bits(address, tier_size_of(type)))
 #define TIER_WITH_IN_TYPE(given, statement) TIER_WITH_TYPE(given, TIER_IN_TYPES, statement)
 #define TIER_WITH_OUT_TYPE(given, statement) TIER_WITH_TYPE(given, TIER_OUT_TYPES, statement)
 #else
@@ -46,6 +47,7 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
 }
 
 #define TIER_SIZE_OF(type, own) (int)sizeof(own)
+#define TIER_READ(type, address) ((void)(type), *(const TIER_OWN(input) *)(address))
 #define TIER_WITH_IN_TYPE(given, statement) TIER_AS_TYPE(TIER_OPAQUE, statement)
 #define TIER_WITH_OUT_TYPE(given, statement) TIER_AS_TYPE(TIER_OPAQUE, statement)
 #endif
@@ -137,7 +139,19 @@ TIER_DEVICE void TIER_OWN(write_grid)(int given, const tier_element_grid *grid, 
 #endif
 }
 
-TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) { return *(const TIER_ITEM *)own->values[0]; }
+/* The last two counts are constants. */
+TIER_DEVICE void TIER_OWN(read_runs)(const tier_view *view, tier_runs runs, int count, int items, TIER_OWN(input) * x){
+    TIER_WITH_IN_TYPE(view->type,
+                      {
+                        const char *addresses[TIER_GRID_SIDE * TIER_GRID_SIDE];
+                        tier_locate_runs(view, runs, count, items, addresses);
+                        TIER_GPU_UNROLL
+                        for (int k = 0; k < count * items; k++) x[k] = TIER_READ(type, addresses[k]);
+                      })}
+
+TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) {
+  return *(const TIER_ITEM *)own->values[0];
+}
 
 /* The initial values of a grid of one item. A user's operator is given items, and a built-in one numbers. */
 TIER_DEVICE void TIER_OWN(read_inits)(const tier_job *job, const tier_element_grid *grid, int lines, TIER_ITEM *inits) {
@@ -173,23 +187,31 @@ TIER_DEVICE TIER_OWN(input) TIER_OWN(constant)(const tier_gpu_args *args) {
   return value;
 }
 
-/* `place` is that of the run's first item. */
-TIER_DEVICE void TIER_OWN(load_run)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, TIER_ITEM *y) {
+TIER_DEVICE void TIER_OWN(read_run)(const TIER_OWN(stage) * stage, tier_spot spot, TIER_OWN(input) * x,
+                                    TIER_OWN(input) * second) {
   const tier_gpu_args *args = stage->args;
-  const tier_job *job = &args->job;
-  TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
-  TIER_WITH_IN_TYPE(job->in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
+  TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
   if (TIER_OWN(takes_second) && args->inputs[1].unit) {
-    TIER_WITH_IN_TYPE(job->in.type, TIER_OWN(read_as)(type, stage, args->inputs[1].base, spot, second))
+    TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[1].base, spot, second))
   } else {
     TIER_GPU_UNROLL
     for (int i = 0; i < spot.count; i++) second[i] = stage->constant;
   }
+}
+
+/* The items of a constant count of inputs. `place` is that of the first. */
+TIER_DEVICE void TIER_OWN(items_of)(const tier_job *job, const TIER_OWN(input) * x, const TIER_OWN(input) * second,
+                                    int count, int live, int64_t place, TIER_ITEM *y) {
   TIER_GPU_UNROLL
-  for (int i = 0; i < spot.count; i++) {
-    const TIER_OWN(input) real = TIER_OWN(pads) || i < spot.live ? x[i] : x[0];
-    y[i] = TIER_OWN(item_of)(job, real, second[i], job->reverse ? place - i : place + i);
-  }
+  for (int i = 0; i < count; i++)
+    y[i] = TIER_OWN(item_of)(job, TIER_OWN(pads) || i < live ? x[i] : x[0], second[i],
+                             job->reverse ? place - i : place + i);
+}
+
+TIER_DEVICE void TIER_OWN(load_run)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, TIER_ITEM *y) {
+  TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
+  TIER_OWN(read_run)(stage, spot, x, second);
+  TIER_OWN(items_of)(&stage->args->job, x, second, spot.count, spot.live, place, y);
 }
 
 /* The item of an input that the mask leaves out. */
@@ -205,72 +227,60 @@ TIER_DEVICE TIER_ITEM TIER_OWN(masked)(const tier_gpu_args *args) {
 #endif
 }
 
-/* Says of each item of a run whether the mask keeps it. */
-TIER_DEVICE void TIER_OWN(read_mask)(const TIER_OWN(stage) * stage, tier_spot spot, bool *keeps) {
-  const tier_gpu_args *args = stage->args;
-  const char *mask = stage->shared + args->inputs[TIER_MASK_INPUT].base;
-  uint32_t words[(TIER_OWN(longest_run) + 3) / 4];
-  if (stage->lie <= TIER_ROWS)
-    tier_read_words(words, mask + tier_offset_in_run(args, TIER_ROWS, spot, 0, 1), spot.count);
-  TIER_GPU_UNROLL
-  for (int i = 0; i < spot.count; i++)
-    keeps[i] = stage->lie <= TIER_ROWS ? (words[i / 4] & 0xffU << i % 4 * 8) != 0
-                                       : mask[tier_offset_in_run(args, stage->lie, spot, i, 1)] != 0;
-}
-
-#ifdef TIER_LOAD_PAIR
-TIER_DEVICE TIER_ITEM TIER_OWN(total_by_pairs)(const TIER_OWN(stage) * stage, tier_spot spot, bool has_mask) {
-  const tier_gpu_args *args = stage->args;
-  TIER_OWN(input) x[TIER_OWN(longest_run)];
-  TIER_ITEM pairs[TIER_OWN(longest_run) / 2];
-  TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
-  if (TIER_MOSTLY(!has_mask && spot.live >= spot.count)) {
-    TIER_GPU_UNROLL
-    for (int i = 0; i < spot.count; i += 2) pairs[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], true, x[i + 1], true);
-  } else {
-    bool keeps[TIER_OWN(longest_run)];
-    TIER_GPU_UNROLL
-    for (int i = 0; i < spot.count; i++) keeps[i] = true;
-    if (has_mask) TIER_OWN(read_mask)(stage, spot, keeps);
-    TIER_GPU_UNROLL
-    for (int i = 0; i < spot.count; i += 2)
-      pairs[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], keeps[i] & (i < spot.live), x[i + 1],
-                                    keeps[i + 1] & (i + 1 < spot.live));
-  }
-  return TIER_OWN(total_run)(pairs, spot.count / 2, spot.count / 2);
-}
-#endif
-
-/* `scans` is a constant. */
-TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, bool scans) {
-  const tier_gpu_args *args = stage->args;
-  const bool has_mask = args->inputs[TIER_MASK_INPUT].unit && TIER_OWN(masks) && !scans;
+/* The total of a constant count of neighbouring inputs, which it uses up. If it `has_mask`, that has a byte for each.
+ */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN(input) * x,
+                                             const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
+                                             int count, int live, int64_t place) {
+  TIER_ITEM y[TIER_LARGER(TIER_OWN(longest_run), TIER_GRID_SIDE)];
 #if defined(TIER_LOAD_PAIR)
-  (void)place;
-  return TIER_OWN(total_by_pairs)(stage, spot, has_mask);
+  (void)second, (void)place;
+  if (TIER_MOSTLY(!has_mask && live >= count)) {
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], true, x[i + 1], true);
+  } else {
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i += 2)
+      y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], (!has_mask | tier_keeps(mask, i)) & (i < live), x[i + 1],
+                                (!has_mask | tier_keeps(mask, i + 1)) & (i + 1 < live));
+  }
+  return TIER_OWN(total_run)(y, count / 2, count / 2);
 #else
 #ifdef TIER_LOAD_TOTAL
   if ((!TIER_OWN(takes_places) || !args->job.reverse) && !has_mask) {
-    TIER_OWN(input) x[TIER_OWN(longest_run)];
-    TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[0].base, spot, x))
-    if (spot.live < spot.count) { /* these are extremes, which a repeated input does not change */
+    if (live < count) { /* these are extremes, which a repeated input does not change */
       TIER_GPU_UNROLL
-      for (int i = 1; i < spot.count; i++) x[i] = i < spot.live ? x[i] : x[0];
+      for (int i = 1; i < count; i++) x[i] = i < live ? x[i] : x[0];
     }
-    return TIER_LOAD_TOTAL(&args->job.form, x, spot.count, place);
+    return TIER_LOAD_TOTAL(&args->job.form, x, count, place);
   }
 #endif
-  TIER_ITEM y[TIER_OWN(longest_run)];
-  TIER_OWN(load_run)(stage, spot, place, y);
+  TIER_OWN(items_of)(&args->job, x, second, count, live, place, y);
   if (has_mask) {
-    bool keeps[TIER_OWN(longest_run)];
-    TIER_OWN(read_mask)(stage, spot, keeps);
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i++)
+      if (!tier_keeps(mask, i)) y[i] = TIER_OWN(masked)(args);
+  }
+  return TIER_OWN(total_run)(y, count, live);
+#endif
+}
+
+/* The total of a run in a tile. `scans` is a constant. */
+TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, bool scans) {
+  const tier_gpu_args *args = stage->args;
+  const bool has_mask = TIER_OWN(masks) && !scans && args->inputs[TIER_MASK_INPUT].unit;
+  const char *bytes = stage->shared + args->inputs[TIER_MASK_INPUT].base;
+  TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
+  uint32_t mask[(TIER_OWN(longest_run) + 3) / 4] = {0};
+  TIER_OWN(read_run)(stage, spot, x, second);
+  if (has_mask && stage->lie <= TIER_ROWS) {
+    tier_read_words(mask, bytes + tier_offset_in_run(args, TIER_ROWS, spot, 0, 1), spot.count);
+  } else if (has_mask) {
     TIER_GPU_UNROLL
     for (int i = 0; i < spot.count; i++)
-      if (!keeps[i]) y[i] = TIER_OWN(masked)(args);
+      tier_pack_bits(mask, i, 1, (uint8_t)bytes[tier_offset_in_run(args, stage->lie, spot, i, 1)]);
   }
-  return TIER_OWN(total_run)(y, spot.count, spot.live);
-#endif
+  return TIER_OWN(total_inputs)(args, x, second, has_mask, mask, spot.count, spot.live, place);
 }
 
 /* Writes the outputs of a run's prefixes. An exclusive scan writes *before at the start of each line in it, and
@@ -306,6 +316,7 @@ TIER_DEVICE void TIER_OWN(put_result)(const TIER_OWN(args) * own, int64_t line, 
   TIER_OWN(write_grid)(job->out.type, &to, 1, 1, &result);
 }
 
+#undef TIER_READ
 #undef TIER_SIZE_OF
 #undef TIER_WITH_IN_TYPE
 #undef TIER_WITH_OUT_TYPE

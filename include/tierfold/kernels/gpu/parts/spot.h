@@ -48,6 +48,24 @@ TIER_DEVICE char *tier_element_of(const tier_element_grid *grid, int items, int 
   return grid->rows[k % items] + (line < grid->live_lines ? line * grid->step : 0);
 }
 
+/* A few runs of one line in global memory, which start `own` items after `first`, and then a `row` apart. An item that
+ * is not live repeats the last that is. */
+typedef struct tier_runs {
+  int64_t first;
+  int own, row, live;
+} tier_runs;
+
+/* The addresses of a constant count of runs, of so many items. The view has one dimension, of a small stride. */
+TIER_DEVICE void tier_locate_runs(const tier_view *view, tier_runs runs, int count, int items, const char **addresses) {
+  const int stride = (int)view->items.stride, last = (runs.live - 1) * stride;
+  const char *start = tier_as_base(view->data + runs.first * view->items.stride);
+  TIER_GPU_UNROLL
+  for (int r = 0, offset = runs.own * stride; r < count; r++, offset += runs.row * stride) {
+    TIER_GPU_UNROLL
+    for (int i = 0; i < items; i++) addresses[r * items + i] = start + (uint32_t)tier_fewer(offset + i * stride, last);
+  }
+}
+
 /* Both run a statement in which `type` is a constant: a value, or the one of the set `types` that equals `given`. */
 #define TIER_AS_TYPE(value, statement)                                                                                 \
   {                                                                                                                    \

@@ -114,7 +114,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_run)(TIER_ITEM *y, int count, int live) {
   if (TIER_MOSTLY(TIER_OWN(are_plain)(y[0], y, count) && live >= count))
     return TIER_OWN(total_levels)(y, count, count, true);
 #else
-  if (TIER_MOSTLY(live >= count)) return TIER_OWN(total_levels)(y, count, count, false);
+  if (count > TIER_FEW && TIER_MOSTLY(live >= count)) return TIER_OWN(total_levels)(y, count, count, false);
 #endif
   return TIER_OWN(total_levels)(y, count, live, false);
 }

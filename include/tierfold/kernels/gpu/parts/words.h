@@ -28,6 +28,9 @@ TIER_DEVICE void tier_pack_bits(uint32_t *words, int index, int size, uint64_t b
   *word = place ? (*word & ~(~0U << 8 * place)) | (uint32_t)bits << 8 * place : (uint32_t)bits;
 }
 
+/* Whether byte `index` of a mask is set. */
+TIER_DEVICE bool tier_keeps(const uint32_t *mask, int index) { return (mask[index / 4] & 0xffU << index % 4 * 8) != 0; }
+
 /* In both, `bytes` is a constant, and the address is aligned to its tier_unit_of(). */
 TIER_DEVICE void tier_read_words(uint32_t *words, const char *from, int bytes) {
   const int unit = tier_unit_of(bytes);
