@@ -13,7 +13,9 @@
 #include "gpu/platform.h"
 #include <stdlib.h>
 static inline int knob(const char *name, int usual) {
-  const char *given = getenv("X_KNOBS") ? getenv(name) : NULL;
+  static int on = -1;
+  if (on < 0) on = getenv("X_KNOBS") != NULL;
+  const char *given = on ? getenv(name) : NULL;
   return given ? atoi(given) : usual;
 }
 
@@ -151,6 +153,9 @@ void tier_merge_all(tier_gpu_call *call);
 /* How many items apart an array's nearest neighbours in memory are, if that is more than 1; else 0. */
 int64_t tier_period_of(const tier_job *job, const tier_view *view);
 
+/* Says which inputs there are, and their strides, for a kernel that stages none. */
+void tier_plan_reading(tier_gpu_args *args);
+
 /* Sets the pitch, and how each array is staged, for the levels that `args` has. */
 void tier_plan_staging(tier_gpu_args *args);
 
@@ -180,8 +185,9 @@ typedef enum tier_schedule {
 typedef struct tier_route {
   const char *name;
   tier_schedule schedule;
-  bool is_vector;
-  bool is_flat; /* the job's lines become segments of one */
+  bool is_vector; /* a scan of one dense, aligned line */
+  bool is_direct; /* a reduce that stages nothing */
+  bool is_flat;   /* the job's lines become segments of one */
   int column_level, strip_level, tile_level, line_level;
   int window_level, window_strip_level;
   int ahead;

@@ -6,7 +6,7 @@
 enum { LONGEST_IN_WINDOW = 4096 };
 
 /* Blocks for each multiprocessor that join the pieces of those. Each takes a ticket, even if there are none. */
-enum { RESIDENT_JOINS = 6 };
+enum { RESIDENT_JOINS = 4 };
 
 static tier_status check_blocks(int64_t blocks) {
   return blocks <= INT32_MAX ? TIER_OK : TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
@@ -33,9 +33,12 @@ tier_status tier_launch_own(tier_gpu_call *call, const void *kernel, int64_t blo
   return launch(call, kernels->launch, kernel, blocks, threads, values);
 }
 
-static tier_status launch_own(tier_gpu_call *call, const void *const *by_verb, int64_t blocks) {
-  if (call->plan->id != TIER_ID_EXACT) tier_plan_staging(&call->args);
-  return tier_launch_own(call, by_verb[call->plan->job.verb], blocks, TIER_WARP << call->kernels->warps_level);
+static tier_status launch_own(tier_gpu_call *call, const void *kernel, int64_t blocks, bool stages) {
+  if (stages && call->plan->id != TIER_ID_EXACT)
+    tier_plan_staging(&call->args);
+  else
+    tier_plan_reading(&call->args);
+  return tier_launch_own(call, kernel, blocks, TIER_WARP << call->kernels->warps_level);
 }
 
 static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
@@ -46,9 +49,11 @@ static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
 
 static tier_status launch_windows(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
+  args->ahead = knob("X_WAHEAD", 0);
   set_strips(args, 0, route->window_strip_level);
   args->line_level = args->part_level;
-  return launch_own(call, call->kernels->windows, tier_ceil_shift(args->window_count, call->kernels->warps_level));
+  return launch_own(call, call->kernels->windows[args->job.verb],
+                    tier_ceil_shift(args->window_count, call->kernels->warps_level), args->job.verb == TIER_VERB_SCAN);
 }
 
 /* `tiles` is the most that there can be. */
@@ -58,11 +63,11 @@ static tier_status launch_tiles(tier_gpu_call *call, const tier_route *route, in
   const int64_t resident = (int64_t)kernels->resident[args->job.verb] * call->gpu->multiprocessors;
   set_strips(args, route->column_level, route->strip_level);
   args->line_level = route->line_level;
-  return launch_own(call,
-                    route->is_vector      ? kernels->vectors
-                    : route->column_level ? kernels->columns
-                                          : kernels->rows,
-                    args->source == TIER_FROM_LIST ? tier_least(tiles, resident) : tiles);
+  const void *kernel = route->is_vector   ? kernels->vector
+                       : route->is_direct ? kernels->direct
+                                          : (route->column_level ? kernels->columns : kernels->rows)[args->job.verb];
+  return launch_own(call, kernel, args->source == TIER_FROM_LIST ? tier_least(tiles, resident) : tiles,
+                    !route->is_direct);
 }
 
 tier_status tier_reserve_totals(tier_gpu_call *call, int64_t totals, int column_level, size_t size) {
@@ -130,7 +135,7 @@ static tier_status run_folds(tier_gpu_call *call, const tier_route *route) {
   TIER_TRY(tier_reserve_plain(call, (size_t)(lines * args->folding.strips) * size, &totals));
   args->totals = totals;
   set_lines(job, lines * folds, route->period);
-  TIER_TRY(count_tiles(args, route->column_level, &each));
+  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level, &each));
   TIER_TRY(launch_tiles(call, route, args->tiles));
 
   set_lines(job, lines, items);
@@ -177,10 +182,12 @@ static tier_status reserve_findings(tier_gpu_call *call, bool has_heads) {
   const size_t heads = has_heads ? (size_t)args->window_count << (TIER_HEADS_LEVEL - 3) : 0;
   const size_t sums = shared_sums_size(call, false), size = (size_t)call->plan->item_size;
   const size_t pieces = takes_pieces(call) ? ((size_t)args->window_count * 2 * size + 255) & ~(size_t)255 : 0;
+  const size_t dropped = pieces ? (size_t)args->window_count * sizeof(tier_piece) : 0;
   char *plain;
-  TIER_TRY(tier_reserve_plain(call, pieces + heads + windows + list + sums, &plain));
+  TIER_TRY(tier_reserve_plain(call, pieces + dropped + heads + windows + list + sums, &plain));
   args->totals = plain;
-  plain += pieces;
+  args->dropped = dropped ? (tier_piece *)(plain + pieces) : NULL;
+  plain += pieces + dropped;
   args->heads = (uint64_t *)plain;
   args->windows = (tier_window *)(plain + heads);
   args->list = (tier_piece *)(plain + heads + windows);
@@ -222,7 +229,9 @@ static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
   const tier_job *job = &args->job;
   const bool has_heads = job->cuts.kind != TIER_CUT_OFFSETS;
   const int64_t work = has_heads ? job->items - (job->items > 0) : job->items + TIER_SEGMENT_WEIGHT * job->cuts.count;
-  const int64_t most_tiles = job->items / (args->longest + 1) + (job->items >> route->tile_level);
+  const int64_t few_pieces = (int64_t)1 << (route->tile_level - TIER_WARP_LEVEL - call->kernels->warps_level);
+  args->unlisted = takes_pieces(call) && few_pieces > args->longest ? few_pieces : args->longest;
+  const int64_t most_tiles = job->items / (args->unlisted + 1) + (job->items >> route->tile_level);
   TIER_TRY(check_blocks(most_tiles));
   args->source = TIER_FROM_LIST;
   args->tiles = (uint32_t)most_tiles;

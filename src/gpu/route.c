@@ -14,7 +14,11 @@ enum {
   SMALLEST_WINDOW_LEVEL = 8,
   /* Rows up to this length go to windows, unless they fill their strips well. */
   SHORT_ROW = 512,
-  SECTOR = 32, /* bytes that memory gives at the least */
+  /* Of the bytes in a part of a direct reduce of rows. Longer ones would make the last wave of blocks late. */
+  FEWEST_FED_LEVEL = 11,
+  MOST_FED_LEVEL = 14,
+  SHORTEST_FED_ROW = 4096, /* bytes: a warp takes one row at a time */
+  SECTOR = 32,             /* bytes that memory gives at the least */
   /* A thread takes rows of up to so many items whole. With more, neighbouring threads would reach too far apart. */
   LONGEST_REDUCED_ROW = 8,
   LONGEST_SCANNED_ROW = 4,
@@ -88,7 +92,7 @@ static void size_windows(const tier_gpu_call *call, int64_t items, int64_t segme
 /* Whether the lines of an array follow one another, in one dimension, and a window's offsets have 31 bits. */
 static bool is_even(const tier_job *job, const tier_view *view) {
   return !view->data ||
-         (!view->items.count && view->items.stride >= 0 && view->items.stride <= INT32_MAX >> WINDOW_LEVEL &&
+         (!view->items.count && view->items.stride >= 0 && view->items.stride <= INT32_MAX >> (WINDOW_LEVEL + 2) &&
           job->inner == 1 && (job->outer == 1 || tier_has_stride(&view->outer, job->items * view->items.stride)));
 }
 
@@ -133,8 +137,7 @@ static bool is_aligned(const tier_view *view) {
 static bool suits_vector(const tier_job *job, int strip_level) {
   if (job->reverse || !is_aligned(&job->in) || job->in.size << strip_level < TIER_CHUNK) return false;
   if (job->second.data && !tier_is_constant(&job->second) && !is_aligned(&job->second)) return false;
-  if (job->mask.data && (!is_aligned(&job->mask) || 1 << strip_level < TIER_CHUNK)) return false;
-  return job->verb == TIER_VERB_REDUCE || (is_aligned(&job->out) && job->out.size << strip_level >= TIER_CHUNK);
+  return job->verb == TIER_VERB_SCAN && is_aligned(&job->out) && job->out.size << strip_level >= TIER_CHUNK;
 }
 
 static tier_dimension fastest_of(const tier_job *job, const tier_steps *steps, int64_t extent, int64_t apart) {
@@ -162,18 +165,67 @@ static int64_t count_columns(const tier_job *job) {
   return lines.stride && lines.stride < knob("X_SECT", SECTOR) && job->items > SHORT_ROW ? lines.extent : 1;
 }
 
-static bool suits_folds(const tier_gpu_call *call) {
-  const tier_job *job = &call->args.job;
-  return job->verb == TIER_VERB_REDUCE && !job->reverse && call->kernels->most_column_level &&
-         knob("X_FEWEST", FEWEST_PERIODS) * transposed_period(job) > TIER_WARP << longest_strip(call);
+/* The level of the longest aligned blocks of items that each step evenly through an input, or -1 if it is not `dense`
+ * where it must be. */
+static int even_level(const tier_job *job, const tier_view *view, bool dense) {
+  if (!view->data || (view == &job->second && tier_is_constant(view))) return TIER_LEVELS;
+  const tier_dimension fastest = tier_dimension_from(job, &view->items, job->items, 1);
+  if (dense && (fastest.stride != view->size || view->items.count)) return -1;
+  return view->items.count ? tier_low_bit(fastest.extent) : TIER_LEVELS;
 }
 
-static void size_folds(const tier_gpu_call *call, tier_route *route) {
+/* Makes a reduce direct, if it can be. Its parts are as short as lets all its blocks start at once, up to a limit. */
+static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length, int64_t columns, tier_route *route) {
+  const tier_gpu_kernels *kernels = call->kernels;
   const tier_job *job = &call->args.job;
-  route->period = transposed_period(job);
-  const int64_t side_by_side = fastest_of(job, &job->in.items, job->items, route->period).extent;
+  if (job->verb != TIER_VERB_REDUCE || job->reverse || job->mask.data || !kernels->direct || !length) return false;
+  const int column_level = (int)tier_least(ceil_log2(columns), kernels->most_column_level),
+            size_level = tier_high_bit(job->in.size);
+  const int even =
+      (int)tier_least(even_level(job, &job->in, columns == 1), even_level(job, &job->second, columns == 1));
+  int least = FEWEST_FED_LEVEL - size_level, most = knob("X_MOSTFED", MOST_FED_LEVEL) - size_level;
+  if (columns > 1) {
+    const int64_t whole = route->period ? tier_low_bit(route->period) : TIER_LEVELS;
+    least = kernels->column_run_level + TIER_WARP_LEVEL - column_level;
+    most = (int)tier_least(tier_least(even, whole) + TIER_WARP_LEVEL - column_level,
+                           least + knob("X_MOSTCOL", TIER_COUNTER_LEVELS));
+    if (column_level < knob("X_NARROW", 2) || most < least || 2 * length <= 1 << least ||
+        (route->period && most < least + knob("X_FOLDRUNS", 0)))
+      return false;
+  } else if (even < 0 || !kernels->narrowest_fed || job->in.size < kernels->narrowest_fed ||
+             (lines > 1 && length * job->in.size < knob("X_FED", SHORTEST_FED_ROW))) {
+    return false;
+  }
+  const int padded = at_least(ceil_log2(length), least), warps_level = kernels->warps_level;
+  const int64_t panels = tier_ceil_shift(lines, column_level),
+                resident = (int64_t)kernels->resident_directs * call->gpu->multiprocessors * knob("X_WAVES", 100) / 100;
+  int level = least;
+  while (level < most && level < padded && (panels * tier_ceil_shift(length, level)) >> warps_level > resident) level++;
+  /* A line that nearly fits in a tile stays in one, which spares it the tickets. */
+  if (!route->period && padded - warps_level <= tier_least(most, level + knob("X_FIT", 2)))
+    level = at_least(level, padded - warps_level);
+  route->is_direct = true;
+  route->column_level = column_level;
+  route->strip_level = level - TIER_WARP_LEVEL + column_level;
+  route->tile_level = level + warps_level;
+  route->line_level = job->cuts.kind == TIER_CUT_NONE && padded < route->tile_level ? padded : route->tile_level;
+  return true;
+}
+
+/* Folds a transposed array, if a direct reduce can then take it, or if a part would read sectors of it in part. */
+static bool size_folds(const tier_gpu_call *call, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const int64_t period = transposed_period(job);
+  if (!period || job->verb != TIER_VERB_REDUCE || job->reverse || !call->kernels->most_column_level) return false;
+  const int64_t folds = job->outer * job->inner * (job->items / period),
+                side_by_side = fastest_of(job, &job->in.items, job->items, period).extent;
+  tier_route folded = {.period = period};
+  if (size_direct(call, folds, period, side_by_side, &folded)) return *route = folded, true;
+  if (knob("X_FEWEST", FEWEST_PERIODS) * period <= TIER_WARP << longest_strip(call)) return false;
+  route->period = period;
   route->column_level = (int)tier_least(ceil_log2(side_by_side), call->kernels->most_column_level);
-  size_tiles(call, job->outer * job->inner * (job->items / route->period), route->period, false, route);
+  size_tiles(call, folds, period, false, route);
+  return true;
 }
 
 /* Tiles pad a line to a run at least. Lines are longer where they lie side by side over whole sectors. */
@@ -234,10 +286,12 @@ tier_route tier_choose_gpu_route(const tier_gpu_call *call) {
     route.name = "gpu/chunk";
     route.schedule = TIER_DO_CHUNK;
     size_tiles(call, 1, job->items, false, &route);
-  } else if (!is_exact && suits_folds(call)) {
-    route.name = "gpu/folds";
+  } else if (!is_exact && size_folds(call, &route)) {
+    route.name = route.is_direct ? "gpu/direct-folds" : "gpu/folds";
     route.schedule = TIER_DO_FOLDS;
-    size_folds(call, &route);
+  } else if (!is_exact && size_direct(call, segments, cuts->length, count_columns(job), &route)) {
+    route.name = route.column_level ? "gpu/direct-columns" : "gpu/direct-rows";
+    route.schedule = TIER_DO_TILES;
   } else if (!is_exact && count_columns(job) > 1) {
     route.schedule = TIER_DO_TILES;
     size_columns(call, count_columns(job), &route);

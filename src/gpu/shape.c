@@ -194,6 +194,16 @@ static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view,
   return staging;
 }
 
+void tier_plan_reading(tier_gpu_args *args) {
+  const tier_job *job = &args->job;
+  const tier_view *views[] = {&job->in, &job->second};
+  for (int i = 0; i < 1 + (job->second.data && !tier_is_constant(&job->second)); i++) {
+    const tier_steps *items = &views[i]->items;
+    args->inputs[i].unit = views[i]->size;
+    args->inputs[i].stride = items->count ? job->dimensions[items->first].stride : items->stride;
+  }
+}
+
 /* In a scan, outputs start where a strip does, and inputs end where they do, so that no output covers a later input. */
 void tier_plan_staging(tier_gpu_args *args) {
   const tier_job *job = &args->job;

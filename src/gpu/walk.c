@@ -41,7 +41,7 @@ static void lay_out(tier_gpu_call *call, parts *all) {
 static tier_status reserve(tier_gpu_call *call, parts *all) {
   tier_gpu_args *args = &call->args;
   const tier_job *job = &args->job;
-  args->longest = INT64_MAX;
+  args->unlisted = INT64_MAX;
   args->window_level = TIER_HEADS_LEVEL;
   args->window_count = tier_has_heads(&job->cuts) ? ((job->items - (job->items > 0)) >> TIER_HEADS_LEVEL) + 1 : -1;
   *all = (parts){0};

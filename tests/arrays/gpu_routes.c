@@ -2,7 +2,7 @@
 #include "suite.h"
 
 typedef struct example {
-  const char *route;
+  const char *routes[2]; /* of a reduce and of a scan */
   tier_op op;
   int64_t shape[2];
   uint64_t axes;
@@ -10,18 +10,19 @@ typedef struct example {
 } example;
 
 static const example examples[] = {
-    {"gpu/nothing", TIER_SUM, {0, 5}, TIER_AXIS(1), WHOLE},
-    {"gpu/rows", TIER_SUM, {40, 1024}, TIER_AXIS(1), WHOLE},
-    {"gpu/long-rows", TIER_SUM, {2, 20001}, TIER_AXIS(1), WHOLE},
-    {"gpu/packed-rows", TIER_SUM, {3000, 9}, TIER_AXIS(1), WHOLE},
-    {"gpu/short-lines", TIER_SUM, {3000, 3}, TIER_AXIS(1), WHOLE},
-    {"gpu/short-lines", TIER_SUM, {29, 700}, TIER_AXIS(0), WHOLE},
-    {"gpu/packed-rows", TIER_SUM, {1, 5000}, 0, BY_LENGTH},
-    {"gpu/columns", TIER_SUM, {50, 100}, TIER_AXIS(0), WHOLE},
-    {"gpu/long-columns", TIER_SUM, {900, 40}, TIER_AXIS(0), WHOLE},
-    {"gpu/offsets", TIER_SUM, {1, 5000}, 0, BY_OFFSETS},
-    {"gpu/heads", TIER_SUM, {1, 5000}, 0, BY_KEYS},
-    {"gpu/exact-tiles", TIER_EXACT, {1, 5000}, 0, WHOLE},
+    {{"gpu/nothing", "gpu/nothing"}, TIER_SUM, {0, 5}, TIER_AXIS(1), WHOLE},
+    {{"gpu/rows", "gpu/rows"}, TIER_SUM, {40, 512}, TIER_AXIS(1), WHOLE},
+    {{"gpu/direct-rows", "gpu/long-rows"}, TIER_SUM, {2, 20001}, TIER_AXIS(1), WHOLE},
+    {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {3000, 9}, TIER_AXIS(1), WHOLE},
+    {{"gpu/short-lines", "gpu/short-lines"}, TIER_SUM, {3000, 3}, TIER_AXIS(1), WHOLE},
+    {{"gpu/short-lines", "gpu/short-lines"}, TIER_SUM, {13, 700}, TIER_AXIS(0), WHOLE},
+    {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {1, 5000}, 0, BY_LENGTH},
+    {{"gpu/direct-columns", "gpu/columns"}, TIER_SUM, {50, 100}, TIER_AXIS(0), WHOLE},
+    {{"gpu/direct-columns", "gpu/long-columns"}, TIER_SUM, {900, 40}, TIER_AXIS(0), WHOLE},
+    {{"gpu/long-columns", "gpu/long-columns"}, TIER_SUM, {20000, 2}, TIER_AXIS(0), WHOLE},
+    {{"gpu/offsets", "gpu/offsets"}, TIER_SUM, {1, 5000}, 0, BY_OFFSETS},
+    {{"gpu/heads", "gpu/heads"}, TIER_SUM, {1, 5000}, 0, BY_KEYS},
+    {{"gpu/exact-tiles", NULL}, TIER_EXACT, {1, 5000}, 0, WHOLE},
 };
 
 enum { SEGMENT = 50, MOST_ITEMS = 41000 };
@@ -44,7 +45,7 @@ static void check_example(const example *it, verb v, rng *r) {
   if (it->split == BY_OFFSETS) c.options.offsets = tier_vector(marks, count / SEGMENT + 1);
   if (it->split == BY_KEYS) c.options.keys = tier_vector(marks, count);
   assert_true(agrees(&c, r));
-  assert_string_equal(tier_last_route(), it->route);
+  assert_string_equal(tier_last_route(), it->routes[v == SCAN]);
 }
 
 TEST(every_route_of_a_gpu_is_taken) {

@@ -11,7 +11,7 @@
  */
 TIER_DEVICE void tier_list_segments(const tier_gpu_args *args, int64_t segment, int64_t begin, int64_t length) {
   const int lane = tier_lane_in_warp();
-  const uint64_t tiles = length > args->longest ? (uint64_t)tier_ceil_shift(length, args->tile_level) : 0;
+  const uint64_t tiles = length > args->unlisted ? (uint64_t)tier_ceil_shift(length, args->tile_level) : 0;
   const uint64_t first = tiles ? tier_atomic_add_u64(&args->ledger.control->listed, tiles) : 0;
   const tier_piece own = {segment, begin, length, 0, (uint32_t)first};
   for (uint32_t lanes = tier_vote(tiles && first + tiles <= args->tiles); lanes; lanes &= lanes - 1) {

@@ -52,7 +52,7 @@ TIER_DEVICE void tier_check_offsets(const tier_gpu_args *args, int64_t first, in
     const uint64_t offset = tier_read_bits(own, size), before = tier_read_bits(own - (i || first ? size : 0), size);
     if ((offset < before) | (offset > limit))
       bad = i;
-    else if ((offset - before > (uint64_t)args->longest) & (i == wanted))
+    else if ((offset - before > (uint64_t)args->unlisted) & (i == wanted))
       are_long |= 1U << j;
   }
   if (bad >= 0) tier_atomic_max_u64(&args->ledger.control->bad, ~(uint64_t)(first + bad));

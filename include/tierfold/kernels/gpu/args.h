@@ -9,6 +9,7 @@ enum {
   TIER_WARP_LEVEL = 5,
   TIER_WARP = 1 << TIER_WARP_LEVEL,
   TIER_CHUNK = 16,        /* bytes in the widest access that a thread can make */
+  TIER_FEED_BYTES = 32,   /* that a lane reads of a row at once. With more, neighbouring lanes reach too far apart */
   TIER_STRIP_BYTES = 256, /* the most that a lane has in shared memory: more hides latency, and fewer blocks fit */
   /* With a chunk between strips, so that neighbouring lanes reach different banks. */
   TIER_STRIPS_BYTES = TIER_WARP * (TIER_STRIP_BYTES + TIER_CHUNK),
@@ -16,6 +17,7 @@ enum {
   TIER_HEADS_LEVEL = 11,                                /* a window of heads is 64 bits for each lane */
   /* In a window of other segments, a segment is as much work as so many items. */
   TIER_SEGMENT_WEIGHT = 4,
+  TIER_COUNTER_LEVELS = 3, /* of the runs in a strip */
   TIER_WALKERS = 128,      /* threads in a block of a walk */
   TIER_PIECE_LEVEL = 8,    /* what a thread walks: longer pieces leave fewer totals, and make one thread later */
   TIER_WALK_FAN_LEVEL = 4, /* the totals that a thread then joins in its registers */
@@ -100,6 +102,7 @@ typedef struct tier_staging {
   int is_dense; /* a part is one stretch of memory, in either direction, and needs no gather */
   /* For a gather, see parts/gather.h: */
   int low, high;           /* a stretch runs through these bits [low, high) of its elements' numbers */
+  int64_t stride;          /* of the fastest dimension of the items */
   int is_even;             /* its units are evenly spaced on both sides */
   int by_lines;            /* and so from line to line, and not along one */
   int direction;           /* of its indices: 1 or -1 */
@@ -164,11 +167,13 @@ typedef struct tier_gpu_args {
   uint32_t across; /* the panels or segments that tiles take turns at */
   tier_divisor by_across;
   tier_staging inputs[3], out; /* the last input is the mask */
-  int64_t longest;             /* segment that a window takes */
+  int64_t longest;             /* segment that a window takes whole */
+  int64_t unlisted;            /* the longest that a survey does not list */
   int64_t window_count;
   tier_window *windows;
   uint64_t *heads; /* a bit for each item of each window */
   tier_piece *list;
+  tier_piece *dropped; /* for each window of a reduce, the segment that is too long for it and is not listed */
   tier_gpu_fault *fault;
   void *totals; /* of the strips of folds, or of the pieces of long segments */
   void *blocks; /* for a stream: its carry by level, then room for the total of each block; or the exact sums */
@@ -194,14 +199,17 @@ typedef struct tier_gpu_kernels {
   int8_t team;                  /* lines that a thread of a walk takes */
   int8_t least_strip_levels[2]; /* by verb */
   int8_t most_strip_level, most_column_level;
+  int8_t narrowest_fed;    /* bytes in the narrowest input of which a direct reduce takes rows; 0 if it takes none */
+  int8_t column_run_level; /* of its runs down a column */
+  int8_t resident_directs;
   int8_t short_level; /* of the longest line that a thread can take whole */
   int8_t fan_level;   /* of the totals that a block of a reduce joins at once */
   int8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
   int16_t most_lefts; /* blocks that shared memory can list, for all columns together */
   int16_t value_size; /* bytes for each of `init` and `empty` */
   tier_launcher *launch;
-  const void *vectors[2], *rows[2], *columns[2], *windows[2], *walks[2], *lines[2]; /* by verb */
-  const void *fans, *strips;
+  const void *rows[2], *columns[2], *windows[2], *walks[2], *lines[2]; /* by verb */
+  const void *vector, *direct, *fans, *strips;                         /* the first scans, and the second reduces */
 } tier_gpu_kernels;
 
 #endif

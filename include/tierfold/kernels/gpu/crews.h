@@ -1,143 +1,182 @@
-/* Template: the reduce of segments of any lengths. A warp takes those of a window, 32 at a time, straight from global
- * memory. It sorts them by the lanes that they can keep busy, and a crew of so many lanes takes each.
+/* Template: the reduce of segments of any lengths, straight from global memory. A warp takes those of a window, a few
+ * hundred at a time. It sorts them by their count of runs, rounded up to a power of two, and a crew of so many lanes
+ * takes each. So neighbouring lanes read neighbouring runs, whatever the lengths.
  *
- * A long segment is cut into pieces of a window's length. Each starts in another window, whose warp leaves its total,
- * and a later kernel joins those. */
+ * A long segment is cut into pieces of a window's length. Each starts in another window, whose warp leaves its total
+ * for totals.h. */
 
 enum {
-  /* A lane's inputs in one step. They are a few short runs, since neighbouring lanes must reach few lines of the cache.
-   * But a large item is dear to shuffle, and has one. */
+  /* In a step, a lane has a run in each of a few rows. But a large item is dear to shuffle, and has one longer run. */
   TIER_OWN(step_level) = TIER_OWN(team) > 2 ? 4 : 1 + TIER_OWN(team),
-  TIER_OWN(step) = 1 << TIER_OWN(step_level),
-  TIER_OWN(step_runs) = TIER_OWN(size) > 8 ? 1 : TIER_OWN(step) / 4,
-  TIER_OWN(step_run) = TIER_OWN(step) / TIER_OWN(step_runs)
+  TIER_OWN(crew_run_level) = TIER_OWN(size) > 8 ? (int)TIER_OWN(step_level) : 2,
+  TIER_OWN(crew_run) = 1 << TIER_OWN(crew_run_level),
+  TIER_OWN(crew_rows) = 1 << (TIER_OWN(step_level) - TIER_OWN(crew_run_level)),
+  /* The largest crew has all the rows of all the lanes, and as many steps as it needs. */
+  TIER_OWN(crew_level) = TIER_WARP_LEVEL + TIER_OWN(step_level) - TIER_OWN(crew_run_level),
+  TIER_OWN(sorted_at_once) = TIER_OWN(size) <= 8    ? 256
+                             : TIER_OWN(size) <= 16 ? 128
+                                                    : TIER_WARP
 };
 
-/* Gives the first lane of each crew the total of the `live` items from `first`, or of as many as it has room for in a
- * constant `count` of runs for each lane. `place` is that of the first. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_step)(const tier_gpu_args *args, int64_t first, int live, int64_t place, int level,
-                                           TIER_OWN(input) constant, int count) {
-  enum { RUN = TIER_OWN(step_run), ALL = TIER_OWN(step) };
-  const tier_job *job = &args->job;
-  const int row = RUN << level, own = tier_low_bits(tier_lane_in_warp(), level) * RUN;
-  const bool has_mask = TIER_OWN(masks) && job->mask.data;
-  const tier_runs runs = {first, own, row, live};
-  TIER_OWN(input) x[ALL], second[ALL];
-  uint32_t mask[ALL / 4] = {0};
-  TIER_GPU_UNROLL
-  for (int k = 0; k < ALL; k++) second[k] = constant;
-  TIER_OWN(read_runs)(&job->in, runs, count, RUN, x);
-  if (TIER_OWN(takes_second) && args->inputs[1].unit) TIER_OWN(read_runs)(&job->second, runs, count, RUN, second);
-  if (has_mask) {
-    const char *bytes[ALL];
-    tier_locate_runs(&job->mask, runs, count, RUN, bytes);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < count * RUN; k++) tier_pack_bits(mask, k, 1, (uint8_t)*bytes[k]);
-  }
+/* The segments that a warp has sorted. */
+typedef struct {
+  TIER_ITEM totals[TIER_OWN(sorted_at_once)];
+  uint16_t edges[TIER_OWN(sorted_at_once) + 2];                         /* from the origin */
+  uint8_t by_level[TIER_OWN(crew_level) + 1][TIER_OWN(sorted_at_once)]; /* of their crews */
+} TIER_OWN(roster);
 
-  TIER_ITEM totals[TIER_OWN(step_runs)];
-  int ahead[TIER_OWN(step_runs)]; /* the items from each run to the end of its row */
-  TIER_GPU_UNROLL
-  for (ptrdiff_t r = 0; r < count; r++) {
-    ahead[r] = tier_fewer(live - (int)r * row, row) - own;
-    totals[r] = TIER_OWN(total_inputs)(args, x + r * RUN, second + r * RUN, has_mask, mask + r * RUN / 4, RUN, ahead[r],
-                                       place + tier_fewer((int)r * row + own, live - 1));
-  }
-  TIER_NO_UNROLL
-  for (int span = 1; span < 1 << level; span *= 2) {
-    TIER_GPU_UNROLL
-    for (int r = 0; r < count; r++) {
-      const TIER_ITEM right = tier_from_lane(totals[r], tier_lane_in_warp() + span);
-      if (ahead[r] > span * RUN) totals[r] = TIER_OWN(join)(totals[r], right);
-    }
-  }
-  return own ? totals[0] : TIER_OWN(total_levels)(totals, count, (int)((unsigned)(live - 1) / RUN >> level) + 1, false);
-}
-
-/* The same for up to 32 steps. Only a crew that is the whole warp has more than one. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_span)(const tier_gpu_args *args, int64_t first, int length, int64_t place,
-                                           int level, TIER_OWN(input) constant) {
-  const int lane = tier_lane_in_warp(), step = TIER_OWN(step) << level;
-  if (TIER_OWN(step_runs) > 1 && !level && !tier_vote(length > TIER_OWN(step_run)))
-    return TIER_OWN(total_step)(args, first, length, place, 0, constant, 1);
-  TIER_ITEM kept = TIER_OWN(blank)(), unused[TIER_WARP_LEVEL];
-  int steps = 0;
-  TIER_NO_UNROLL
-  for (int done = 0; tier_vote(done < length); done += step, steps++) {
-    const TIER_ITEM total =
-        TIER_OWN(total_step)(args, first + done, length - done, place + done, level, constant, TIER_OWN(step_runs));
-    if (level < TIER_WARP_LEVEL) return total;
-    const TIER_ITEM shared = tier_from_lane(total, 0);
-    if (lane == steps) kept = shared;
-  }
-  if (steps == 1) return kept;
-  return tier_from_lane(TIER_OWN(climb)(kept, 0, TIER_WARP_LEVEL, lane < steps ? lane : 0, unused), steps - 1);
-}
-
-/* Each lane brings a span, and gets its total unless it is empty. All start at one `place` in their segments. `sorted`
- * is the warp's shared memory. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_spans)(const tier_gpu_args *args, int64_t origin, tier_span own, int64_t place,
-                                            tier_span *sorted, TIER_OWN(input) constant) {
+/* Sorts so many segments, and gives lane k the count of those of level k. Empty ones have none. */
+TIER_DEVICE int TIER_OWN(sort_segments)(TIER_OWN(roster) * roster, int count) {
   const int lane = tier_lane_in_warp();
-  const int wanted = own.length
-                         ? tier_fewer(tier_highest_lane((tier_mask)(own.length - 1) >> (TIER_OWN(step_level) - 1) | 1),
-                                      TIER_WARP_LEVEL)
-                         : -1;
-  TIER_ITEM result = TIER_OWN(blank)();
+  int listed = 0;
   TIER_NO_UNROLL
-  for (uint32_t left = tier_vote(own.length), members; left; left &= ~members) {
-    const int level = tier_from_lane(wanted, tier_lowest_lane(left));
-    members = tier_vote(wanted == level);
-    const int rank = tier_count_lanes(members & ((1U << lane) - 1)), count = tier_count_lanes(members);
-    if (wanted == level) sorted[rank] = own;
-    tier_meet_warp();
+  for (int first = 0; first < count; first += TIER_WARP) {
+    const int nth = first + lane, length = nth < count ? roster->edges[nth + 1] - roster->edges[nth] : 0;
+    const int wanted = tier_highest_lane((tier_mask)(length - 1) >> (TIER_OWN(crew_run_level) - 1) | 1);
+    const int own = length ? tier_fewer(wanted, TIER_OWN(crew_level)) : -1;
     TIER_NO_UNROLL
-    for (int first = 0; first < count; first += TIER_WARP >> level) {
-      const tier_span span = sorted[tier_fewer(first + (lane >> level), count - 1)];
-      TIER_ITEM total = TIER_OWN(total_span)(args, origin + span.start, span.length, place, level, constant);
-      total = tier_from_lane(total, (rank - first) * (1 << level));
-      if (wanted == level && rank >= first) result = total;
+    for (uint32_t left = tier_vote(length), members; left; left &= ~members) {
+      const int level = tier_from_lane(own, tier_highest_lane(left)), before = tier_from_lane(listed, level);
+      members = tier_vote(own == level);
+      if (own == level) roster->by_level[level][before + tier_count_lanes(members & ((1U << lane) - 1))] = (uint8_t)nth;
+      if (lane == level) listed += tier_count_lanes(members);
     }
-    tier_meet_warp();
   }
-  return result;
+  return listed;
+}
+
+/* Gives the first lane of each crew its total. A lane has `ahead` items from each of its runs to the end of its crew.
+ */
+TIER_DEVICE void TIER_OWN(total_crews)(const tier_gpu_args *args, int64_t origin, const tier_window_run *runs,
+                                       const int *ahead, const int64_t *places, int level, TIER_ITEM *totals) {
+  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
+  const tier_job *job = &args->job;
+  const bool has_mask = TIER_OWN(masks) && job->mask.data;
+  const char *addresses[ROWS * RUN];
+  TIER_OWN(input) x[ROWS * RUN], second[ROWS * RUN];
+  uint32_t mask[ROWS * RUN / 4] = {0};
+  tier_locate_runs(&job->in, origin, runs, ROWS, RUN, addresses);
+  TIER_OWN(read_at)(job->in.type, addresses, ROWS * RUN, x);
+  if (TIER_OWN(takes_second) && args->inputs[1].unit) {
+    tier_locate_runs(&job->second, origin, runs, ROWS, RUN, addresses);
+    TIER_OWN(read_at)(job->in.type, addresses, ROWS * RUN, second);
+  } else {
+    const TIER_OWN(input) constant = TIER_OWN(constant)(args);
+    TIER_GPU_UNROLL
+    for (int k = 0; k < ROWS * RUN; k++) second[k] = constant;
+  }
+  if (has_mask) {
+    tier_locate_runs(&job->mask, origin, runs, ROWS, RUN, addresses);
+    TIER_GPU_UNROLL
+    for (int k = 0; k < ROWS * RUN; k++) tier_pack_bits(mask, k, 1, (uint8_t)*addresses[k]);
+  }
+  TIER_GPU_UNROLL
+  for (ptrdiff_t r = 0; r < ROWS; r++)
+    totals[r] = TIER_OWN(total_inputs)(args, x + r * RUN, second + r * RUN, has_mask, mask + r * RUN / 4, RUN, ahead[r],
+                                       places[r]);
+  TIER_NO_UNROLL
+  for (int span = 1; span < 1 << tier_fewer(level, TIER_WARP_LEVEL); span *= 2) {
+    TIER_GPU_UNROLL
+    for (int r = 0; r < ROWS; r++) {
+      const TIER_ITEM right = tier_from_lane(totals[r], tier_lane_in_warp() + span);
+      if (ahead[r] > span * RUN && tier_lane_in_warp() + span < TIER_WARP) totals[r] = TIER_OWN(join)(totals[r], right);
+    }
+  }
+  TIER_GPU_UNROLL
+  for (int span = 1; span < ROWS; span *= 2) {
+    TIER_GPU_UNROLL
+    for (int r = 0; r < ROWS; r += 2 * span)
+      if (!tier_lane_in_warp() && ahead[r] > span * TIER_WARP * RUN)
+        totals[r] = TIER_OWN(join)(totals[r], totals[r + span]);
+  }
+}
+
+/* Totals the `count` segments of a level. All start at one `place` in their segments, and have at most 32 steps. */
+TIER_DEVICE void TIER_OWN(total_level)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
+                                       int64_t place, int level, int count) {
+  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows), STEP = TIER_WARP * ROWS * RUN };
+  const int lane = tier_lane_in_warp();
+  TIER_ITEM kept = TIER_OWN(blank)(); /* the total of the step that has this lane's number */
+  TIER_NO_UNROLL
+  for (int first = 0, steps = 0; first < count;) {
+    tier_window_run runs[ROWS];
+    int segments[ROWS], ahead[ROWS], rest = 0;
+    int64_t places[ROWS];
+    TIER_GPU_UNROLL
+    for (int r = 0; r < ROWS; r++) {
+      const int slot = r * TIER_WARP + lane, own = tier_low_bits(slot, level) * RUN;
+      segments[r] = roster->by_level[level][tier_fewer(first + (slot >> level), count - 1)];
+      const int start = roster->edges[segments[r]] + steps * STEP, end = roster->edges[segments[r] + 1];
+      runs[r].first = start + own, runs[r].last = end - 1;
+      places[r] = place + (steps * STEP + own);
+      rest = end - start;
+      ahead[r] = tier_fewer(rest, STEP) - own;
+    }
+    TIER_ITEM totals[ROWS];
+    TIER_OWN(total_crews)(args, origin, runs, ahead, places, level, totals);
+    const bool goes_on = tier_vote(rest > STEP);
+    if (steps || goes_on) {
+      const TIER_ITEM total = tier_from_lane(totals[0], 0);
+      if (lane == steps++) kept = total;
+      if (goes_on) continue;
+      totals[0] = TIER_OWN(total_lanes)(kept, steps);
+    }
+    TIER_GPU_UNROLL
+    for (int r = 0; r < ROWS; r++)
+      if (!tier_low_bits(r * TIER_WARP + lane, level) && first + ((r * TIER_WARP + lane) >> level) < count)
+        roster->totals[segments[r]] = totals[r];
+    first += TIER_WARP * ROWS >> level, steps = 0;
+  }
+}
+
+/* Leaves the totals of so many segments in the roster, which has their edges. */
+TIER_DEVICE void TIER_OWN(total_segments)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
+                                          int64_t place, int count) {
+  tier_meet_warp();
+  const int listed = TIER_OWN(sort_segments)(roster, count);
+  tier_meet_warp();
+  TIER_NO_UNROLL
+  for (uint32_t levels = tier_vote(listed); levels; levels &= levels - 1) TIER_OWN(total_level)
+  (args, roster, origin, place, tier_lowest_lane(levels), tier_from_lane(listed, tier_lowest_lane(levels)));
+  tier_meet_warp();
 }
 
 #ifndef TIER_MIRRORED
 TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_crews)) {
-  TIER_SHARED(tier_span, sorted, TIER_OWN(threads));
+  enum { AT_ONCE = TIER_OWN(sorted_at_once) };
+  TIER_SHARED(TIER_OWN(roster), rosters, TIER_OWN(warps));
   const tier_gpu_args *args = &own->common;
-  const tier_job *job = &args->job;
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   const int64_t window = ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp;
+  TIER_OWN(roster) *roster = &rosters[warp];
   tier_segments segments = tier_open_window(args, window);
-  if (!segments.is_open) return;
-  const TIER_OWN(input) constant = TIER_OWN(constant)(args);
-  tier_bounds bounds = {0, 0, false};
-  tier_edges edges = {0, 0};
+  tier_bounds bounds = {0, 0, 0};
   if (segments.count) bounds = tier_bound_window(args, &segments);
-  if (segments.count) edges = tier_first_edges(job, &segments);
-  /* A turn takes 32 segments. The last two take the pieces, if there are any. */
-  const int end = ((segments.count + TIER_WARP - 1) & -TIER_WARP) + TIER_WARP;
+  if (args->dropped && window < args->window_count && !lane) tier_record_dropped(args, &segments, bounds, window);
+  if (!segments.is_open) return;
+  /* The last two turns take the pieces, if there are any. */
+  const int end = ((segments.count + AT_ONCE - 1) & -AT_ONCE) + AT_ONCE;
   TIER_NO_UNROLL
-  for (int first = 0; first <= end; first += TIER_WARP) {
+  for (int first = 0; first <= end; first += AT_ONCE) {
     tier_window_piece piece = {bounds.low, 0, 0, 0};
-    tier_span span;
+    const int count = first < segments.count ? tier_fewer(segments.count - first, AT_ONCE) : 1;
+    tier_meet_warp();
     if (first < segments.count) {
-      span = tier_next_spans(job, &segments, bounds.low, first, &edges);
-      /* Short segments would leave few bytes on their way, so the items after them are asked for too. */
-      const int64_t ahead = bounds.low + (edges.last_end + lane * TIER_OWN(step));
-      if (ahead < bounds.high) tier_prefetch_line(job->in.data + ahead * job->in.items.stride);
+      tier_list_edges(&args->job, &segments, bounds.low, first, count, roster->edges);
+      if (args->ahead && !lane && count >= args->ahead)
+        tier_prefetch_range(args->job.in.data + bounds.low * args->job.in.size,
+                            args->job.in.data + bounds.high * args->job.in.size, false);
     } else {
-      piece = first < end ? tier_first_piece(args, &segments, bounds) : tier_later_piece(args, segments.first, window);
+      piece = first < end ? tier_first_piece(args, window, bounds) : tier_later_piece(args, segments.first, window);
       if (!tier_vote(piece.length)) continue;
-      span.start = 0, span.length = lane ? 0 : piece.length;
+      if (lane < 2) roster->edges[lane] = (uint16_t)(lane * piece.length);
     }
-    const TIER_ITEM total =
-        TIER_OWN(total_spans)(args, piece.begin, span, piece.place, sorted + (ptrdiff_t)warp * TIER_WARP, constant);
-    if (piece.length && !lane) ((TIER_ITEM *)args->totals)[piece.slot] = total;
-    if (first + lane < segments.count)
-      TIER_OWN(put_result)(own, 0, segments.first + first + lane, piece.begin + span.start, total, span.length);
+    TIER_OWN(total_segments)(args, roster, piece.begin, piece.place, count);
+    if (piece.length && !lane) ((TIER_ITEM *)args->totals)[piece.slot] = roster->totals[0];
+    TIER_NO_UNROLL
+    for (int nth = lane; nth < count && !piece.length; nth += TIER_WARP) TIER_OWN(put_result)
+    (own, 0, segments.first + (first + nth), piece.begin + roster->edges[nth], roster->totals[nth],
+     roster->edges[nth + 1] - roster->edges[nth]);
   }
 }
 #endif

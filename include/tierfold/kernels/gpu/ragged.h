@@ -95,7 +95,7 @@ TIER_DEVICE void TIER_OWN(scan_segments)(const TIER_OWN(args) * own, TIER_OWN(sw
 TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_windows)) {
   TIER_SHARED(TIER_OWN(window_shared), shared, 1);
   const tier_gpu_args *args = &own->common;
-  const int warp = tier_warp_in_block();
+  const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   tier_segments segments = tier_open_window(args, ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp);
   if (!segments.count) return;
   TIER_OWN(sweep)
@@ -103,11 +103,17 @@ TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threa
            tier_open_cursor(args, &segments),
            (TIER_ITEM *)shared->counters[warp],
            TIER_OWN(empty)(own)};
-  tier_edges edges = tier_first_edges(&args->job, &segments);
+  const tier_job *job = &args->job;
+  const uint32_t origin = (uint32_t)sweep.cursor.origin;
+  uint32_t next_edge = tier_edge_of(job, &segments, lane + 1);
+  int last_end = 0;
   TIER_NO_UNROLL
   for (int first = 0; first < segments.count; first += TIER_WARP) {
-    const tier_span span = tier_next_spans(&args->job, &segments, sweep.cursor.origin, first, &edges);
-    TIER_OWN(scan_segments)(own, &sweep, span.start, span.length);
+    const int end = (int)(job->reverse ? origin - next_edge : next_edge - origin);
+    const int left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : last_end;
+    last_end = tier_from_lane(end, TIER_WARP - 1);
+    if (first + TIER_WARP < segments.count) next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1);
+    TIER_OWN(scan_segments)(own, &sweep, start, end - start);
   }
   tier_flush(args, &sweep.cursor, sweep.stage.shared);
 }

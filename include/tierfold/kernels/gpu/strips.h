@@ -32,10 +32,9 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_strip)(const TIER_OWN(args) * own, const TI
     const int in_line = scans ? start : tier_low_bits(start, stage->line_level);
     const tier_spot spot = TIER_OWN(spot_of)(stage, strip, start, in_line, 1 << level);
     if (spot.live <= 0) continue;
-    TIER_ITEM more = TIER_OWN(load_total)(stage, spot, strip->place + (args->job.reverse ? -in_line : in_line), scans);
-    if (!TIER_OWN(regroups))
-      TIER_OWN(count_run)(counter, TIER_OWN(strip_level) - level, in_line >> level, &more, 1, 1, false);
-    total = TIER_OWN(regroups) && in_line ? TIER_OWN(join)(total, more) : more;
+    const TIER_ITEM more =
+        TIER_OWN(load_total)(stage, spot, strip->place + (args->job.reverse ? -in_line : in_line), scans);
+    total = TIER_OWN(add_run)(total, more, counter, TIER_OWN(strip_level) - level, in_line >> level);
     if (has_results && spot.live <= spot.count)
       TIER_OWN(end_segment)(own, piece, line + (start >> stage->line_level << stage->column_level), total, false);
   }

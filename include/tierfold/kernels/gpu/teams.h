@@ -81,28 +81,45 @@ TIER_DEVICE tier_element_grid TIER_OWN(grid_of)(const tier_gpu_args *args, const
   return grid;
 }
 
-/* Loads a run of each line. `place` is that of its first item. */
-TIER_DEVICE void TIER_OWN(load_runs)(const tier_gpu_args *args, const tier_task *task,
-                                     const TIER_OWN(indices) * indices, int64_t place, bool scans, TIER_ITEM *y) {
-  enum { ALL = TIER_OWN(team) * TIER_OWN(stride) };
+/* Reads a run of each line. */
+TIER_DEVICE void TIER_OWN(read_runs)(const tier_gpu_args *args, const tier_task *task,
+                                     const TIER_OWN(indices) * indices, TIER_OWN(input) * x, TIER_OWN(input) * second) {
   const tier_job *job = &args->job;
-  TIER_OWN(input) x[ALL] TIER_UNSET, second[ALL] TIER_UNSET;
   const tier_element_grid inputs = TIER_OWN(grid_of)(args, task, &job->in, TIER_VIEW_IN, indices);
   TIER_OWN(read_grid)(job->in.type, &inputs, TIER_OWN(team), TIER_OWN(stride), x);
-  if (TIER_OWN(takes_second)) {
-    const tier_element_grid seconds = TIER_OWN(grid_of)(args, task, &job->second, TIER_VIEW_SECOND, indices);
-    TIER_OWN(read_grid)(job->second.type, &seconds, TIER_OWN(team), TIER_OWN(stride), second);
+  if (!TIER_OWN(takes_second)) return;
+  const tier_element_grid seconds = TIER_OWN(grid_of)(args, task, &job->second, TIER_VIEW_SECOND, indices);
+  TIER_OWN(read_grid)(job->second.type, &seconds, TIER_OWN(team), TIER_OWN(stride), second);
+}
+
+/* In both, `place` is that of the runs' first items. */
+TIER_DEVICE void TIER_OWN(load_runs)(const tier_gpu_args *args, const tier_task *task,
+                                     const TIER_OWN(indices) * indices, int64_t place, TIER_ITEM *y) {
+  enum { COUNT = TIER_OWN(stride) };
+  TIER_OWN(input) x[TIER_OWN(team) * COUNT] TIER_UNSET, second[TIER_OWN(team) * COUNT] TIER_UNSET;
+  TIER_OWN(read_runs)(args, task, indices, x, second);
+  TIER_EACH_LINE TIER_OWN(items_of)(&args->job, &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT], COUNT, COUNT,
+                                    place, &y[(ptrdiff_t)v * COUNT]);
+}
+
+TIER_DEVICE TIER_OWN(items) TIER_OWN(total_runs)(const tier_gpu_args *args, const tier_task *task,
+                                                 const TIER_OWN(indices) * indices, int64_t place) {
+  enum { COUNT = TIER_OWN(stride) };
+  const bool has_mask = TIER_OWN(masks) && args->job.mask.data;
+  TIER_OWN(input) x[TIER_OWN(team) * COUNT] TIER_UNSET, second[TIER_OWN(team) * COUNT] TIER_UNSET;
+  uint32_t mask[TIER_OWN(team)] = {0};
+  TIER_OWN(read_runs)(args, task, indices, x, second);
+  if (has_mask) {
+    const tier_element_grid bytes = TIER_OWN(grid_of)(args, task, &args->job.mask, TIER_VIEW_MASK, indices);
+    TIER_GPU_UNROLL
+    for (int k = 0; k < TIER_OWN(team) * COUNT; k++)
+      if (tier_is_in_grid(&bytes, COUNT, k))
+        mask[k / COUNT] |= (uint32_t)(uint8_t)*tier_element_of(&bytes, COUNT, k) << k % COUNT * 8;
   }
-  TIER_GPU_UNROLL
-  for (int k = 0; k < ALL; k++)
-    y[k] = TIER_OWN(item_of)(job, x[k], TIER_OWN(takes_second) ? second[k] : x[k],
-                             place + (job->reverse ? -(k % TIER_OWN(stride)) : k % TIER_OWN(stride)));
-  if (!TIER_OWN(masks) || scans || !job->mask.data) return;
-  const tier_element_grid mask = TIER_OWN(grid_of)(args, task, &job->mask, TIER_VIEW_MASK, indices);
-  TIER_GPU_UNROLL
-  for (int k = 0; k < ALL; k++)
-    if (tier_is_in_grid(&mask, TIER_OWN(stride), k) && !*tier_element_of(&mask, TIER_OWN(stride), k))
-      y[k] = TIER_OWN(masked)(args);
+  TIER_OWN(items) totals;
+  TIER_EACH_LINE totals.of[v] = TIER_OWN(total_inputs)(args, &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT],
+                                                       has_mask, &mask[v], COUNT, indices->live, place);
+  return totals;
 }
 
 /* Writes the outputs of a run of prefixes of each line. An exclusive scan writes `before` first, and keeps the last

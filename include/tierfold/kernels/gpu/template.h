@@ -1,6 +1,8 @@
 /* Template: the GPU kernels of an operator, in the common subset of C, CUDA and HIP. It follows definition.h, and
  * defines TIER_OWN(gpu_kernels). */
 #include "parts/cursor.h"
+#include "parts/feed.h"
+#include "parts/roster.h"
 #include "parts/shares.h"
 #include "parts/spot.h"
 #include "parts/tasks.h"
@@ -75,6 +77,9 @@ enum {
   TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? X_RW
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
+  TIER_OWN(resident_directs) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? X_RD
+                               : TIER_OWN(size) <= 16                         ? X_RD2
+                                                                              : 4,
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE
                              : (int)TIER_MAX_ITEM_SIZE
@@ -101,11 +106,15 @@ TIER_DEVICE TIER_OWN(output) TIER_OWN(empty)(const TIER_OWN(args) * own) {
 #include "teams.h"
 
 #include "adjoint.h"
-#include "crews.h"
 #include "lines.h"
 #include "ragged.h"
 #include "tiles.h"
 #include "walk.h"
+
+#include "direct.h"
+#include "totals.h"
+
+#include "crews.h"
 
 /* Only scans are mirrored, and the totals of a cluster's pieces for a reverse scan. */
 #ifdef TIER_MIRRORED
@@ -128,18 +137,22 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       {TIER_OWN(run_level), TIER_OWN(long_run_level)},
       TIER_OWN(strip_level),
       TIER_OWN(column_level),
+      TIER_OWN(narrowest_fed),
+      TIER_OWN(column_run_level),
+      TIER_OWN(resident_directs),
       TIER_OWN(short_level),
       TIER_OWN(fan_level),
       {TIER_OWN(resident_reduces), TIER_OWN(resident_scans)},
       TIER_OWN(most_lefts),
       TIER_OWN(value_size),
       tier_launch_kernel,
-      {TIER_UNMIRRORED(reduce_vector), TIER_SCANNING(TIER_UNMIRRORED(scan_vector))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_rows)), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_rows)))},
       {TIER_UNMIRRORED(reduce_columns), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_columns)))},
       {TIER_UNMIRRORED(reduce_windows), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_windows)))},
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_walks)), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_walks)))},
       {TIER_UNMIRRORED(reduce_lines), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_lines)))},
+      TIER_SCANNING(TIER_UNMIRRORED(scan_vector)),
+      TIER_UNMIRRORED(reduce_direct),
       TIER_KERNEL_ADDRESS(TIER_OWN(join_fans)),
       TIER_UNMIRRORED(join_strips)};
   return &kernels;

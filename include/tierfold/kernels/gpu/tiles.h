@@ -25,7 +25,7 @@ TIER_DEVICE void TIER_OWN(look_back_in_stream)(const tier_gpu_args *args, const 
       const bool wanted = (start >> k & 1) && (k < closed) == !round;
       TIER_ITEM block;
       TIER_OWN(await)
-      (&args->ledger, tier_slot_of_block(args, end, k), 0, tile->tag, wanted && end > position, &block, 1);
+      (&args->ledger, tier_slot_of_block(args, end, k), 0, tile->tag, wanted && end > position, 1, &block, 1);
       if (wanted)
         lefts[tier_count_bits((uint64_t)(start - end))] = end > position ? block : ((const TIER_ITEM *)args->blocks)[k];
     }
@@ -185,34 +185,24 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
   }
 }
 
-/* The same steps for a job that is one dense, aligned line, running forwards. Its shares follow from the ticket alone,
+/* The same steps for a scan that is one dense, aligned line, running forwards. Its shares follow from the ticket alone,
  * which halves the instructions before a block has its items, and those are most of a short call's time. */
-TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, TIER_OWN(board) board, bool scans) {
+TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, TIER_OWN(board) board) {
   const tier_gpu_args *args = &own->common;
   const int warp = tier_thread() >> TIER_WARP_LEVEL;
   const TIER_OWN(stage) stage = {
       args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, TIER_VECTOR, 0, TIER_ENDLESS_LEVEL, TIER_OWN(constant)(args)};
-  tier_ticket ticket = {0, 0};
-  if (args->ledger.control) {
-    if (!tier_thread())
-      board.turn->ticket = tier_read_ticket(&args->ledger, tier_draw_ticket(&args->ledger), args->tiles);
-    tier_block_barrier();
-    ticket = board.turn->ticket;
-  }
+  const tier_ticket ticket = tier_share_ticket(args, &board.turn->ticket);
   const tier_tile tile = tier_tile_of_vector(args, ticket);
   const tier_part part = {0, tile.item + (warp << args->part_level),
                           0, tier_fewer(tile.live - (warp << args->part_level), 1 << args->part_level),
                           1, 0};
-  tier_load_part(args, part, stage.shared, TIER_VECTOR, scans, TIER_OWN(takes_second), TIER_OWN(masks));
-  if (scans) tier_prefetch_ahead(args, ticket.number);
+  tier_load_part(args, part, stage.shared, TIER_VECTOR, true, TIER_OWN(takes_second), false);
+  tier_prefetch_ahead(args, ticket.number);
   const tier_strip strip = tier_strip_of_vector(args, part);
   TIER_OWN(lefts) lefts TIER_UNSET;
   tier_await_part();
-  TIER_OWN(total_part)(own, &stage, &tile.piece, part, &strip, lefts.near, board.warps + warp, scans);
-  if (!scans) {
-    TIER_OWN(meet_in_reduce)(own, &stage, &tile, board);
-    return;
-  }
+  TIER_OWN(total_part)(own, &stage, &tile.piece, part, &strip, lefts.near, board.warps + warp, true);
   lefts.count = TIER_OWN(meet_in_scan)(own, &stage, &tile, board, warp);
   lefts.listed = board.lefts;
   TIER_OWN(add_warps)(&stage, board.warps, warp, &strip, &lefts);
@@ -228,41 +218,14 @@ TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, 
     TIER_SHARED(TIER_ITEM, lefts, (lie) != TIER_COLUMNS ? TIER_LEVELS + 1 : TIER_OWN(most_lefts));                     \
     const TIER_OWN(board) board = {turn, warps, lefts};                                                                \
     if ((lie) == TIER_VECTOR)                                                                                          \
-      TIER_OWN(take_vector)(own, (char *)rooms, board, scans);                                                         \
+      TIER_OWN(take_vector)(own, (char *)rooms, board);                                                                \
     else if ((lie) == TIER_ROWS || TIER_OWN(column_level) > 0)                                                         \
       TIER_OWN(take_tiles)(own, (char *)rooms, board, lie, scans);                                                     \
   }
 
 TIER_TILE_KERNEL(reduce_rows, TIER_ROWS, false, resident_reduces)
 #ifndef TIER_MIRRORED
-TIER_TILE_KERNEL(reduce_vector, TIER_VECTOR, false, resident_reduces)
 TIER_TILE_KERNEL(reduce_columns, TIER_COLUMNS, false, resident_reduces)
-
-/* The second kernel of parts/folds.h and of crews.h. Its tiles are fans of the totals that the first left, each of
- * which stands for a strip of items. */
-TIER_KERNEL(TIER_OWN(join_strips), TIER_OWN(args), own, TIER_OWN(threads)) {
-  TIER_SHARED(tier_turn, turn, 1);
-  TIER_SHARED(TIER_ITEM, warps, TIER_OWN(warps) + 1);
-  const tier_gpu_args *args = &own->common;
-  const tier_tile *tile = &turn->tile;
-  const TIER_OWN(board) board = {turn, warps, warps + TIER_OWN(warps)};
-  const bool takes_turns = tier_takes_turns(args);
-  TIER_NO_UNROLL
-  for (uint64_t drawn = tier_draw_first(args, turn, takes_turns);
-       tier_open_tile(args, turn, drawn, takes_turns, false);) {
-    const int first = TIER_OWN(first_in_fan)(0), count = ((tile->live - 1) >> args->strip_level) + 1;
-    const TIER_ITEM *strips = (const TIER_ITEM *)args->totals + ((int64_t)tile->piece.index << TIER_OWN(fan_level)) +
-                              (takes_turns ? tier_first_slot(args, tile->piece.segment, tile->piece.begin)
-                                           : tile->line * args->folding.strips);
-    TIER_ITEM totals[TIER_OWN(awaited)];
-    TIER_GPU_UNROLL
-    for (int i = 0; i < TIER_OWN(awaited); i++) totals[i] = strips[tier_fewer(first + i, count - 1)];
-    if (takes_turns) drawn = tier_draw_ticket(&args->ledger);
-    TIER_OWN(end_tile)(own, tile, board, 0, TIER_OWN(total_fan)(totals, count, 0, 1, warps), false);
-    if (!takes_turns) return;
-    tier_block_barrier();
-  }
-}
 #endif
 #ifndef TIER_ONLY_REDUCES
 #ifndef TIER_MIRRORED

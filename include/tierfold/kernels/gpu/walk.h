@@ -82,12 +82,14 @@ TIER_DEVICE void TIER_OWN(outputs_after)(const TIER_OWN(args) * own, const tier_
 /* Writes the outputs of runs that follow `count` items, and returns their totals. */
 TIER_DEVICE TIER_OWN(items)
     TIER_OWN(scan_runs_of_team)(const TIER_OWN(args) * own, const tier_task *task, const TIER_OWN(items) * low,
-                                int64_t count, const TIER_OWN(indices) * indices, TIER_ITEM *y,
+                                int64_t count, const TIER_OWN(indices) * indices, int64_t place,
                                 TIER_OWN(output) * before) {
   enum { COUNT = TIER_OWN(stride) };
   const int live = indices->live;
   TIER_OWN(items) totals;
   bool plain[TIER_OWN(team)];
+  TIER_ITEM y[TIER_OWN(team) * COUNT];
+  TIER_OWN(load_runs)(&own->common, task, indices, place, y);
   TIER_EACH_LINE {
     plain[v] = TIER_OWN(scan_run)(&y[(ptrdiff_t)v * COUNT], COUNT, live, COUNT);
     TIER_GPU_UNROLL
@@ -135,14 +137,9 @@ TIER_DEVICE void TIER_OWN(walk_piece)(const TIER_OWN(args) * own, const tier_tas
   for (int64_t rest = end - count, live; rest;) {
     int level = tier_next_block(count, tier_least(rest, COUNT), !walk->state, &live);
     const TIER_OWN(indices) indices = TIER_OWN(indices_of)(job, task, count - task->origin, (int)live, true);
-    TIER_ITEM y[TIER_OWN(team) * COUNT];
-    TIER_OWN(load_runs)
-    (args, task, &indices, job->position + tier_nth_item(job, task->origin, task->length, count - task->origin), scans,
-     y);
-    if (scans)
-      totals = TIER_OWN(scan_runs_of_team)(own, task, low, count, &indices, y, outputs);
-    else
-      TIER_EACH_LINE totals.of[v] = TIER_OWN(total_levels)(&y[(ptrdiff_t)v * COUNT], COUNT, indices.live, false);
+    const int64_t place = job->position + tier_nth_item(job, task->origin, task->length, count - task->origin);
+    totals = scans ? TIER_OWN(scan_runs_of_team)(own, task, low, count, &indices, place, outputs)
+                   : TIER_OWN(total_runs)(args, task, &indices, place);
     const int64_t after = count + ((int64_t)1 << level);
     TIER_NO_UNROLL
     for (; count >> level & 1 && (!only_totals || level < TIER_PIECE_LEVEL); level++) {

@@ -7,6 +7,15 @@
 #include "stage.h"
 #include "windows.h"
 
+/* The low bits of the bound after the window's first `nth` segments, in the job's direction. An offset's are not
+ * touched on their way, so that a warp can go on while they load. The whole warp calls it. */
+TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth) {
+  nth = tier_fewer(nth, segments->count);
+  if (job->reverse) nth = segments->count - nth;
+  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
+  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
+}
+
 typedef struct tier_cursor {
   int64_t origin; /* the bound from which items count */
   int end;        /* of them all */

@@ -10,6 +10,7 @@
 TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, char *start, ptrdiff_t apart, int begin,
                                    int end, int size_level) {
   enum { AT_ONCE = 8 };
+  const bool releases = args->ahead != 0;
   const int lane = tier_lane_in_warp(), level = args->strip_level + size_level - 4; /* of the chunks in a strip */
   const int step = (TIER_WARP >> level) * args->pitch;
   const ptrdiff_t row = TIER_WARP * apart;
@@ -24,8 +25,8 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
     for (ptrdiff_t i = 0; i < AT_ONCE; i++, shared += step) {
       if (move.stores)
         chunks[i] = *(const tier_chunk *)shared;
-      else if (move.releases)
-        tier_copy_last_to_shared(shared, start + i * row);
+      else if (move.may_release)
+        tier_copy_and_release(shared, start + i * row, releases);
       else
         tier_copy_to_shared(shared, start + i * row, TIER_CHUNK);
     }
@@ -34,8 +35,8 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
   }
   TIER_NO_UNROLL
   for (; count > 0; count--, start += row, shared += step) {
-    if (move.releases)
-      tier_copy_last_to_shared(shared, start);
+    if (move.may_release)
+      tier_copy_and_release(shared, start, releases);
     else
       tier_move_unit(start, shared, TIER_CHUNK, move.stores);
   }
@@ -83,14 +84,7 @@ TIER_DEVICE void tier_straighten(const tier_gpu_args *args, tier_move move, tier
   if (first < end && skew.bytes) beyond = *(const tier_chunk *)(end == skew.end && !move.stores ? move.spare : after);
   tier_meet_warp();
   if (first >= end) return;
-  if (skew.bytes < 4)
-    tier_shift_chunks(move, skew, chunks, end - first, beyond, 0);
-  else if (skew.bytes < 8)
-    tier_shift_chunks(move, skew, chunks, end - first, beyond, 1);
-  else if (skew.bytes < 12)
-    tier_shift_chunks(move, skew, chunks, end - first, beyond, 2);
-  else
-    tier_shift_chunks(move, skew, chunks, end - first, beyond, 3);
+  TIER_WITH_WORDS(skew.bytes, tier_shift_chunks(move, skew, chunks, end - first, beyond, words))
 }
 
 /* `is_vector` is a constant. Returns what a load leaves for tier_straighten(). A store uses the part up. */
@@ -110,9 +104,10 @@ TIER_DEVICE tier_skew tier_move_dense(const tier_gpu_args *args, tier_move move,
   const int between = low < high ? high - low : 0;
   const tier_skew skew = {low >> (4 - size_level), high >> (4 - size_level),
                           (move.stores ? -past : past) & (TIER_CHUNK - 1), step < 0};
-  const bool is_skewed = between && (past || step < 0);
-  const ptrdiff_t apart = step < 0 ? -TIER_CHUNK : TIER_CHUNK, shift = move.stores ? skew.bytes : -past;
-  char *chunks = step < 0 ? start + size - TIER_CHUNK - shift : start + shift;
+  const bool is_skewed = !is_vector && between && (past || step < 0);
+  const bool falls = !is_vector && step < 0;
+  const ptrdiff_t apart = falls ? -TIER_CHUNK : TIER_CHUNK, shift = move.stores ? skew.bytes : -past;
+  char *chunks = falls ? start + size - TIER_CHUNK - shift : start + shift;
   if (!move.stores && between) tier_move_aligned(args, move, chunks, apart, skew.begin, skew.end, size_level);
   if (!move.stores && between && past && !tier_lane_in_warp())
     tier_copy_to_shared(move.spare, chunks + skew.end * apart, TIER_CHUNK);

@@ -5,6 +5,7 @@
 
 #include "folds.h"
 #include "part.h"
+#include "words.h"
 
 /* One lane's units. The first is at `index` along the items or the lines, and is that `element` of the part. */
 typedef struct tier_stretch {
@@ -14,17 +15,6 @@ typedef struct tier_stretch {
   /* A fold's stretch starts so far into its strip, goes round to the start of that, and has so many live items. */
   int phase, live;
 } tier_stretch;
-
-/* Runs a statement in which `unit` is a constant. */
-#define TIER_IF_UNIT(value, given, statement)                                                                          \
-  if ((value) == 1 || (given) == (value)) {                                                                            \
-    enum { unit = (value) };                                                                                           \
-    statement;                                                                                                         \
-  }
-#define TIER_WITH_UNIT(given, statement)                                                                               \
-  TIER_IF_UNIT(16, given, statement)                                                                                   \
-  else TIER_IF_UNIT(4, given, statement) else TIER_IF_UNIT(8, given, statement) else TIER_IF_UNIT(                     \
-      2, given, statement) else TIER_IF_UNIT(1, given, statement)
 
 enum { TIER_UNITS_AT_ONCE = 8 };
 
@@ -181,8 +171,5 @@ TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_par
     if (it.count) tier_move_stretch(args, move, part.column_level, it);
   }
 }
-
-#undef TIER_IF_UNIT
-#undef TIER_WITH_UNIT
 
 #endif

@@ -54,7 +54,7 @@ TIER_DEVICE bool TIER_OWN(join_tiles)(const tier_ledger *ledger, const tier_tile
     tier_block_barrier();
     TIER_ITEM totals[TIER_OWN(awaited)];
     TIER_OWN(await)
-    (ledger, last + (first - digit) * apart, apart, tile->tag, column < columns ? digit - first : 0, totals,
+    (ledger, last + (first - digit) * apart, apart, tile->tag, column < columns && digit > first, digit - first, totals,
      TIER_OWN(awaited));
     TIER_GPU_UNROLL
     for (int i = 0; i < TIER_OWN(awaited); i++)

@@ -22,8 +22,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_recent)(const tier_ledger *ledger, const ti
   const uint32_t index = (tile->piece.index & -(uint32_t)TIER_WARP) - (uint32_t)(EACH * (TIER_WARP - lane));
   TIER_ITEM totals[EACH], unused[TIER_WARP_LEVEL];
   TIER_OWN(await)
-  (ledger, TIER_OWN(slot_of)(ledger, tile, 0, index, false), 1, tile->tag, is_real ? EACH : 0, totals,
-   TIER_OWN(recent));
+  (ledger, TIER_OWN(slot_of)(ledger, tile, 0, index, false), 1, tile->tag, is_real, EACH, totals, TIER_OWN(recent));
   if (is_real) TIER_OWN(total_levels)(totals, EACH, EACH, false);
   return tier_from_lane(TIER_OWN(climb)(totals[0], 0, 3, is_real ? lane : 0, unused),
                         TIER_WARP - 1 - LANES * (back - 1));
@@ -43,7 +42,7 @@ TIER_DEVICE void TIER_OWN(read_fan)(const tier_ledger *ledger, const tier_tile *
   TIER_ITEM block, unused[TIER_WARP_LEVEL];
   TIER_OWN(await)
   (ledger, TIER_OWN(slot_of)(ledger, tile, column_level, closer, shift) + column, 0, tile->tag,
-   is_real && nth < digit - recent, &block, 1);
+   is_real && nth < digit - recent, 1, &block, 1);
   if (recent) {
     const TIER_ITEM made = TIER_OWN(total_recent)(ledger, tile, digit, digit - nth);
     if (nth >= digit - recent) block = made;

@@ -38,10 +38,10 @@ typedef struct tier_move {
   char *data; /* the view's, or that of an array which lies as it does */
   const tier_staging *staging;
   char *shared;
-  char *spare;   /* for a load, a chunk of shared memory outside the strips */
-  bool stores;   /* a constant */
-  bool may_fold; /* a constant: see folds.h */
-  bool releases; /* a load is of what was prefetched and held in L2 */
+  char *spare;      /* for a load, a chunk of shared memory outside the strips */
+  bool stores;      /* a constant */
+  bool may_fold;    /* a constant: see folds.h */
+  bool may_release; /* a constant: the launch may have prefetched what it loads */
 } tier_move;
 
 /* The bytes from the start of the array's room. */

@@ -147,6 +147,15 @@ TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint
   return !takes_turns || !turn->is_over;
 }
 
+/* The ticket of a block that takes one tile. All threads call it. `shared` is shared memory. */
+TIER_DEVICE tier_ticket tier_share_ticket(const tier_gpu_args *args, tier_ticket *shared) {
+  const tier_ticket by_index = {(uint32_t)tier_block_index(TIER_X), 0};
+  if (!args->ledger.control) return by_index;
+  if (!tier_thread()) *shared = tier_read_ticket(&args->ledger, tier_draw_ticket(&args->ledger), args->tiles);
+  tier_block_barrier();
+  return *shared;
+}
+
 /* Writes the key of the segment that starts at `begin`. */
 TIER_DEVICE void tier_claim_key(const tier_cuts *cuts, int64_t segment, int64_t begin) {
   tier_write_bits(cuts->out_keys + segment * cuts->mark_size, cuts->mark_size,

@@ -76,6 +76,10 @@ typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #ifndef X_RW
 #define X_RW 7
 #endif
+#ifndef X_RD
+#define X_RD 8
+#define X_RD2 6
+#endif
 #ifndef X_CACHE
 #define X_CACHE "ca"
 #endif
@@ -103,19 +107,22 @@ TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes
 #endif
 }
 
-/* The same for a chunk that is then the first to leave L2, which leaves room for what was prefetched. */
-TIER_DEVICE void tier_copy_last_to_shared(void *shared, const void *global) {
+/* The same for a chunk. One that it `releases` is then the first to leave L2, which leaves room for what was
+ * prefetched. */
+TIER_DEVICE void tier_copy_and_release(void *shared, const void *global, bool releases) {
 #if TIER_PTX >= 800
   /* The minimum changes nothing, but keeps the address in one register. Where ptxas 13.0 splits it, a copy with a
    * cache hint becomes an illegal instruction. */
   uint32_t to = min((uint32_t)__cvta_generic_to_shared(shared), ~threadIdx.x);
-  uint64_t first;
+  uint64_t first, normal;
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
   asm volatile("cp.async." X_CACHE ".shared.global.L2::cache_hint [%0], [%1], 16, %2;"
                :
-               : "r"(to), "l"(global), "l"(first)
+               : "r"(to), "l"(global), "l"(releases ? first : normal)
                : "memory");
 #else
+  (void)releases;
   tier_copy_to_shared(shared, global, TIER_CHUNK);
 #endif
 }
@@ -137,7 +144,7 @@ TIER_DEVICE void tier_prefetch_line(const void *global) {
 }
 
 /* Asks for a range of global memory to be brought to L2, from Hopper on. One thread calls it. A range that is `held`
- * is the last to leave again, until tier_copy_last_to_shared() has read it. */
+ * is the last to leave again, until tier_copy_and_release() has read it. */
 TIER_DEVICE void tier_prefetch_range(const char *begin, const char *end, bool held) {
 #if TIER_PTX >= 900
   begin += -(uintptr_t)begin % TIER_CHUNK;

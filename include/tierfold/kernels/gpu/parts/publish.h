@@ -15,25 +15,27 @@ TIER_DEVICE void TIER_OWN(publish)(const tier_ledger *ledger, int64_t slot, uint
     tier_store_relaxed(ledger->totals + slot * TIER_OWN(words) + i, (uint64_t)tag << 32 | words[i]);
 }
 
-/* The totals in the first `wanted` of a constant count of slots, which are so far apart. A warp calls it together and
- * leaves it together, or each of its next shuffles would go the slow way. */
-TIER_DEVICE void TIER_OWN(await)(const tier_ledger *ledger, int64_t slot, int64_t apart, uint32_t tag, int wanted,
-                                 TIER_ITEM *totals, int count) {
+/* The totals in a constant count of slots, which are so far apart, for the lanes that want them. Those after the first
+ * `live` repeat the last. A warp calls it together and leaves it together, or each of its next shuffles would go the
+ * slow way. */
+TIER_DEVICE void TIER_OWN(await)(const tier_ledger *ledger, int64_t slot, int64_t apart, uint32_t tag, bool wanted,
+                                 int live, TIER_ITEM *totals, int count) {
   uint32_t words[TIER_OWN(awaited)][TIER_OWN(words)] = {{0}};
   for (;;) {
-    const uint64_t *from = ledger->totals + slot * TIER_OWN(words);
-    bool is_late = false;
-    TIER_GPU_UNROLL
-    for (int i = 0; i < count; i++, from += apart * TIER_OWN(words)) {
+    if (wanted) {
+      const uint64_t *from = ledger->totals + slot * TIER_OWN(words);
+      wanted = false;
       TIER_GPU_UNROLL
-      for (int w = 0; w < TIER_OWN(words); w++) {
-        const uint64_t word = i < wanted ? tier_load_relaxed(from + w) : (uint64_t)tag << 32 | words[i][w];
-        words[i][w] = (uint32_t)word;
-        is_late |= !tier_is_published(word, tag);
+      for (int i = 0; i < count; i++, from += i < live ? apart * TIER_OWN(words) : 0) {
+        TIER_GPU_UNROLL
+        for (int w = 0; w < TIER_OWN(words); w++) {
+          const uint64_t word = tier_load_relaxed(from + w);
+          words[i][w] = (uint32_t)word;
+          wanted |= !tier_is_published(word, tag);
+        }
       }
     }
-    if (!tier_vote(is_late)) break;
-    if (!is_late) wanted = 0;
+    if (!tier_vote(wanted)) break;
     tier_pause();
   }
   TIER_GPU_UNROLL

@@ -48,8 +48,8 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
 
 #define TIER_SIZE_OF(type, own) (int)sizeof(own)
 #define TIER_READ(type, address) ((void)(type), *(const TIER_OWN(input) *)(address))
-#define TIER_WITH_IN_TYPE(given, statement) TIER_AS_TYPE(TIER_OPAQUE, statement)
-#define TIER_WITH_OUT_TYPE(given, statement) TIER_AS_TYPE(TIER_OPAQUE, statement)
+#define TIER_WITH_IN_TYPE(given, statement) TIER_AS(type, TIER_OPAQUE, statement)
+#define TIER_WITH_OUT_TYPE(given, statement) TIER_AS(type, TIER_OPAQUE, statement)
 #endif
 
 /* What a thread needs to read and write runs. */
@@ -139,19 +139,26 @@ TIER_DEVICE void TIER_OWN(write_grid)(int given, const tier_element_grid *grid, 
 #endif
 }
 
-/* The last two counts are constants. */
-TIER_DEVICE void TIER_OWN(read_runs)(const tier_view *view, tier_runs runs, int count, int items, TIER_OWN(input) * x){
-    TIER_WITH_IN_TYPE(view->type,
-                      {
-                        const char *addresses[TIER_GRID_SIDE * TIER_GRID_SIDE];
-                        tier_locate_runs(view, runs, count, items, addresses);
-                        TIER_GPU_UNROLL
-                        for (int k = 0; k < count * items; k++) x[k] = TIER_READ(type, addresses[k]);
-                      })}
-
-TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) {
-  return *(const TIER_ITEM *)own->values[0];
+/* The inputs in a lane's bytes of a feed. Returns false unless they have that `size`, which is a constant. */
+TIER_DEVICE bool TIER_OWN(open_feed)(int given, const tier_chunk *chunks, int size, TIER_OWN(input) * x) {
+  (void)given;
+  TIER_WITH_IN_TYPE(given, {
+    if (TIER_SIZE_OF(type, TIER_OWN(input)) != size) return false;
+    TIER_OWN(open)(type, (const char *)chunks, x, TIER_FEED_BYTES / size);
+  })
+  return true;
 }
+
+/* A constant count of inputs in global memory. */
+TIER_DEVICE void TIER_OWN(read_at)(int given, const char *const *addresses, int count, TIER_OWN(input) * x) {
+  (void)given;
+  TIER_WITH_IN_TYPE(given, {
+    TIER_GPU_UNROLL
+    for (int k = 0; k < count; k++) x[k] = TIER_READ(type, addresses[k]);
+  })
+}
+
+TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) { return *(const TIER_ITEM *)own->values[0]; }
 
 /* The initial values of a grid of one item. A user's operator is given items, and a built-in one numbers. */
 TIER_DEVICE void TIER_OWN(read_inits)(const tier_job *job, const tier_element_grid *grid, int lines, TIER_ITEM *inits) {
@@ -232,8 +239,8 @@ TIER_DEVICE TIER_ITEM TIER_OWN(masked)(const tier_gpu_args *args) {
 TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN(input) * x,
                                              const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
                                              int count, int live, int64_t place) {
-  TIER_ITEM y[TIER_LARGER(TIER_OWN(longest_run), TIER_GRID_SIDE)];
 #if defined(TIER_LOAD_PAIR)
+  TIER_ITEM y[TIER_FEED_BYTES / 2];
   (void)second, (void)place;
   if (TIER_MOSTLY(!has_mask && live >= count)) {
     TIER_GPU_UNROLL
@@ -241,12 +248,11 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
   } else {
     TIER_GPU_UNROLL
     for (int i = 0; i < count; i += 2)
-      y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], (!has_mask | tier_keeps(mask, i)) & (i < live), x[i + 1],
-                                (!has_mask | tier_keeps(mask, i + 1)) & (i + 1 < live));
+      y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], (!has_mask || tier_keeps(mask, i)) & (i < live), x[i + 1],
+                                (!has_mask || tier_keeps(mask, i + 1)) & (i + 1 < live));
   }
   return TIER_OWN(total_run)(y, count / 2, count / 2);
-#else
-#ifdef TIER_LOAD_TOTAL
+#elif defined(TIER_LOAD_TOTAL)
   if ((!TIER_OWN(takes_places) || !args->job.reverse) && !has_mask) {
     if (live < count) { /* these are extremes, which a repeated input does not change */
       TIER_GPU_UNROLL
@@ -254,7 +260,16 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
     }
     return TIER_LOAD_TOTAL(&args->job.form, x, count, place);
   }
-#endif
+  TIER_ITEM total = TIER_OWN(blank)(); /* in sequence, or this rare way would take the registers of a whole run */
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) {
+    TIER_ITEM item = TIER_OWN(item_of)(&args->job, x[i], second[i], args->job.reverse ? place - i : place + i);
+    if (has_mask && !tier_keeps(mask, i)) item = TIER_OWN(masked)(args);
+    if (i < live || !i) total = i ? TIER_OWN(join)(total, item) : item;
+  }
+  return total;
+#else
+  TIER_ITEM y[TIER_FEED_BYTES];
   TIER_OWN(items_of)(&args->job, x, second, count, live, place, y);
   if (has_mask) {
     TIER_GPU_UNROLL

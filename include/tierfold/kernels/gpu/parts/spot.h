@@ -7,8 +7,6 @@
 /* Ragged runs often have no more items than this, and then the rest of them is passed over. */
 enum { TIER_FEW = 4 };
 
-enum { TIER_COUNTER_LEVELS = 3 }; /* of the runs in a strip */
-
 typedef struct tier_spot {
   int strip;   /* the bytes before it */
   int element; /* the run's first, in that strip */
@@ -48,33 +46,38 @@ TIER_DEVICE char *tier_element_of(const tier_element_grid *grid, int items, int 
   return grid->rows[k % items] + (line < grid->live_lines ? line * grid->step : 0);
 }
 
-/* A few runs of one line in global memory, which start `own` items after `first`, and then a `row` apart. An item that
- * is not live repeats the last that is. */
-typedef struct tier_runs {
-  int64_t first;
-  int own, row, live;
-} tier_runs;
-
-/* The addresses of a constant count of runs, of so many items. The view has one dimension, of a small stride. */
-TIER_DEVICE void tier_locate_runs(const tier_view *view, tier_runs runs, int count, int items, const char **addresses) {
-  const int stride = (int)view->items.stride, last = (runs.live - 1) * stride;
-  const char *start = tier_as_base(view->data + runs.first * view->items.stride);
-  TIER_GPU_UNROLL
-  for (int r = 0, offset = runs.own * stride; r < count; r++, offset += runs.row * stride) {
+/* The addresses of a constant count of items from `first`. One that is not live repeats the last that is. */
+TIER_DEVICE void tier_locate_run(const char *first, int64_t stride, int live, int count, const char **addresses) {
+  addresses[0] = first;
+  if (TIER_MOSTLY(live >= count)) {
     TIER_GPU_UNROLL
-    for (int i = 0; i < items; i++) addresses[r * items + i] = start + (uint32_t)tier_fewer(offset + i * stride, last);
+    for (int i = 1; i < count; i++) addresses[i] = tier_as_base(addresses[i - 1] + stride);
+  } else {
+    TIER_GPU_UNROLL
+    for (int i = 1; i < count; i++) addresses[i] = tier_as_base(addresses[i - 1] + (i < live ? stride : 0));
   }
 }
 
-/* Both run a statement in which `type` is a constant: a value, or the one of the set `types` that equals `given`. */
-#define TIER_AS_TYPE(value, statement)                                                                                 \
-  {                                                                                                                    \
-    enum { type = (value) };                                                                                           \
-    statement;                                                                                                         \
-  }
+/* A run in a window: the indices of its first item and of its segment's last, from the window's origin. */
+typedef struct tier_window_run {
+  int first, last;
+} tier_window_run;
+
+/* The same for a constant count of those, each of so many items. The view has one dimension, of a small stride. */
+TIER_DEVICE void tier_locate_runs(const tier_view *view, int64_t origin, const tier_window_run *runs, int count,
+                                  int items, const char **addresses) {
+  const int stride = (int)view->items.stride;
+  const char *start = tier_as_base(view->data + origin * view->items.stride);
+  TIER_GPU_UNROLL
+  for (int k = 0; k < count * items; k++)
+    addresses[k] = start + (uint32_t)tier_fewer(runs[k / items].first * stride + k % items * stride,
+                                                runs[k / items].last * stride);
+}
+
+/* Runs a statement in which `type` is a constant: the one of the set `types` that equals `given`. */
 #define TIER_IF_TYPE(value, given, types, statement)                                                                   \
   if ((types) >> (value)&1 && ((given) == (value) || !((types) & ((1 << (value)) - 1))))                               \
-  TIER_AS_TYPE(value, statement) else
+  TIER_AS(type, value, statement) else
 // clang-format off
 #define TIER_WITH_TYPE(given, types, statement) { \
   TIER_IF_TYPE(14, given, types, statement) TIER_IF_TYPE(12, given, types, statement) \

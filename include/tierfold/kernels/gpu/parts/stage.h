@@ -44,7 +44,7 @@ TIER_DEVICE void tier_load_parts(const tier_gpu_args *args, tier_part of_first, 
     if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) continue;
     tier_move move = tier_load_of(args, input, shared);
     move.may_fold = !scans && lie == TIER_COLUMNS;
-    move.releases = scans && lie <= TIER_ROWS && args->ahead && !input;
+    move.may_release = scans && lie <= TIER_ROWS;
     const tier_skew skew = tier_move_part(args, move, input ? part : of_first, lie);
     if (TIER_MOSTLY(!skew.end)) continue;
     tier_await_part();

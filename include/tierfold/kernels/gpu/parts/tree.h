@@ -133,6 +133,13 @@ TIER_DEVICE void TIER_OWN(count_run)(TIER_ITEM *counter, int levels, int nth, TI
   }
 }
 
+/* The total of the runs up to number `nth`, given that of those before it and its own. */
+TIER_DEVICE TIER_ITEM TIER_OWN(add_run)(TIER_ITEM before, TIER_ITEM own, TIER_ITEM *counter, int levels, int nth) {
+  if (TIER_OWN(regroups)) return nth ? TIER_OWN(join)(before, own) : own;
+  TIER_OWN(count_run)(counter, levels, nth, &own, 1, 1, false);
+  return own;
+}
+
 /* The tree over the strips of a warp, whose columns take turns at the lanes. A lane takes the blocks at the set bits of
  * `taken`, which is its strip's number or the low bits of that, and returns what it then has. lefts[level] gets each
  * such block. The whole warp calls it. */

@@ -87,7 +87,7 @@ TIER_DEVICE int64_t tier_segment_start(const tier_job *job, const tier_segments 
 /* The items of a window's segments. */
 typedef struct tier_bounds {
   int64_t low, high;
-  bool drops_last; /* which is too long, and starts at `high` */
+  int64_t dropped; /* the length of a last segment that is too long, which starts at `high`; or 0 */
 } tier_bounds;
 
 /* Drops a last segment that is too long. The window must have some. */
@@ -100,88 +100,12 @@ TIER_DEVICE tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segmen
   }
   const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
   const int64_t last = tier_from_lane(bound, 1);
-  tier_bounds bounds = {tier_from_lane(bound, 0), tier_from_lane(bound, 2), false};
+  tier_bounds bounds = {tier_from_lane(bound, 0), tier_from_lane(bound, 2), 0};
   if (bounds.high - last <= args->longest) return bounds;
+  bounds.dropped = bounds.high - last;
   segments->end = bounds.high = last;
   segments->count--;
-  bounds.drops_last = true;
   return bounds;
-}
-
-/* The low bits of the bound after the window's first `nth` segments, in the job's direction. An offset's are not
- * touched on their way, so that a warp can go on while they load. The whole warp calls it. */
-TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth) {
-  nth = tier_fewer(nth, segments->count);
-  if (job->reverse) nth = segments->count - nth;
-  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
-  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
-}
-
-/* Some items, counted from where the window's segments start in the job's direction. */
-typedef struct tier_span {
-  int start, length;
-} tier_span;
-
-/* What a warp keeps from one 32 segments to the next. */
-typedef struct tier_edges {
-  uint32_t next;
-  int last_end;
-} tier_edges;
-
-TIER_DEVICE tier_edges tier_first_edges(const tier_job *job, const tier_segments *segments) {
-  const tier_edges edges = {tier_edge_of(job, segments, tier_lane_in_warp() + 1), 0};
-  return edges;
-}
-
-/* Gives each lane a segment, from the window's `first` on. */
-TIER_DEVICE tier_span tier_next_spans(const tier_job *job, const tier_segments *segments, int64_t origin, int first,
-                                      tier_edges *edges) {
-  const int lane = tier_lane_in_warp();
-  const int end = (int)(job->reverse ? (uint32_t)origin - edges->next : edges->next - (uint32_t)origin);
-  const int left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : edges->last_end;
-  edges->last_end = tier_from_lane(end, TIER_WARP - 1);
-  if (first + TIER_WARP < segments->count) edges->next = tier_edge_of(job, segments, first + TIER_WARP + lane + 1);
-  const tier_span span = {start, end - start};
-  return span;
-}
-
-/* Where the total of a long segment's first piece lies, before those of its others. One window may have the start of a
- * segment's last piece and of the next one's first, so each has two slots. */
-TIER_DEVICE int64_t tier_first_slot(const tier_gpu_args *args, int64_t segment, int64_t begin) {
-  return 2 * ((begin + (args->job.cuts.kind == TIER_CUT_OFFSETS ? TIER_SEGMENT_WEIGHT * segment : 0)) >>
-              args->window_level);
-}
-
-/* A piece of a long segment. */
-typedef struct tier_window_piece {
-  int64_t begin, place, slot;
-  int length; /* 0 if there is none */
-} tier_window_piece;
-
-/* The first piece of the segment that a window has dropped. */
-TIER_DEVICE tier_window_piece tier_first_piece(const tier_gpu_args *args, const tier_segments *segments,
-                                               tier_bounds bounds) {
-  const tier_window_piece piece = {bounds.high, 0,
-                                   tier_first_slot(args, segments->first + segments->count, bounds.high),
-                                   bounds.drops_last << args->window_level};
-  return piece;
-}
-
-/* The piece that starts in a window, of the segment before its `first`. */
-TIER_DEVICE tier_window_piece tier_later_piece(const tier_gpu_args *args, int64_t first, int64_t window) {
-  const tier_cuts *cuts = &args->job.cuts;
-  tier_window_piece piece = {0, 0, 0, 0};
-  if (cuts->kind == TIER_CUT_LENGTH || !first) return piece;
-  const bool has_offsets = cuts->kind == TIER_CUT_OFFSETS;
-  const int64_t begin = has_offsets ? tier_given_offset(cuts, first - 1) : args->windows[window].last_head;
-  const int64_t end = has_offsets ? tier_given_offset(cuts, first) : args->windows[begin >> TIER_HEADS_LEVEL].end;
-  const int64_t first_slot = tier_first_slot(args, first - 1, begin), nth = window - first_slot / 2;
-  piece.place = nth << args->window_level;
-  piece.begin = begin + piece.place;
-  piece.slot = first_slot + nth;
-  if (end - begin > args->longest && piece.begin < end)
-    piece.length = (int)tier_least(end - piece.begin, 1 << args->window_level);
-  return piece;
 }
 
 #endif

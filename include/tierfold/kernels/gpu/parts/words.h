@@ -67,6 +67,23 @@ TIER_DEVICE tier_chunk tier_chunk_between(tier_chunk lower, tier_chunk upper, in
   return tier_chunk_of(words);
 }
 
+/* Both run a statement with a constant: `unit`, which is a power of two of bytes up to a chunk; or the whole `words` in
+ * less than a chunk of bytes. */
+#define TIER_AS(name, value, statement)                                                                                \
+  {                                                                                                                    \
+    enum { name = (value) };                                                                                           \
+    statement;                                                                                                         \
+  }
+// clang-format off
+#define TIER_WITH_UNIT(bytes, statement) { \
+  if ((bytes) == 4) TIER_AS(unit, 4, statement) else if ((bytes) == 16) TIER_AS(unit, 16, statement) \
+  else if ((bytes) == 8) TIER_AS(unit, 8, statement) else if ((bytes) == 2) TIER_AS(unit, 2, statement) \
+  else TIER_AS(unit, 1, statement) }
+#define TIER_WITH_WORDS(bytes, statement) { \
+  if ((bytes) < 4) TIER_AS(words, 0, statement) else if ((bytes) < 8) TIER_AS(words, 1, statement) \
+  else if ((bytes) < 12) TIER_AS(words, 2, statement) else TIER_AS(words, 3, statement) }
+// clang-format on
+
 /* A chunk with its elements of `size` bytes in the opposite order. */
 TIER_DEVICE tier_chunk tier_reversed(tier_chunk chunk, int size) {
   uint32_t words[TIER_CHUNK_WORDS], turned[TIER_CHUNK_WORDS];
