@@ -6,8 +6,8 @@
 #include "gpu/device.h"
 
 tier_divisor tier_divisor_of(int64_t count) {
-  if (count < 1) count = 1;
-  const int level = count > 1 ? tier_high_bit(count - 1) + 1 : 0;
+  if (count <= 1) return (tier_divisor){((uint64_t)1 << 63) + 1, 0};
+  const int level = tier_high_bit(count - 1) + 1;
   return (tier_divisor){(uint64_t)((__extension__(unsigned __int128) 1 << (63 + level)) / (uint64_t)count) + 1, level};
 }
 

@@ -49,7 +49,6 @@ static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
 
 static tier_status launch_windows(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
-  args->ahead = knob("X_WAHEAD", 0);
   set_strips(args, 0, route->window_strip_level);
   args->line_level = args->part_level;
   return launch_own(call, call->kernels->windows[args->job.verb],
@@ -97,7 +96,8 @@ static tier_status count_tiles(tier_gpu_args *args, int lines_level, int64_t *ea
   const int64_t across = job->cuts.kind == TIER_CUT_NONE ? tier_ceil_shift(job->outer, lines_level) : job->cuts.count;
   *each = tier_ceil_shift(job->cuts.length, args->tile_level);
   args->across = (uint32_t)across;
-  if (across > 1) args->by_across = tier_divisor_of(across);
+  args->tiles_of_line = (uint32_t)*each;
+  args->by_across = tier_divisor_of(across);
   args->tiles = (uint32_t)(across * *each);
   return check_blocks(across * *each);
 }

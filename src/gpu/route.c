@@ -170,7 +170,7 @@ static int64_t count_columns(const tier_job *job) {
 static int even_level(const tier_job *job, const tier_view *view, bool dense) {
   if (!view->data || (view == &job->second && tier_is_constant(view))) return TIER_LEVELS;
   const tier_dimension fastest = tier_dimension_from(job, &view->items, job->items, 1);
-  if (dense && (fastest.stride != view->size || view->items.count)) return -1;
+  if (dense && fastest.stride != view->size) return -1;
   return view->items.count ? tier_low_bit(fastest.extent) : TIER_LEVELS;
 }
 
@@ -178,12 +178,15 @@ static int even_level(const tier_job *job, const tier_view *view, bool dense) {
 static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length, int64_t columns, tier_route *route) {
   const tier_gpu_kernels *kernels = call->kernels;
   const tier_job *job = &call->args.job;
-  if (job->verb != TIER_VERB_REDUCE || job->reverse || job->mask.data || !kernels->direct || !length) return false;
+  if (job->verb != TIER_VERB_REDUCE || job->reverse || job->mask.data || job->cuts.kind != TIER_CUT_NONE ||
+      !kernels->direct || !length)
+    return false;
   const int column_level = (int)tier_least(ceil_log2(columns), kernels->most_column_level),
             size_level = tier_high_bit(job->in.size);
   const int even =
       (int)tier_least(even_level(job, &job->in, columns == 1), even_level(job, &job->second, columns == 1));
-  int least = FEWEST_FED_LEVEL - size_level, most = knob("X_MOSTFED", MOST_FED_LEVEL) - size_level;
+  int least = FEWEST_FED_LEVEL - size_level,
+      most = (int)tier_least(knob("X_MOSTFED", MOST_FED_LEVEL) - size_level, even);
   if (columns > 1) {
     const int64_t whole = route->period ? tier_low_bit(route->period) : TIER_LEVELS;
     least = kernels->column_run_level + TIER_WARP_LEVEL - column_level;
@@ -192,7 +195,7 @@ static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length
     if (column_level < knob("X_NARROW", 2) || most < least || 2 * length <= 1 << least ||
         (route->period && most < least + knob("X_FOLDRUNS", 0)))
       return false;
-  } else if (even < 0 || !kernels->narrowest_fed || job->in.size < kernels->narrowest_fed ||
+  } else if (most < least + knob("X_EVEN", 1) || !kernels->narrowest_fed || job->in.size < kernels->narrowest_fed ||
              (lines > 1 && length * job->in.size < knob("X_FED", SHORTEST_FED_ROW))) {
     return false;
   }
@@ -208,7 +211,7 @@ static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length
   route->column_level = column_level;
   route->strip_level = level - TIER_WARP_LEVEL + column_level;
   route->tile_level = level + warps_level;
-  route->line_level = job->cuts.kind == TIER_CUT_NONE && padded < route->tile_level ? padded : route->tile_level;
+  route->line_level = padded < route->tile_level ? padded : route->tile_level;
   return true;
 }
 
@@ -237,7 +240,7 @@ static bool has_short_lines(const tier_gpu_call *call) {
     return false;
   if (job->inner == 1)
     return job->items <= (job->verb == TIER_VERB_SCAN ? LONGEST_SCANNED_ROW : knob("X_ROW", LONGEST_REDUCED_ROW));
-  if (job->items > knob("X_COL", 32)) return false;
+  if (job->items > knob("X_COL", 16)) return false;
   return job->inner * job->in.size >= SECTOR || job->items <= LONGEST_REDUCED_ROW;
 }
 

@@ -6,6 +6,9 @@
 /* With a period up to this, lanes that take neighbouring items still reach few lines of the cache. */
 enum { SHORTEST_PERIOD = 8 };
 
+/* Units that repay the start of a stretch. */
+enum { SHORTEST_STRETCH = 12 };
+
 int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions) {
   if (extent <= 1) return 0;
   for (int d = 0; d < steps->count; d++) {
@@ -120,34 +123,76 @@ static int widest_group(const tier_gpu_args *args, const tier_view *view) {
                      stride_bits(job, along, apart) | stride_bits(job, other, 0));
 }
 
-/* A stretch runs through some bits of its elements' numbers, above those of the lanes. It must stay even, so those are
- * all on one side of where a strip ends and of where a line does. The costs are in instructions. */
+/* Whether each step of 2^level indices moves only the slowest dimension. */
+static bool steps_evenly(const tier_job *job, const tier_steps *steps, int level) {
+  int64_t faster = 1;
+  for (int d = 0; d < steps->count; d++) faster *= job->dimensions[steps->first + d].extent;
+  return ((int64_t)1 << level) % faster == 0;
+}
+
+/* A stretch runs through some bits of its elements' numbers, above those of the lanes. They are all on one side of
+ * where a line ends, and in a fold within a strip. The costs are in instructions. */
 static void choose_stretch(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
-  enum { TO_START = 40, EVEN_UNIT = 4, LOCATED_UNIT = 14, LOCATED_AT_ONCE_LEVEL = 3 };
-  const int strip = args->strip_level + args->column_level, line = args->line_level + args->column_level;
-  const int top = args->strip_level + TIER_WARP_LEVEL;
+  enum { TO_START = 80, EVEN_UNIT = 6, LOCATED_UNIT = 16, LOCATED_AT_ONCE_LEVEL = 3 };
+  const int line = args->line_level + args->column_level;
+  const int top = args->folding.folds ? args->strip_level + args->column_level : args->strip_level + TIER_WARP_LEVEL;
   staging->low = staging->high = TIER_WARP_LEVEL + staging->group;
   for (int low = staging->low, high, least = INT32_MAX; low < top; low = high) {
-    high = (int)tier_least(tier_least(strip > low ? strip : top, line > low ? line : top), top);
-    if (args->folding.folds && high > strip) return;
+    high = low < line && line < top ? line : top;
     const int level = high - low, padding = level < LOCATED_AT_ONCE_LEVEL ? LOCATED_AT_ONCE_LEVEL - level : 0;
-    const bool is_even = !(low < line ? view->items : view->outer).count;
+    const bool by_lines = low >= line;
+    const bool is_even = steps_evenly(&args->job, by_lines ? &view->outer : &view->items,
+                                      low - (by_lines ? args->line_level : args->column_level));
     const int cost = (TO_START >> level) + (is_even ? EVEN_UNIT : LOCATED_UNIT << padding);
-    if (cost < least) least = cost, staging->low = low, staging->high = high, staging->by_lines = low >= line;
+    if (cost < least) least = cost, staging->low = low, staging->high = high, staging->by_lines = by_lines;
   }
 }
 
 /* Chooses how many lanes take neighbours in a transposed array: as many as leave few idle, and at least a sector's. */
 static void choose_across(const tier_gpu_args *args, int period, tier_staging *staging) {
   const int live = (int)tier_least(args->job.items, 1 << args->part_level);
-  staging->period = period;
   for (int level = TIER_WARP_LEVEL, least = INT32_MAX; level >= 3; level--) {
     const int passes = (live - 1) / (period << level) + 1;
     const int cost = passes * (1 + 3 * (int)tier_ceil_shift(period, TIER_WARP_LEVEL - level + 3));
     if (cost < least) least = cost, staging->across_level = level;
   }
-  staging->low = TIER_WARP_LEVEL - staging->across_level;
-  staging->high = args->part_level;
+}
+
+static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
+  const tier_job *job = &args->job;
+  const int64_t folds = args->folding.folds, period = staging->group ? 0 : tier_period_of(job, view);
+  const int64_t part = tier_least(job->items, 1 << args->part_level);
+  const bool is_one_unit = staging->unit >= view->size && TIER_CHUNK % view->size == 0;
+  const bool has_rows = view->items.count && !args->column_level && args->line_level >= args->part_level;
+  const tier_dimension row = has_rows ? job->dimensions[view->items.first] : (tier_dimension){0, 0};
+  const bool is_transposed = has_rows && period > knob("X_MINP", SHORTEST_PERIOD) && 4 * period <= part;
+  const bool keeps_rows =
+      has_rows && is_one_unit && !job->reverse &&
+      (is_transposed ? period == row.extent && knob("X_KEEP", 1)
+                     : row.extent >= (int64_t)knob("X_LONGROW", SHORTEST_STRETCH) * TIER_WARP << staging->group);
+  if (is_transposed || keeps_rows) {
+    staging->period = (int)(is_transposed ? period : tier_least(row.extent, part));
+    if (is_transposed) choose_across(args, staging->period, staging);
+    staging->low = TIER_WARP_LEVEL - staging->across_level + staging->group;
+    staging->high = args->part_level > staging->low ? args->part_level : staging->low;
+  } else {
+    choose_stretch(args, view, staging);
+  }
+  const tier_steps *along = staging->by_lines ? &view->outer : &view->items;
+  const int64_t extent = staging->by_lines ? job->outer : job->items * (folds ? folds : 1);
+  const int level = staging->low - (staging->by_lines ? args->line_level : args->column_level);
+  staging->direction = job->reverse && !staging->by_lines ? -1 : 1;
+  staging->is_even = keeps_rows || (is_one_unit && !folds && !staging->period && steps_evenly(job, along, level));
+  if (keeps_rows) {
+    staging->row = row.extent;
+    staging->by_row = tier_divisor_of(row.extent);
+    staging->stride = row.stride * (1 << level);
+  } else if (staging->is_even) {
+    staging->stride = tier_offset_of(job, along, (int64_t)1 << level) * staging->direction;
+  } else {
+    staging->steps =
+        is_one_unit ? tier_narrow_steps_of(job, along, extent, view->size) : (tier_narrow_steps){.count = -1};
+  }
 }
 
 static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
@@ -166,10 +211,6 @@ static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view,
   tier_staging staging = {.base = base, .unit = widest_unit(places | (uint64_t)view->size)};
   if (TIER_CHUNK % view->size == 0) {
     staging.is_dense = is_dense(args, view);
-    if (staging.is_dense && view->size >= 4 && args->source == TIER_FROM_SHAPE && !args->window_count &&
-        knob(view == &job->out ? "X_GATHER_OUT" : "X_GATHER_IN", 0) &&
-        (job->reverse || ((uintptr_t)view->data | stride_bits(job, &view->outer, 0)) % 16))
-      staging.is_dense = false;
     if (staging.is_dense) return staging;
     const int group = widest_group(args, view);
     if (group > view->size) {
@@ -177,20 +218,7 @@ static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view,
       staging.group = tier_low_bit(group / view->size);
     }
   }
-  const int64_t period =
-      args->column_level || staging.group || args->line_level < args->part_level ? 0 : tier_period_of(job, view);
-  if (period > knob("X_MINP", SHORTEST_PERIOD) && 4 * period <= tier_least(job->items, 1 << args->part_level))
-    choose_across(args, (int)period, &staging);
-  else
-    choose_stretch(args, view, &staging);
-  const tier_steps *along = staging.by_lines ? &view->outer : &view->items;
-  const int64_t folds = args->folding.folds, extent = staging.by_lines ? job->outer : job->items * (folds ? folds : 1);
-  const bool is_one_unit = staging.unit >= view->size;
-  staging.direction = job->reverse && !staging.by_lines ? -1 : 1;
-  staging.is_even = is_one_unit && !along->count && !folds;
-  if (!staging.is_even)
-    staging.steps =
-        is_one_unit ? tier_narrow_steps_of(job, along, extent, view->size) : (tier_narrow_steps){.count = -1};
+  plan_gather(args, view, &staging);
   return staging;
 }
 

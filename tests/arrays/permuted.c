@@ -88,6 +88,18 @@ TEST(transposed_arrays_count_in_index_order) {
   }
 }
 
+/* A GPU's lanes keep to the rows of the fastest dimension, where those are long or a transposed array has few. */
+TEST(rows_of_several_dimensions) {
+  for (int left = trials(450); left > 0; left--) {
+    const int64_t few = 9 + random_below(r, 120),
+                  many = one_in(r, 3) ? 1024 * (1 + random_below(r, 2)) : 380 + random_below(r, 2500);
+    const int64_t rows = 2 + random_below(r, 7), pitch = many + random_below(r, 9);
+    const arrangement sliced = {{1, 2, rows, many}, {0, rows * pitch + 8, pitch, 1}, one_in(r, 2) ? 12 : 14};
+    const arrangement transposed = {{1, 1, many / 4, few}, {0, 0, 1, many / 4}, 12};
+    check((recipe){one_in(r, 4) ? SCAN : REDUCE, .op = TIER_SUM}, one_in(r, 2) ? &sliced : &transposed, r);
+  }
+}
+
 /* The second kernel has more than one block for each line, and so does a fan of narrow columns. */
 TEST(totals_of_several_fans) {
   const arrangement folded = {{2, 1, 37, 1999}, {37 * 1999, 0, 1, 37}, 12},

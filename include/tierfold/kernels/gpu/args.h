@@ -8,8 +8,9 @@
 enum {
   TIER_WARP_LEVEL = 5,
   TIER_WARP = 1 << TIER_WARP_LEVEL,
-  TIER_CHUNK = 16,        /* bytes in the widest access that a thread can make */
-  TIER_FEED_BYTES = 32,   /* that a lane reads of a row at once. With more, neighbouring lanes reach too far apart */
+  TIER_CHUNK = 16,      /* bytes in the widest access that a thread can make */
+  TIER_FEED_BYTES = 64, /* that a lane of a direct reduce has on their way at once */
+  TIER_LONGEST_RUN = 32,
   TIER_STRIP_BYTES = 256, /* the most that a lane has in shared memory: more hides latency, and fewer blocks fit */
   /* With a chunk between strips, so that neighbouring lanes reach different banks. */
   TIER_STRIPS_BYTES = TIER_WARP * (TIER_STRIP_BYTES + TIER_CHUNK),
@@ -101,13 +102,16 @@ typedef struct tier_staging {
   int group;    /* it takes 2^group neighbouring elements at once */
   int is_dense; /* a part is one stretch of memory, in either direction, and needs no gather */
   /* For a gather, see parts/gather.h: */
-  int low, high;           /* a stretch runs through these bits [low, high) of its elements' numbers */
-  int64_t stride;          /* of the fastest dimension of the items */
-  int is_even;             /* its units are evenly spaced on both sides */
-  int by_lines;            /* and so from line to line, and not along one */
-  int direction;           /* of its indices: 1 or -1 */
-  int period;              /* 0, or how many items apart the neighbours in memory are, in a transposed array */
-  int across_level;        /* of the lanes that then take such neighbours */
+  int low, high;  /* a stretch runs through these bits [low, high) of its elements' numbers */
+  int64_t stride; /* between the units of an even stretch; or where nothing is staged, between items */
+  int is_even;    /* its units are evenly spaced in global memory */
+  int by_lines;   /* and so from line to line, and not along one */
+  int direction;  /* of its indices: 1 or -1 */
+  /* Or unless this is 0, a stretch goes through a period of items, and 2^across_level lanes each take another. In a
+   * transposed array those are neighbours in memory. */
+  int period, across_level;
+  int64_t row; /* the extent of the fastest dimension, whose rows are the periods if the stretches are even */
+  tier_divisor by_row;
   tier_narrow_steps steps; /* of a stretch */
 } tier_staging;
 
@@ -161,10 +165,11 @@ typedef struct tier_gpu_args {
   int tile_level;
   int line_level; /* a line is padded to this, or is the whole tile */
   int window_level;
-  int pitch;       /* bytes from one strip to the next */
-  int ahead;       /* how many tiles ahead to prefetch; 0: not at all */
-  uint32_t tiles;  /* or the most that may be listed */
-  uint32_t across; /* the panels or segments that tiles take turns at */
+  int pitch;              /* bytes from one strip to the next */
+  int ahead;              /* how many tiles ahead to prefetch; 0: not at all */
+  uint32_t tiles;         /* or the most that may be listed */
+  uint32_t across;        /* the panels or segments that tiles take turns at */
+  uint32_t tiles_of_line; /* or of a segment, where the source is the shape */
   tier_divisor by_across;
   tier_staging inputs[3], out; /* the last input is the mask */
   int64_t longest;             /* segment that a window takes whole */

@@ -45,87 +45,146 @@ TIER_DEVICE int TIER_OWN(sort_segments)(TIER_OWN(roster) * roster, int count) {
   return listed;
 }
 
-/* Gives the first lane of each crew its total. A lane has `ahead` items from each of its runs to the end of its crew.
- */
-TIER_DEVICE void TIER_OWN(total_crews)(const tier_gpu_args *args, int64_t origin, const tier_window_run *runs,
-                                       const int *ahead, const int64_t *places, int level, TIER_ITEM *totals) {
-  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
+/* Gives each lane the totals of its runs, of a constant count of `rows`. It has `ahead` items from each run on. */
+TIER_DEVICE void TIER_OWN(total_crew_runs)(const tier_gpu_args *args, int64_t origin, const tier_window_run *runs,
+                                           const int *ahead, const int64_t *places, int rows, bool are_whole,
+                                           TIER_ITEM *totals) {
+  enum { RUN = TIER_OWN(crew_run), ALL = TIER_OWN(crew_rows) * RUN };
   const tier_job *job = &args->job;
   const bool has_mask = TIER_OWN(masks) && job->mask.data;
-  const char *addresses[ROWS * RUN];
-  TIER_OWN(input) x[ROWS * RUN], second[ROWS * RUN];
-  uint32_t mask[ROWS * RUN / 4] = {0};
-  tier_locate_runs(&job->in, origin, runs, ROWS, RUN, addresses);
-  TIER_OWN(read_at)(job->in.type, addresses, ROWS * RUN, x);
+  const char *addresses[ALL];
+  TIER_OWN(input) x[ALL], second[ALL];
+  uint32_t mask[ALL / 4] = {0};
+  tier_locate_runs(&job->in, origin, runs, rows, RUN, are_whole, addresses);
+  TIER_OWN(read_at)(job->in.type, addresses, rows * RUN, x);
   if (TIER_OWN(takes_second) && args->inputs[1].unit) {
-    tier_locate_runs(&job->second, origin, runs, ROWS, RUN, addresses);
-    TIER_OWN(read_at)(job->in.type, addresses, ROWS * RUN, second);
+    tier_locate_runs(&job->second, origin, runs, rows, RUN, are_whole, addresses);
+    TIER_OWN(read_at)(job->in.type, addresses, rows * RUN, second);
   } else {
     const TIER_OWN(input) constant = TIER_OWN(constant)(args);
     TIER_GPU_UNROLL
-    for (int k = 0; k < ROWS * RUN; k++) second[k] = constant;
+    for (int k = 0; k < ALL; k++) second[k] = constant;
   }
   if (has_mask) {
-    tier_locate_runs(&job->mask, origin, runs, ROWS, RUN, addresses);
+    tier_locate_runs(&job->mask, origin, runs, rows, RUN, are_whole, addresses);
     TIER_GPU_UNROLL
-    for (int k = 0; k < ROWS * RUN; k++) tier_pack_bits(mask, k, 1, (uint8_t)*addresses[k]);
+    for (int k = 0; k < rows * RUN; k++) tier_pack_bits(mask, k, 1, (uint8_t)*addresses[k]);
   }
   TIER_GPU_UNROLL
-  for (ptrdiff_t r = 0; r < ROWS; r++)
+  for (ptrdiff_t r = 0; r < rows; r++)
     totals[r] = TIER_OWN(total_inputs)(args, x + r * RUN, second + r * RUN, has_mask, mask + r * RUN / 4, RUN, ahead[r],
                                        places[r]);
-  TIER_NO_UNROLL
-  for (int span = 1; span < 1 << tier_fewer(level, TIER_WARP_LEVEL); span *= 2) {
+}
+
+/* Gives the first lane of each crew of a level the total of its runs. */
+TIER_DEVICE void TIER_OWN(join_crews)(TIER_ITEM *totals, const int *ahead, int rows, int level) {
+  enum { RUN = TIER_OWN(crew_run) };
+  const int lane = tier_lane_in_warp();
+#if defined(TIER_BUILT_IN) && defined(TIER_NEUTRAL)
+  const bool pads = true; /* which spares each join its test */
+  TIER_GPU_UNROLL
+  for (int r = 0; r < rows; r++)
+    if (ahead[r] <= 0) totals[r] = TIER_NEUTRAL;
+#else
+  const bool pads = false;
+#endif
+  TIER_GPU_UNROLL
+  for (int below = 0; below < TIER_WARP_LEVEL; below++) {
+    if (below >= level) return;
     TIER_GPU_UNROLL
-    for (int r = 0; r < ROWS; r++) {
-      const TIER_ITEM right = tier_from_lane(totals[r], tier_lane_in_warp() + span);
-      if (ahead[r] > span * RUN && tier_lane_in_warp() + span < TIER_WARP) totals[r] = TIER_OWN(join)(totals[r], right);
+    for (int r = 0; r < rows; r++) {
+      const TIER_ITEM right = tier_from_lane(totals[r], lane + (1 << below));
+      if (pads || (ahead[r] > RUN << below && lane + (1 << below) < TIER_WARP))
+        totals[r] = TIER_OWN(join)(totals[r], right);
     }
   }
   TIER_GPU_UNROLL
-  for (int span = 1; span < ROWS; span *= 2) {
+  for (int span = 1; span < rows; span *= 2) {
     TIER_GPU_UNROLL
-    for (int r = 0; r < ROWS; r += 2 * span)
-      if (!tier_lane_in_warp() && ahead[r] > span * TIER_WARP * RUN)
-        totals[r] = TIER_OWN(join)(totals[r], totals[r + span]);
+    for (int r = 0; r < rows; r += 2 * span)
+      if (!lane && ahead[r] > span * TIER_WARP * RUN) totals[r] = TIER_OWN(join)(totals[r], totals[r + span]);
   }
 }
 
-/* Totals the `count` segments of a level. All start at one `place` in their segments, and have at most 32 steps. */
-TIER_DEVICE void TIER_OWN(total_level)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
-                                       int64_t place, int level, int count) {
+/* Totals as many of the `count` segments of a level as a constant count of `rows` has crews for, from the `first` on.
+ * All start at one `place` in their segments. What comes before `skipped` is left out. */
+TIER_DEVICE void TIER_OWN(total_step)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
+                                      int64_t place, int level, int first, int count, int skipped, int rows) {
+  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
+  tier_window_run runs[ROWS];
+  int segments[ROWS], ahead[ROWS];
+  int64_t places[ROWS];
+  TIER_ITEM totals[ROWS];
+  TIER_GPU_UNROLL
+  for (int r = 0; r < rows; r++) {
+    const int slot = r * TIER_WARP + tier_lane_in_warp(), own = skipped + tier_low_bits(slot, level) * RUN;
+    segments[r] = roster->by_level[level][tier_fewer(first + (slot >> level), count - 1)];
+    runs[r].first = roster->edges[segments[r]] + own, runs[r].last = roster->edges[segments[r] + 1] - 1;
+    places[r] = place + own;
+    ahead[r] = runs[r].last + 1 - runs[r].first;
+  }
+  TIER_OWN(total_crew_runs)(args, origin, runs, ahead, places, rows, false, totals);
+  TIER_OWN(join_crews)(totals, ahead, rows, level);
+  TIER_GPU_UNROLL
+  for (int r = 0; r < rows; r++) {
+    const int slot = r * TIER_WARP + tier_lane_in_warp();
+    if (!tier_low_bits(slot, level) && first + (slot >> level) < count) roster->totals[segments[r]] = totals[r];
+  }
+}
+
+/* Gives lane k the total of whole step k of so many from `start`. With all its items live, a step has a third of the
+ * instructions. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_whole_steps)(const tier_gpu_args *args, int64_t start, int64_t place, int steps) {
   enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows), STEP = TIER_WARP * ROWS * RUN };
   const int lane = tier_lane_in_warp();
-  TIER_ITEM kept = TIER_OWN(blank)(); /* the total of the step that has this lane's number */
+  TIER_ITEM kept = TIER_OWN(blank)();
   TIER_NO_UNROLL
-  for (int first = 0, steps = 0; first < count;) {
+  for (int step = 0; step < steps; step++, start += STEP, place += STEP) {
     tier_window_run runs[ROWS];
-    int segments[ROWS], ahead[ROWS], rest = 0;
+    int ahead[ROWS];
     int64_t places[ROWS];
+    TIER_ITEM totals[ROWS];
     TIER_GPU_UNROLL
     for (int r = 0; r < ROWS; r++) {
-      const int slot = r * TIER_WARP + lane, own = tier_low_bits(slot, level) * RUN;
-      segments[r] = roster->by_level[level][tier_fewer(first + (slot >> level), count - 1)];
-      const int start = roster->edges[segments[r]] + steps * STEP, end = roster->edges[segments[r] + 1];
-      runs[r].first = start + own, runs[r].last = end - 1;
-      places[r] = place + (steps * STEP + own);
-      rest = end - start;
-      ahead[r] = tier_fewer(rest, STEP) - own;
+      runs[r].first = (r * TIER_WARP + lane) * RUN, runs[r].last = STEP - 1;
+      places[r] = place + runs[r].first, ahead[r] = STEP;
     }
-    TIER_ITEM totals[ROWS];
-    TIER_OWN(total_crews)(args, origin, runs, ahead, places, level, totals);
-    const bool goes_on = tier_vote(rest > STEP);
-    if (steps || goes_on) {
-      const TIER_ITEM total = tier_from_lane(totals[0], 0);
-      if (lane == steps++) kept = total;
-      if (goes_on) continue;
-      totals[0] = TIER_OWN(total_lanes)(kept, steps);
+    TIER_OWN(total_crew_runs)(args, start, runs, ahead, places, ROWS, true, totals);
+    TIER_OWN(join_crews)(totals, ahead, ROWS, TIER_WARP_LEVEL);
+    const TIER_ITEM total = tier_from_lane(totals[0], 0);
+    if (lane == step) kept = total;
+  }
+  return kept;
+}
+
+/* Totals the `count` segments of a level. One of the last level has at most 32 steps. */
+TIER_DEVICE void TIER_OWN(total_level)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
+                                       int64_t place, int level, int count) {
+  enum { ROWS = TIER_OWN(crew_rows), STEP = TIER_WARP << TIER_OWN(step_level) };
+  TIER_NO_UNROLL
+  for (int first = 0; first < count;) {
+    if (ROWS > 1 && level <= TIER_WARP_LEVEL && (count - first) << level <= 2 * TIER_WARP) {
+      TIER_OWN(total_step)(args, roster, origin, place, level, first, count, 0, 1);
+      first += TIER_WARP >> level;
+      continue;
     }
-    TIER_GPU_UNROLL
-    for (int r = 0; r < ROWS; r++)
-      if (!tier_low_bits(r * TIER_WARP + lane, level) && first + ((r * TIER_WARP + lane) >> level) < count)
-        roster->totals[segments[r]] = totals[r];
-    first += TIER_WARP * ROWS >> level, steps = 0;
+    int segment = 0, length = 1, steps = 0;
+    TIER_ITEM kept = TIER_OWN(blank)();
+    if (level == TIER_OWN(crew_level)) {
+      segment = roster->by_level[level][first];
+      length = tier_from_lane(roster->edges[segment + 1] - roster->edges[segment], 0);
+      steps = (int)((unsigned)length / STEP);
+      kept = TIER_OWN(total_whole_steps)(args, origin + roster->edges[segment], place, steps);
+    }
+    const bool has_rest = length > steps * STEP;
+    if (has_rest) TIER_OWN(total_step)(args, roster, origin, place, level, first, count, steps * STEP, ROWS);
+    if (steps) {
+      tier_meet_warp();
+      if (has_rest && tier_lane_in_warp() == steps) kept = roster->totals[segment];
+      kept = TIER_OWN(total_lanes)(kept, steps + has_rest);
+      if (!tier_lane_in_warp()) roster->totals[segment] = kept;
+    }
+    first += TIER_WARP * ROWS >> level;
   }
 }
 
@@ -163,9 +222,6 @@ TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(thr
     tier_meet_warp();
     if (first < segments.count) {
       tier_list_edges(&args->job, &segments, bounds.low, first, count, roster->edges);
-      if (args->ahead && !lane && count >= args->ahead)
-        tier_prefetch_range(args->job.in.data + bounds.low * args->job.in.size,
-                            args->job.in.data + bounds.high * args->job.in.size, false);
     } else {
       piece = first < end ? tier_first_piece(args, window, bounds) : tier_later_piece(args, segments.first, window);
       if (!tier_vote(piece.length)) continue;

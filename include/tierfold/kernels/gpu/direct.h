@@ -20,23 +20,20 @@ typedef struct {
   TIER_ITEM totals[TIER_OWN(meets) ? TIER_WARP * (TIER_OWN(met_rows) + 1) : 1]; /* with a gap after each lane's */
 } TIER_OWN(direct_room);
 
-/* The total of a lane's bytes of a row. `size` is that of an input, and a constant. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_fed_as)(const tier_gpu_args *args, const tier_chunk *chunks,
-                                             const tier_chunk *others, TIER_OWN(input) constant, int live,
-                                             int64_t place, int size) {
-  TIER_OWN(input) x[TIER_FEED_BYTES] TIER_UNSET, second[TIER_FEED_BYTES] TIER_UNSET;
-  if (!TIER_OWN(is_fed) || size < TIER_OWN(narrowest_fed) || size > (int)sizeof constant ||
-      !TIER_OWN(open_feed)(args->job.in.type, chunks, size, x))
-    return TIER_OWN(blank)();
-  TIER_GPU_UNROLL
-  for (int i = 0; i < TIER_FEED_BYTES / size; i++) second[i] = constant;
-  if (TIER_OWN(takes_second) && args->inputs[1].unit) TIER_OWN(open_feed)(args->job.in.type, others, size, second);
-  return TIER_OWN(total_inputs)(args, x, second, false, NULL, TIER_FEED_BYTES / size, live, place);
-}
-
+/* The total of a lane's run, from its chunks of both inputs. `size` is that of an input. It and `count` are constants.
+ */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_fed)(const tier_gpu_args *args, const tier_chunk *chunks, const tier_chunk *others,
-                                          TIER_OWN(input) constant, int live, int64_t place){
-    TIER_WITH_UNIT(args->job.in.size, return TIER_OWN(total_fed_as)(args, chunks, others, constant, live, place, unit))}
+                                          TIER_OWN(input) constant, int live, int64_t place, int size, int count) {
+  TIER_OWN(input) x[TIER_LONGEST_RUN] TIER_UNSET, second[TIER_LONGEST_RUN] TIER_UNSET;
+  if (!TIER_OWN(open_feed)(args->job.in.type, chunks, size, count, x)) return TIER_OWN(blank)();
+  if (TIER_OWN(takes_second) && args->inputs[1].unit) {
+    TIER_OWN(open_feed)(args->job.in.type, others, size, count, second);
+  } else {
+    TIER_GPU_UNROLL
+    for (int i = 0; i < count; i++) second[i] = constant;
+  }
+  return TIER_OWN(total_inputs)(args, x, second, false, NULL, count, live, place);
+}
 
 /* Gives every lane the total of the first `count` lanes' items. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_lanes)(TIER_ITEM own, int count) {
@@ -58,51 +55,90 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_met)(const TIER_ITEM *met, int count) {
                                (int)((unsigned)(count - 1) / EACH) + 1);
 }
 
-/* Gives every lane the total of a part of a dense row. It has `more` items after that, and at most 32 rooms of runs. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_row)(const tier_gpu_args *args, tier_part part, int64_t place, int64_t more,
-                                          TIER_OWN(direct_room) * room) {
-  enum { MET = TIER_OWN(met_rows) };
-  const tier_job *job = &args->job;
-  const int lane = tier_lane_in_warp(), size = job->in.size, run_level = 5 - tier_lowest_lane((tier_mask)size);
-  const int runs = ((part.live - 1) >> run_level) + 1;
+/* Keeps the total of this lane's run in a row: in the room, or where grouping is free, with those of its earlier rows.
+ */
+TIER_DEVICE void TIER_OWN(keep_run)(TIER_ITEM total, int row, TIER_ITEM *met, TIER_ITEM *kept) {
+  const unsigned lane = (unsigned)tier_lane_in_warp(), apart = TIER_WARP + TIER_WARP / TIER_OWN(met_rows);
+  if (TIER_OWN(meets))
+    met[(unsigned)row % TIER_OWN(met_rows) * apart + lane + lane / TIER_OWN(met_rows)] = total;
+  else
+    *kept = row ? TIER_OWN(join)(*kept, total) : total;
+}
+
+/* Gives every lane the total of the `live` items of both feeds, which fill at most 32 rooms. `size` is that of an
+ * input, and a constant. A run is half of a lane's bytes, or neighbouring lanes would reach too far apart. But for
+ * large items it pays to have fewer runs. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_feeds)(const tier_gpu_args *args, const tier_feed *feed, const tier_feed *other,
+                                            int live, int64_t place, TIER_ITEM *met, int size) {
+  if (!TIER_OWN(is_fed) || size < TIER_OWN(narrowest_fed) || size > (int)sizeof(TIER_OWN(input)))
+    return TIER_OWN(blank)();
+  const int rows = TIER_OWN(size) > 8 && size >= 4 ? 1 : 2, each = TIER_FEED_CHUNKS / rows,
+            run = each * TIER_CHUNK / size;
+  const int lane = tier_lane_in_warp(), runs = (int)((unsigned)(live - 1) / (unsigned)run) + 1,
+            met_runs = TIER_OWN(met_rows) * TIER_WARP;
+  const int first_inner = feed->begin | other->begin;
+  const int inner_end = tier_fewer((int)((unsigned)live / (unsigned)(run * TIER_WARP)),
+                                   tier_fewer(tier_inner_rows(feed, each), tier_inner_rows(other, each)));
   const bool has_second = TIER_OWN(takes_second) && args->inputs[1].unit;
   const TIER_OWN(input) constant = TIER_OWN(constant)(args);
-  const tier_feed feed = tier_open_feed(tier_global_address(args, &job->in, part.line, part.item), !place,
-                                        part.live * size, more * size, room->edges[0]);
-  const tier_feed other_feed = has_second
-                                   ? tier_open_feed(tier_global_address(args, &job->second, part.line, part.item),
-                                                    !place, part.live * size, more * size, room->edges[1])
-                                   : feed;
-  tier_chunk rows[TIER_FEED_ROWS][TIER_FEED_CHUNKS + 1] TIER_UNSET,
-      others[TIER_FEED_ROWS][TIER_FEED_CHUNKS + 1] TIER_UNSET;
   TIER_ITEM kept = TIER_OWN(blank)();
+  int row = 0;
   TIER_NO_UNROLL
-  for (int row = 0; row * TIER_WARP < runs; row++) {
-    if (row % TIER_FEED_ROWS == 0) tier_read_feed(&feed, row, rows);
-    if (row % TIER_FEED_ROWS == 0 && has_second) tier_read_feed(&other_feed, row, others);
-    const int nth = row * TIER_WARP + lane, done = nth << run_level;
-    TIER_ITEM total = kept;
-    if (nth < runs) total = TIER_OWN(total_fed)(args, rows[0], others[0], constant, part.live - done, place + done);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < TIER_FEED_CHUNKS; k++) rows[0][k] = rows[1][k], others[0][k] = others[1][k];
-    if (!TIER_OWN(meets)) {
-      if (nth < runs) kept = row ? TIER_OWN(join)(kept, total) : total;
-      continue;
+  do {
+    tier_chunk chunks[TIER_FEED_ROOM] TIER_UNSET, others[TIER_FEED_ROOM] TIER_UNSET;
+    const int done = (row * TIER_WARP + lane) * run;
+    if (TIER_MOSTLY(row >= first_inner && row + rows <= inner_end && !(row & (rows - 1)))) {
+      tier_read_rows(feed, row, rows, each, chunks);
+      if (has_second) tier_read_rows(other, row, rows, each, others);
+      tier_straighten_rows(feed, rows, each, chunks);
+      if (has_second) tier_straighten_rows(other, rows, each, others);
+      TIER_GPU_UNROLL
+      for (ptrdiff_t r = 0; r < rows; r++) TIER_OWN(keep_run)
+      (TIER_OWN(total_fed)(args, chunks + r * (each + 1), others + r * (each + 1), constant, run,
+                           place + done + r * TIER_WARP * run, size, run),
+       row++, met, &kept);
+    } else {
+      tier_read_edge_row(feed, row, each, chunks);
+      if (has_second) tier_read_edge_row(other, row, each, others);
+      tier_straighten_rows(feed, 1, each, chunks);
+      if (has_second) tier_straighten_rows(other, 1, each, others);
+      if (done < live) TIER_OWN(keep_run)
+      (TIER_OWN(total_fed)(args, chunks, others, constant, live - done, place + done, size, run), row, met, &kept);
+      row++;
     }
-    const unsigned slot = (unsigned)nth % (MET * TIER_WARP);
-    room->totals[slot + slot / MET] = total;
-    if ((row + 1) % MET && (row + 1) * TIER_WARP < runs) continue;
-    total = TIER_OWN(total_met)(room->totals, tier_fewer(runs - (row & -MET) * TIER_WARP, MET * TIER_WARP));
-    if (lane == row / MET || row < MET) kept = total;
-  }
-  if (TIER_OWN(meets) && runs <= MET * TIER_WARP) return kept;
-  return TIER_OWN(total_lanes)(kept,
-                               TIER_OWN(meets) ? (runs - 1) / (MET * TIER_WARP) + 1 : tier_fewer(runs, TIER_WARP));
+    if (TIER_OWN(meets) && (!(row & (TIER_OWN(met_rows) - 1)) || row * TIER_WARP >= runs)) {
+      const int rooms = (int)((unsigned)(row - 1) / TIER_OWN(met_rows));
+      const TIER_ITEM total = TIER_OWN(total_met)(met, tier_fewer(runs - rooms * met_runs, met_runs));
+      if (lane == rooms || !rooms) kept = total;
+    }
+  } while (row * TIER_WARP < runs);
+  if (TIER_OWN(meets) && runs <= met_runs) return kept;
+  return TIER_OWN(total_lanes)(kept, TIER_OWN(meets) ? (int)((unsigned)(runs - 1) / (unsigned)met_runs) + 1
+                                                     : tier_fewer(runs, TIER_WARP));
+}
+
+/* Where the items have several dimensions, a part is all that is known to be dense. */
+TIER_DEVICE tier_feed TIER_OWN(feed_of)(const tier_gpu_args *args, const tier_view *view, tier_part part,
+                                        tier_chunk *edges) {
+  const bool is_whole = !view->items.count;
+  return tier_open_feed(
+      tier_global_address(args, view, part.line, part.item), !is_whole || !part.item, part.live * view->size,
+      is_whole ? (int)tier_least(args->job.items - part.item - part.live, TIER_CHUNK) * view->size : 0, edges);
+}
+
+/* Gives every lane the total of a part of a dense row. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_row)(const tier_gpu_args *args, tier_part part, TIER_OWN(direct_room) * room) {
+  const tier_job *job = &args->job;
+  const tier_feed feed = TIER_OWN(feed_of)(args, &job->in, part, room->edges[0]);
+  const tier_feed other = TIER_OWN(takes_second) && args->inputs[1].unit
+                              ? TIER_OWN(feed_of)(args, &job->second, part, room->edges[1])
+                              : feed;
+  TIER_WITH_UNIT(job->in.size,
+                 return TIER_OWN(total_feeds)(args, &feed, &other, part.live, part.item, room->totals, unit))
 }
 
 /* The total of a lane's strip, which starts at that item of that line. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_column)(const tier_gpu_args *args, const tier_strip *strip, int64_t line,
-                                             int64_t item) {
+TIER_DEVICE TIER_ITEM TIER_OWN(total_column)(const tier_gpu_args *args, int64_t line, int64_t item, int live) {
   enum { RUN = 1 << TIER_OWN(column_run_level) };
   const tier_job *job = &args->job;
   const bool has_second = TIER_OWN(takes_second) && args->inputs[1].unit;
@@ -113,59 +149,88 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_column)(const tier_gpu_args *args, const ti
   TIER_GPU_UNROLL
   for (int k = 0; k < TIER_COUNTER_LEVELS; k++) counter[k] = total;
   TIER_NO_UNROLL
-  for (int nth = 0, done = 0; done < strip->end; nth++, done += RUN) {
+  for (int nth = 0, done = 0; done < live; nth++, done += RUN) {
     TIER_OWN(input) x[RUN], second[RUN];
     const char *addresses[RUN];
-    tier_locate_run(next, args->inputs[0].stride, strip->end - done, RUN, addresses);
+    tier_locate_run(next, args->inputs[0].stride, live - done, RUN, addresses);
     next = addresses[RUN - 1] + args->inputs[0].stride;
     TIER_OWN(read_at)(job->in.type, addresses, RUN, x);
     TIER_GPU_UNROLL
     for (int i = 0; i < RUN; i++) second[i] = constant;
     if (has_second) {
-      tier_locate_run(other, args->inputs[1].stride, strip->end - done, RUN, addresses);
+      tier_locate_run(other, args->inputs[1].stride, live - done, RUN, addresses);
       other = addresses[RUN - 1] + args->inputs[1].stride;
       TIER_OWN(read_at)(job->in.type, addresses, RUN, second);
     }
-    const TIER_ITEM more =
-        TIER_OWN(total_inputs)(args, x, second, false, NULL, RUN, strip->end - done, strip->place + done);
+    const TIER_ITEM more = TIER_OWN(total_inputs)(args, x, second, false, NULL, RUN, live - done, item + done);
     total = TIER_OWN(add_run)(total, more, counter, TIER_COUNTER_LEVELS, nth);
   }
   return total;
 }
 
+/* Gives the first lanes the totals of a part of a panel. A fold's strips leave theirs instead. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_panel)(const tier_gpu_args *args, tier_part part) {
+  const int lane = tier_lane_in_warp(), column = tier_low_bits(lane, part.column_level),
+            nth = lane >> part.column_level;
+  int64_t line = part.line + column, item = part.item + (nth << args->strip_level);
+  const int live = column < part.lines ? tier_fewer(part.live - (nth << args->strip_level), 1 << args->strip_level) : 0;
+  if (args->folding.folds) {
+    const tier_folded_strip strip = tier_strip_in_fold(args, line, item);
+    line = strip.line, item = strip.item;
+  }
+  TIER_ITEM total = TIER_OWN(blank)(), unused[TIER_WARP_LEVEL];
+  if (live > 0) total = TIER_OWN(total_column)(args, line, item, live);
+  if (args->folding.folds && live > 0) ((TIER_ITEM *)args->totals)[tier_slot_of_strip(args, line, item)] = total;
+  if (args->folding.folds || part.column_level == TIER_WARP_LEVEL) return total;
+  total = TIER_OWN(climb)(total, part.column_level, TIER_WARP_LEVEL - part.column_level, live > 0 ? nth : 0, unused);
+  return tier_from_lane(total, ((part.live - 1) >> args->strip_level << part.column_level) + column);
+}
+
 #ifndef TIER_MIRRORED
+/* Its job has no cuts, and runs forwards. A part has one line or panel, which spares it most of parts/shares.h. */
 TIER_KERNEL_RESIDENT(TIER_OWN(reduce_direct), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_directs)) {
   TIER_SHARED(TIER_OWN(direct_room), rooms, TIER_OWN(warps));
-  TIER_SHARED(tier_ticket, ticket, 1);
+  TIER_SHARED(tier_ticket, shared_ticket, 1);
   TIER_SHARED(TIER_ITEM, warps, (TIER_OWN(warps) + 1) << TIER_OWN(column_level));
   const tier_gpu_args *args = &own->common;
-  const int warp = tier_warp_in_block(), column_level = args->column_level;
-  const tier_tile tile = tier_find_tile(args, tier_share_ticket(args, ticket), true);
-  const tier_part part = tier_part_of(args, &tile, column_level, warp << args->part_level);
-  const TIER_OWN(board) board = {NULL, warps, warps + (TIER_OWN(warps) << TIER_OWN(column_level))};
-  const TIER_OWN(stage) stage = {args, NULL, TIER_COLUMNS, column_level, args->line_level, TIER_OWN(constant)(args)};
-  if (!tile.live) return;
-  TIER_ITEM total = TIER_OWN(blank)(), unused[TIER_WARP_LEVEL];
-  bool has_total = !tier_lane_in_warp();
-  int column = 0;
-  if (part.live > 0 && !column_level) {
-    const int64_t place = tile.place + (part.item - tile.item);
-    total = TIER_OWN(total_row)(args, part, place, tile.piece.length - place - part.live, &rooms[warp]);
-  } else if (part.live > 0 && TIER_OWN(column_level) > 0) {
-    tier_strip strip = tier_strip_of(args, &tile, part);
-    int64_t line = part.line + strip.line;
-    if (args->folding.folds) line = tier_shift_to_fold(args, part, &strip);
-    if (strip.end > 0) total = TIER_OWN(total_column)(args, &strip, line, strip.place);
-    if (args->folding.folds && strip.end > 0) ((TIER_ITEM *)args->totals)[strip.folded] = total;
-    if (args->folding.folds) return;
-    total = TIER_OWN(climb)(total, column_level, TIER_WARP_LEVEL - column_level, strip.number, unused);
-    has_total = strip.end > 0 && strip.live <= 1 << args->strip_level;
-    column = strip.column;
+  const tier_job *job = &args->job;
+  const int warp = tier_warp_in_block(), lane = tier_lane_in_warp(), column_level = args->column_level;
+  const tier_ticket ticket = tier_share_ticket(args, shared_ticket);
+  const uint32_t index = tier_index_of_tile(args, ticket.number), turn = ticket.number - index * args->across;
+  const int warps_level = args->line_level - args->part_level; /* of a line */
+  const int64_t first_line = (int64_t)turn << (TIER_OWN(warps_level) - warps_level + column_level),
+                first_item = (int64_t)index << args->tile_level;
+  const int lines = (int)tier_least(job->outer - first_line, 1 << (TIER_OWN(warps_level) - warps_level + column_level));
+  const int live = (int)tier_least(job->items - first_item, 1 << args->tile_level);
+  const int line = warp >> warps_level << column_level, start = tier_low_bits(warp, warps_level) << args->part_level;
+  const tier_part part = {first_line + line,
+                          first_item + start,
+                          0,
+                          tier_fewer(live - start, 1 << args->part_level),
+                          tier_fewer(lines - line, 1 << column_level),
+                          column_level};
+  TIER_ITEM total = TIER_OWN(blank)();
+  if (part.live > 0 && part.lines > 0)
+    total = TIER_OWN(column_level) > 0 && column_level ? TIER_OWN(total_panel)(args, part)
+                                                       : TIER_OWN(total_row)(args, part, &rooms[warp]);
+  if (column_level && args->folding.folds) return;
+
+  const uint32_t each = args->tiles_of_line;
+  const tier_tile tile = {
+      {0, 0, job->items, index, turn * each}, first_line, 0, 0, lines, live, ticket.tag, index + 1 == each};
+  int result = line + lane; /* the tile's line whose total this thread has */
+  bool has_result = lane < part.lines;
+  if (warps_level) {
+    if (lane < part.lines) warps[(warp << column_level) + lane] = total;
+    tier_block_barrier();
+    if (warp << TIER_WARP_LEVEL >= lines && !TIER_OWN(joins_fan)(&tile, column_level)) return;
+    const TIER_OWN(stage) stage = {args, NULL, TIER_COLUMNS, column_level, args->line_level, TIER_OWN(constant)(args)};
+    total = TIER_OWN(total_tile)(&stage, &tile, warps);
+    result = tier_thread();
+    has_result = TIER_OWN(join_tiles)(&args->ledger, &tile, column_level, &total,
+                                      warps + (TIER_OWN(warps) << TIER_OWN(column_level)), warps) &&
+                 result < lines;
   }
-  if (part.live > 0 && has_total && args->line_level > args->part_level)
-    warps[(warp << column_level) + column] = total;
-  else if (part.live > 0 && has_total)
-    TIER_OWN(end_segment)(own, &tile.piece, part.line + column, total, false);
-  TIER_OWN(meet_in_reduce)(own, &stage, &tile, board);
+  if (has_result) TIER_OWN(put_result)(own, first_line + result, 0, 0, total, job->items);
 }
 #endif

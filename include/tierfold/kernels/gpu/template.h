@@ -78,7 +78,7 @@ enum {
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
   TIER_OWN(resident_directs) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? X_RD
-                               : TIER_OWN(size) <= 16                         ? X_RD2
+                               : TIER_OWN(size) <= 16                         ? X_RD2 - TIER_OWN(takes_second)
                                                                               : 4,
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE

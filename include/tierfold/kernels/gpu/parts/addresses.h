@@ -8,22 +8,23 @@ TIER_DEVICE int64_t tier_quotient(int64_t index, tier_divisor by) {
   return (int64_t)(tier_high_product(2 * (uint64_t)index, by.reciprocal) >> by.level);
 }
 
-TIER_DEVICE const tier_gpu_dimension *tier_dimensions_of(const tier_gpu_args *args, const tier_steps *steps) {
-  return (args->many_dimensions ? args->many_dimensions : args->few_dimensions) + steps->first;
-}
-
-/* The bytes from index 0 to `index`. The terms may wrap, though their sum does not. */
-TIER_DEVICE int64_t tier_offset_at(const tier_gpu_args *args, const tier_steps *steps, int64_t index) {
-  if (TIER_MOSTLY(!steps->count)) return index * steps->stride;
-  const tier_gpu_dimension *dimension = tier_dimensions_of(args, steps);
+/* It stays a call, so that the usual way does not jump over it at each address. The terms may wrap, though their sum
+ * does not. */
+TIER_DEVICE_CALL int64_t tier_offset_among(const tier_gpu_args *args, int first, int count, int64_t index) {
+  const tier_gpu_dimension *dimension = (args->many_dimensions ? args->many_dimensions : args->few_dimensions) + first;
   uint64_t offset = (uint64_t)index * (uint64_t)dimension->stride;
-  int left = steps->count;
   TIER_NO_UNROLL
   do {
     index = tier_quotient(index, dimension->divisor);
     offset += (uint64_t)index * dimension++->jump;
-  } while (--left);
+  } while (--count);
   return (int64_t)offset;
+}
+
+/* The bytes from index 0 to `index`. */
+TIER_DEVICE int64_t tier_offset_at(const tier_gpu_args *args, const tier_steps *steps, int64_t index) {
+  return TIER_MOSTLY(!steps->count) ? index * steps->stride
+                                    : tier_offset_among(args, steps->first, steps->count, index);
 }
 
 TIER_DEVICE char *tier_global_address(const tier_gpu_args *args, const tier_view *view, int64_t line, int64_t item) {

@@ -29,4 +29,9 @@ TIER_DEVICE tier_folded_strip tier_strip_in_fold(const tier_gpu_args *args, int6
   return strip;
 }
 
+/* Where the total of the strip that starts at that item goes. */
+TIER_DEVICE int64_t tier_slot_of_strip(const tier_gpu_args *args, int64_t line, int64_t item) {
+  return line * args->folding.strips + (item >> args->strip_level);
+}
+
 #endif

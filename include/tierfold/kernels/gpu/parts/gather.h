@@ -18,35 +18,43 @@ typedef struct tier_stretch {
 
 enum { TIER_UNITS_AT_ONCE = 8 };
 
-/* A constant count of units that are evenly spaced on both sides. Narrow ones cannot go straight to shared memory, so
- * all are loaded before any is stored. */
-TIER_DEVICE void tier_move_batch(char **global, int64_t stride, char **shared, int apart, int count, int unit,
-                                 bool stores) {
-  const bool waits = !stores && unit < 4;
+/* Units that are evenly spaced in global memory, and in the part. */
+typedef struct tier_even_units {
+  char *global;
+  int64_t stride;
+  int bytes, apart; /* in the part, were there no gaps between its strips */
+  int strip_level, gap;
+} tier_even_units;
+
+/* Moves a constant count of them. Narrow ones cannot go straight to shared memory, so all are loaded before any is
+ * stored. */
+TIER_DEVICE void tier_move_batch(tier_move move, tier_even_units *it, int count, int unit) {
+  const bool waits = !move.stores && unit < 4;
   uint32_t bits[2 * TIER_UNITS_AT_ONCE] TIER_UNSET;
   TIER_GPU_UNROLL
-  for (int k = 0; k < count; k++, *global += stride) {
-    if (waits)
-      bits[k] = (uint32_t)tier_read_bits(*global, unit);
-    else
-      tier_move_unit(*global, *shared + k * apart, unit, stores);
-  }
+  for (int k = 0; waits && k < count; k++, it->global += it->stride)
+    bits[k] = (uint32_t)tier_read_bits(it->global, unit);
   TIER_GPU_UNROLL
-  for (int k = 0; waits && k < count; k++) tier_write_bits(*shared + k * apart, unit, bits[k]);
-  *shared += count * apart;
+  for (int k = 0; k < count; k++, it->bytes += it->apart) {
+    char *shared = move.shared + (it->bytes + (it->bytes >> it->strip_level) * it->gap);
+    if (waits) {
+      tier_write_bits(shared, unit, bits[k]);
+    } else {
+      tier_move_unit(it->global, shared, unit, move.stores);
+      it->global += it->stride;
+    }
+  }
 }
 
-/* The last two arguments are constants. */
-TIER_DEVICE void tier_move_evenly(char *global, int64_t stride, char *shared, int apart, int count, int unit,
-                                  bool stores) {
+/* `unit` is a constant. */
+TIER_DEVICE void tier_move_evenly(tier_move move, tier_even_units it, int count, int unit) {
   enum { FEW = TIER_UNITS_AT_ONCE / 2, MANY = 2 * TIER_UNITS_AT_ONCE };
   TIER_NO_UNROLL
-  for (; !stores && unit < 4 && count >= MANY; count -= MANY)
-    tier_move_batch(&global, stride, &shared, apart, MANY, unit, stores);
+  for (; !move.stores && unit < 4 && count >= MANY; count -= MANY) tier_move_batch(move, &it, MANY, unit);
   TIER_NO_UNROLL
-  for (; count >= FEW; count -= FEW) tier_move_batch(&global, stride, &shared, apart, FEW, unit, stores);
+  for (; count >= FEW; count -= FEW) tier_move_batch(move, &it, FEW, unit);
   TIER_NO_UNROLL
-  for (; count > 0; count--) tier_move_batch(&global, stride, &shared, apart, 1, unit, stores);
+  for (; count > 0; count--) tier_move_batch(move, &it, 1, unit);
 }
 
 /* A unit, or the several of an element that is wider. */
@@ -98,11 +106,15 @@ TIER_DEVICE void tier_move_stretch(const tier_gpu_args *args, tier_move move, in
   const tier_staging *staging = move.staging;
   const tier_steps *steps = staging->by_lines ? &move.view->outer : &move.view->items;
   if (staging->is_even) {
-    const int place = tier_place_in_part(args, move, column_level, it.element);
-    const tier_unit next = tier_unit_of_stretch(args, move, column_level, &it, 1);
-    TIER_WITH_UNIT(staging->unit,
-                   tier_move_evenly(it.start + it.index * steps->stride, next.further * steps->stride,
-                                    move.shared + place, next.place - place, it.count, unit, move.stores))
+    const int size = move.view->size,
+              strip_level = args->strip_level + column_level + tier_lowest_lane((tier_mask)size);
+    const tier_even_units units = {it.start + tier_offset_at(args, steps, it.index),
+                                   staging->stride,
+                                   it.element * size,
+                                   size << staging->low,
+                                   strip_level,
+                                   args->pitch - (1 << strip_level)};
+    TIER_WITH_UNIT(staging->unit, tier_move_evenly(move, units, it.count, unit))
   } else if (staging->steps.count >= 0) {
     TIER_NO_UNROLL
     for (int done = 0; done < it.count; done += TIER_UNITS_AT_ONCE) {
@@ -154,16 +166,24 @@ TIER_DEVICE tier_stretch tier_stretch_from(const tier_gpu_args *args, tier_move 
   return it;
 }
 
+/* Where the first period of a part starts: at a row of the fastest dimension, if its stretches keep to those. */
+TIER_DEVICE int tier_first_period(tier_move move, tier_part part) {
+  const tier_staging *staging = move.staging;
+  if (!staging->is_even) return 0;
+  const int64_t left = (tier_quotient(part.item, staging->by_row) + 1) * staging->row - part.item;
+  return (int)tier_least(left, staging->period) - staging->period;
+}
+
 TIER_DEVICE void tier_gather(const tier_gpu_args *args, tier_move move, tier_part part) {
   const tier_staging *staging = move.staging;
   const int period = part.column_level ? 0 : staging->period, lane = tier_lane_in_warp();
   const int step = period ? period << staging->across_level : TIER_WARP << staging->group;
   const int end = period ? part.live : TIER_WARP << args->strip_level >> (staging->high - staging->low);
+  int own = period ? tier_first_period(move, part) + tier_low_bits(lane, staging->across_level) * period
+                   : lane << staging->group;
   TIER_NO_UNROLL
-  for (int own = period ? tier_low_bits(lane, staging->across_level) * period : lane << staging->group; own < end;
-       own += step) {
-    /* In a transposed array some lanes take items that are a period apart, and a stretch goes through one period. */
-    const int element = period ? own + (lane >> staging->across_level)
+  for (; own < end; own += step) {
+    const int element = period ? (own > 0 ? own : 0) + (lane >> staging->across_level << staging->group)
                                : tier_low_bits(own, staging->low) | own >> staging->low << staging->high;
     if (period && element >= part.live) break;
     const tier_stretch it =

@@ -35,8 +35,14 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_fan)(TIER_ITEM *totals, int count, int colu
   return TIER_OWN(join_warps)(warps + column, column_level, ((count - 1) >> (levels + TIER_OWN(awaited_level))) + 1);
 }
 
-/* All threads call it, and the first of them bring the totals of the tile's columns. Returns whether they now have
- * those of the whole segment. `own` and `warps` are shared memory. */
+/* Whether a tile waits for others. */
+TIER_DEVICE bool TIER_OWN(joins_fan)(const tier_tile *tile, int column_level) {
+  return tile->is_last ? tile->piece.index != 0
+                       : !tier_low_bits((int)tile->piece.index + 1, TIER_OWN(fan_level) - column_level);
+}
+
+/* All threads call it where the tile joins a fan, and the first of them bring the totals of the tile's columns. Returns
+ * whether they now have those of the whole segment. `own` and `warps` are shared memory. */
 TIER_DEVICE bool TIER_OWN(join_tiles)(const tier_ledger *ledger, const tier_tile *tile, int column_level,
                                       TIER_ITEM *total, TIER_ITEM *own, TIER_ITEM *warps) {
   const int level = TIER_OWN(fan_level) - column_level, column = tier_low_bits(tier_thread(), column_level);

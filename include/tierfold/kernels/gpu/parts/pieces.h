@@ -48,6 +48,11 @@ TIER_DEVICE tier_piece tier_piece_of_chunk(const tier_gpu_args *args, uint32_t n
   return piece;
 }
 
+TIER_DEVICE uint32_t tier_index_of_tile(const tier_gpu_args *args, uint32_t number) {
+  return (uint32_t)((uint64_t)(2 * number) * ((uint32_t)(args->by_across.reciprocal >> 32) + 1) >> 32) >>
+         args->by_across.level;
+}
+
 /* Tiles take turns at the panels or segments, so that with many of those none has to wait. `has_one_shape` is a
  * constant, and says that the source is TIER_FROM_SHAPE. */
 TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket ticket, bool has_one_shape) {
@@ -61,9 +66,9 @@ TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket tick
     piece = tier_piece_of_chunk(args, ticket.number);
     origin = tier_stream_position_of(job, &piece);
   } else if (args->across > 1) {
-    piece.index = (uint32_t)tier_quotient(ticket.number, args->by_across);
+    piece.index = tier_index_of_tile(args, ticket.number);
     const uint32_t turn = ticket.number - piece.index * args->across;
-    piece.first_total = turn * (uint32_t)tier_ceil_shift(job->cuts.length, args->tile_level);
+    piece.first_total = turn * args->tiles_of_line;
     if (job->cuts.kind == TIER_CUT_NONE) {
       line = (int64_t)turn << lines_level;
     } else {

@@ -139,12 +139,12 @@ TIER_DEVICE void TIER_OWN(write_grid)(int given, const tier_element_grid *grid, 
 #endif
 }
 
-/* The inputs in a lane's bytes of a feed. Returns false unless they have that `size`, which is a constant. */
-TIER_DEVICE bool TIER_OWN(open_feed)(int given, const tier_chunk *chunks, int size, TIER_OWN(input) * x) {
+/* The inputs in some chunks of registers. Returns false unless they have that `size`. Both counts are constants. */
+TIER_DEVICE bool TIER_OWN(open_feed)(int given, const tier_chunk *chunks, int size, int count, TIER_OWN(input) * x) {
   (void)given;
   TIER_WITH_IN_TYPE(given, {
     if (TIER_SIZE_OF(type, TIER_OWN(input)) != size) return false;
-    TIER_OWN(open)(type, (const char *)chunks, x, TIER_FEED_BYTES / size);
+    TIER_OWN(open)(type, (const char *)chunks, x, count);
   })
   return true;
 }
@@ -240,7 +240,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
                                              const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
                                              int count, int live, int64_t place) {
 #if defined(TIER_LOAD_PAIR)
-  TIER_ITEM y[TIER_FEED_BYTES / 2];
+  TIER_ITEM y[TIER_LONGEST_RUN / 2];
   (void)second, (void)place;
   if (TIER_MOSTLY(!has_mask && live >= count)) {
     TIER_GPU_UNROLL
@@ -269,7 +269,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
   }
   return total;
 #else
-  TIER_ITEM y[TIER_FEED_BYTES];
+  TIER_ITEM y[TIER_LONGEST_RUN];
   TIER_OWN(items_of)(&args->job, x, second, count, live, place, y);
   if (has_mask) {
     TIER_GPU_UNROLL

@@ -48,14 +48,13 @@ TIER_DEVICE tier_strip tier_strip_of(const tier_gpu_args *args, const tier_tile 
   return strip;
 }
 
-/* Makes a strip of a fold the one that starts in its rows, and returns its line. */
-TIER_DEVICE int64_t tier_shift_to_fold(const tier_gpu_args *args, tier_part part, tier_strip *strip) {
-  if (strip->end <= 0) return 0;
+/* Makes a strip of a fold the one that starts in its rows. */
+TIER_DEVICE void tier_shift_to_fold(const tier_gpu_args *args, tier_part part, tier_strip *strip) {
+  if (strip->end <= 0) return;
   const tier_folded_strip own = tier_strip_in_fold(args, part.line + strip->column, strip->place);
   strip->place = own.item;
-  strip->folded = own.line * args->folding.strips + (own.item >> args->strip_level);
+  strip->folded = tier_slot_of_strip(args, own.line, own.item);
   strip->live = strip->end = own.live;
-  return own.line;
 }
 
 /* What those come to where the job is one line, running forwards. */

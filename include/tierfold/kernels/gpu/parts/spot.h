@@ -63,15 +63,18 @@ typedef struct tier_window_run {
   int first, last;
 } tier_window_run;
 
-/* The same for a constant count of those, each of so many items. The view has one dimension, of a small stride. */
+/* The same for a constant count of those, each of so many items. `are_whole` is a constant too. The view has one
+ * dimension, of a small stride. */
 TIER_DEVICE void tier_locate_runs(const tier_view *view, int64_t origin, const tier_window_run *runs, int count,
-                                  int items, const char **addresses) {
+                                  int items, bool are_whole, const char **addresses) {
   const int stride = (int)view->items.stride;
   const char *start = tier_as_base(view->data + origin * view->items.stride);
   TIER_GPU_UNROLL
-  for (int k = 0; k < count * items; k++)
-    addresses[k] = start + (uint32_t)tier_fewer(runs[k / items].first * stride + k % items * stride,
-                                                runs[k / items].last * stride);
+  for (int k = 0; k < count * items; k++) {
+    const tier_window_run run = runs[k / items];
+    const int offset = run.first * stride + k % items * stride;
+    addresses[k] = start + (uint32_t)(are_whole ? offset : tier_fewer(offset, run.last * stride));
+  }
 }
 
 /* Runs a statement in which `type` is a constant: the one of the set `types` that equals `given`. */
