@@ -49,6 +49,7 @@ static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
 
 static tier_status launch_windows(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
+  if (args->job.verb == TIER_VERB_REDUCE) args->ahead = knob("X_WAHEAD", 2);
   set_strips(args, 0, route->window_strip_level);
   args->line_level = args->part_level;
   return launch_own(call, call->kernels->windows[args->job.verb],
@@ -198,19 +199,10 @@ static tier_status reserve_findings(tier_gpu_call *call, bool has_heads) {
   return tier_reserve_fault(call);
 }
 
-/* It stages the marks as a kernel does its input, forwards, and 32 to a lane. */
 tier_status tier_survey_heads(tier_gpu_call *call) {
-  tier_gpu_args *args = &call->args;
-  tier_job *job = &args->job;
-  const tier_view in = job->in;
-  job->in = (tier_view){(char *)job->cuts.marks, job->cuts.mark_size, .items.stride = job->cuts.mark_size};
-  job->reverse = false;
-  set_strips(args, 0, TIER_WARP_LEVEL);
-  args->pitch = TIER_WARP * job->in.size + TIER_CHUNK;
+  const tier_gpu_args *args = &call->args;
   const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
   TIER_TRY(tier_launch_shared(call, shared->find_heads, (args->window_count - 1) / TIER_SHARED_WARPS + 1));
-  job->in = in;
-  job->reverse = call->plan->job.reverse;
   return tier_launch_shared(call, shared->count_heads, (args->window_count - 1) / TIER_SHARED_THREADS + 1);
 }
 

@@ -14,11 +14,13 @@ enum {
   SMALLEST_WINDOW_LEVEL = 8,
   /* Rows up to this length go to windows, unless they fill their strips well. */
   SHORT_ROW = 512,
-  /* Of the bytes in a part of a direct reduce of rows. Longer ones would make the last wave of blocks late. */
+  /* Of the bytes in a part of a direct reduce of rows.  */
   FEWEST_FED_LEVEL = 11,
-  MOST_FED_LEVEL = 14,
-  SHORTEST_FED_ROW = 4096, /* bytes: a warp takes one row at a time */
-  SECTOR = 32,             /* bytes that memory gives at the least */
+  WAVED_PART_LEVEL = 15,
+  MOST_FED_LEVEL = 16,
+  NARROWEST_DIRECT_LEVEL = 2, /* of a panel. In a narrower one, the lanes' strips would be too far apart */
+  SHORTEST_FED_ROW = 4096,    /* bytes: a warp takes one row at a time */
+  SECTOR = 32,                /* bytes that memory gives at the least */
   /* A thread takes rows of up to so many items whole. With more, neighbouring threads would reach too far apart. */
   LONGEST_REDUCED_ROW = 8,
   LONGEST_SCANNED_ROW = 4,
@@ -107,11 +109,10 @@ static bool suits_windows(const tier_gpu_call *call) {
   const tier_job *job = &call->args.job;
   const int64_t length = job->cuts.length;
   if (!fits_windows(job)) return false;
-  if (job->verb == TIER_VERB_REDUCE && length <= knob("X_WIN", 0) && length <= 4092) return true;
+  if (job->verb == TIER_VERB_REDUCE && job->cuts.kind == TIER_CUT_NONE && !knob("X_WIN", 0)) return false;
   if (length > SHORT_ROW) return job->cuts.kind == TIER_CUT_LENGTH && length <= 1 << (WINDOW_LEVEL - 1);
   if (job->cuts.kind == TIER_CUT_LENGTH || 2 * length <= 1 << call->kernels->run_level) return true;
   const int64_t padded = (int64_t)1 << at_least(ceil_log2(length), call->kernels->run_level);
-  if (knob("X_NOWIN", 0)) return false;
   const bool fills = length * job->in.size % TIER_CHUNK == 0 && 4 * length >= 3 * padded && !job->reverse;
   return !fills && !job->in.items.count && tier_has_stride(&job->in.outer, length * job->in.items.stride);
 }
@@ -162,19 +163,51 @@ static int64_t count_columns(const tier_job *job) {
   if (!job->items || job->cuts.kind != TIER_CUT_NONE || transposed_period(job)) return 1;
   if (job->inner > 1 || !job->in.items.count) return job->inner;
   const tier_dimension lines = nearest_lines(job);
-  return lines.stride && lines.stride < knob("X_SECT", SECTOR) && job->items > SHORT_ROW ? lines.extent : 1;
+  return lines.stride && lines.stride <= knob("X_SECT", SECTOR) && job->items > SHORT_ROW ? lines.extent : 1;
 }
 
-/* The level of the longest aligned blocks of items that each step evenly through an input, or -1 if it is not `dense`
- * where it must be. */
-static int even_level(const tier_job *job, const tier_view *view, bool dense) {
-  if (!view->data || (view == &job->second && tier_is_constant(view))) return TIER_LEVELS;
+static bool is_read(const tier_job *job, const tier_view *view) {
+  return view->data && (view == &job->in || !tier_is_constant(view));
+}
+
+/* The level of the longest aligned blocks of an input's items that are dense, or -1. */
+static int dense_level(const tier_job *job, const tier_view *view) {
+  if (!is_read(job, view)) return TIER_LEVELS;
   const tier_dimension fastest = tier_dimension_from(job, &view->items, job->items, 1);
-  if (dense && fastest.stride != view->size) return -1;
-  return view->items.count ? tier_low_bit(fastest.extent) : TIER_LEVELS;
+  return fastest.stride != view->size ? -1 : view->items.count ? tier_low_bit(fastest.extent) : TIER_LEVELS;
 }
 
-/* Makes a reduce direct, if it can be. Its parts are as short as lets all its blocks start at once, up to a limit. */
+static bool has_narrow_steps(const tier_job *job, const tier_view *view) {
+  return !is_read(job, view) || !view->items.count ||
+         tier_narrow_steps_of(job, &view->items, job->items, view->size).count >= 0;
+}
+
+/* The levels that a part of a direct reduce may have. There are none if `most` is the less. */
+typedef struct part_levels {
+  int least, most;
+} part_levels;
+
+static part_levels levels_of_rows(const tier_gpu_call *call, int64_t lines) {
+  const tier_job *job = &call->args.job;
+  const int size_level = tier_high_bit(job->in.size), narrowest = call->kernels->narrowest_fed;
+  const int dense = (int)tier_least(dense_level(job, &job->in), dense_level(job, &job->second));
+  const int least = FEWEST_FED_LEVEL - size_level;
+  const bool suits = narrowest && job->in.size >= narrowest && dense > least &&
+                     (lines == 1 || job->items * job->in.size >= knob("X_FED", SHORTEST_FED_ROW));
+  return (part_levels){least, suits ? (int)tier_least(knob("X_MOSTFED", MOST_FED_LEVEL) - size_level, dense) : -1};
+}
+
+/* A fold's strips must all have one phase. */
+static part_levels levels_of_columns(const tier_gpu_call *call, int64_t length, int column_level, int64_t period) {
+  const tier_job *job = &call->args.job;
+  const int run_level = call->kernels->column_run_level, strips_level = TIER_WARP_LEVEL - column_level;
+  const int strip_level = (int)tier_least(run_level + TIER_COUNTER_LEVELS, period ? tier_low_bit(period) : TIER_LEVELS);
+  const bool suits = column_level >= NARROWEST_DIRECT_LEVEL && 2 * length > 1 << (run_level + strips_level) &&
+                     has_narrow_steps(job, &job->in) && has_narrow_steps(job, &job->second);
+  return (part_levels){run_level + strips_level, suits ? strip_level + strips_level : -1};
+}
+
+/* Makes a reduce direct, if it can be. Its parts are as short as lets all its blocks start at once. */
 static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length, int64_t columns, tier_route *route) {
   const tier_gpu_kernels *kernels = call->kernels;
   const tier_job *job = &call->args.job;
@@ -182,36 +215,30 @@ static bool size_direct(const tier_gpu_call *call, int64_t lines, int64_t length
       !kernels->direct || !length)
     return false;
   const int column_level = (int)tier_least(ceil_log2(columns), kernels->most_column_level),
-            size_level = tier_high_bit(job->in.size);
-  const int even =
-      (int)tier_least(even_level(job, &job->in, columns == 1), even_level(job, &job->second, columns == 1));
-  int least = FEWEST_FED_LEVEL - size_level,
-      most = (int)tier_least(knob("X_MOSTFED", MOST_FED_LEVEL) - size_level, even);
-  if (columns > 1) {
-    const int64_t whole = route->period ? tier_low_bit(route->period) : TIER_LEVELS;
-    least = kernels->column_run_level + TIER_WARP_LEVEL - column_level;
-    most = (int)tier_least(tier_least(even, whole) + TIER_WARP_LEVEL - column_level,
-                           least + knob("X_MOSTCOL", TIER_COUNTER_LEVELS));
-    if (column_level < knob("X_NARROW", 2) || most < least || 2 * length <= 1 << least ||
-        (route->period && most < least + knob("X_FOLDRUNS", 0)))
-      return false;
-  } else if (most < least + knob("X_EVEN", 1) || !kernels->narrowest_fed || job->in.size < kernels->narrowest_fed ||
-             (lines > 1 && length * job->in.size < knob("X_FED", SHORTEST_FED_ROW))) {
-    return false;
-  }
-  const int padded = at_least(ceil_log2(length), least), warps_level = kernels->warps_level;
+            warps_level = kernels->warps_level;
+  const part_levels levels =
+      columns > 1 ? levels_of_columns(call, length, column_level, route->period) : levels_of_rows(call, lines);
+  if (levels.most < levels.least) return false;
+  const int padded = at_least(ceil_log2(length), levels.least), most = (int)tier_least(levels.most, padded);
   const int64_t panels = tier_ceil_shift(lines, column_level),
-                resident = (int64_t)kernels->resident_directs * call->gpu->multiprocessors * knob("X_WAVES", 100) / 100;
-  int level = least;
-  while (level < most && level < padded && (panels * tier_ceil_shift(length, level)) >> warps_level > resident) level++;
+                resident = (int64_t)kernels->resident_directs * call->gpu->multiprocessors << warps_level;
+  int level = levels.least;
+  /* The shortest parts cost more to start than half of the warps gain. */
+  while (level < most && panels * tier_ceil_shift(length, level) > resident >>
+                             (!column_level && level < levels.least + knob("X_HALF", 2)))
+    level++;
+  /* Where they cannot, shorter ones leave less for the last wave. */
+  if (!column_level && panels * tier_ceil_shift(length, level) > resident)
+    level = (int)tier_least(level, levels.least + knob("X_WAVED", WAVED_PART_LEVEL) - FEWEST_FED_LEVEL);
   /* A line that nearly fits in a tile stays in one, which spares it the tickets. */
-  if (!route->period && padded - warps_level <= tier_least(most, level + knob("X_FIT", 2)))
+  if (!route->period && padded - warps_level <= tier_least(most, tier_least(level + 2, levels.least + 4)))
     level = at_least(level, padded - warps_level);
   route->is_direct = true;
   route->column_level = column_level;
   route->strip_level = level - TIER_WARP_LEVEL + column_level;
   route->tile_level = level + warps_level;
-  route->line_level = padded < route->tile_level ? padded : route->tile_level;
+  route->line_level = (int)tier_least(padded, route->tile_level);
+  if (!column_level) route->ahead = knob("X_DAHEAD", 4);
   return true;
 }
 
@@ -240,7 +267,7 @@ static bool has_short_lines(const tier_gpu_call *call) {
     return false;
   if (job->inner == 1)
     return job->items <= (job->verb == TIER_VERB_SCAN ? LONGEST_SCANNED_ROW : knob("X_ROW", LONGEST_REDUCED_ROW));
-  if (job->items > knob("X_COL", 16)) return false;
+  if (job->verb == TIER_VERB_REDUCE && job->items > knob("X_COL", 16)) return false;
   return job->inner * job->in.size >= SECTOR || job->items <= LONGEST_REDUCED_ROW;
 }
 

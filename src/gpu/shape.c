@@ -7,7 +7,7 @@
 enum { SHORTEST_PERIOD = 8 };
 
 /* Units that repay the start of a stretch. */
-enum { SHORTEST_STRETCH = 12 };
+enum { SHORTEST_STRETCH = 16 };
 
 int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions) {
   if (extent <= 1) return 0;
@@ -165,11 +165,9 @@ static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_s
   const bool is_one_unit = staging->unit >= view->size && TIER_CHUNK % view->size == 0;
   const bool has_rows = view->items.count && !args->column_level && args->line_level >= args->part_level;
   const tier_dimension row = has_rows ? job->dimensions[view->items.first] : (tier_dimension){0, 0};
-  const bool is_transposed = has_rows && period > knob("X_MINP", SHORTEST_PERIOD) && 4 * period <= part;
-  const bool keeps_rows =
-      has_rows && is_one_unit && !job->reverse &&
-      (is_transposed ? period == row.extent && knob("X_KEEP", 1)
-                     : row.extent >= (int64_t)knob("X_LONGROW", SHORTEST_STRETCH) * TIER_WARP << staging->group);
+  const bool is_transposed = has_rows && period > SHORTEST_PERIOD && 4 * period <= part;
+  const bool keeps_rows = has_rows && !is_transposed && is_one_unit && !job->reverse &&
+                          row.extent >= (int64_t)SHORTEST_STRETCH * TIER_WARP << staging->group;
   if (is_transposed || keeps_rows) {
     staging->period = (int)(is_transposed ? period : tier_least(row.extent, part));
     if (is_transposed) choose_across(args, staging->period, staging);
@@ -227,8 +225,14 @@ void tier_plan_reading(tier_gpu_args *args) {
   const tier_view *views[] = {&job->in, &job->second};
   for (int i = 0; i < 1 + (job->second.data && !tier_is_constant(&job->second)); i++) {
     const tier_steps *items = &views[i]->items;
-    args->inputs[i].unit = views[i]->size;
-    args->inputs[i].stride = items->count ? job->dimensions[items->first].stride : items->stride;
+    const tier_dimension fastest = items->count ? job->dimensions[items->first] : (tier_dimension){0, items->stride};
+    tier_staging *staging = &args->inputs[i];
+    staging->unit = views[i]->size;
+    staging->stride = fastest.stride;
+    staging->is_even = !args->column_level || fastest.extent % (1 << args->strip_level) == 0;
+    if (!staging->is_even)
+      staging->steps = tier_narrow_steps_of(job, items, job->items * (args->folding.folds ? args->folding.folds : 1),
+                                            views[i]->size);
   }
 }
 

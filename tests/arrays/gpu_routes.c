@@ -13,10 +13,10 @@ static const example examples[] = {
     {{"gpu/nothing", "gpu/nothing"}, TIER_SUM, {0, 5}, TIER_AXIS(1), WHOLE},
     {{"gpu/rows", "gpu/rows"}, TIER_SUM, {40, 512}, TIER_AXIS(1), WHOLE},
     {{"gpu/direct-rows", "gpu/long-rows"}, TIER_SUM, {2, 20001}, TIER_AXIS(1), WHOLE},
-    {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {3000, 9}, TIER_AXIS(1), WHOLE},
+    {{"gpu/rows", "gpu/packed-rows"}, TIER_SUM, {3000, 9}, TIER_AXIS(1), WHOLE},
     {{"gpu/short-lines", "gpu/short-lines"}, TIER_SUM, {3000, 3}, TIER_AXIS(1), WHOLE},
     {{"gpu/short-lines", "gpu/short-lines"}, TIER_SUM, {13, 700}, TIER_AXIS(0), WHOLE},
-    {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {1, 5000}, 0, BY_LENGTH},
+    {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {1, 5010}, 0, BY_LENGTH},
     {{"gpu/direct-columns", "gpu/columns"}, TIER_SUM, {50, 100}, TIER_AXIS(0), WHOLE},
     {{"gpu/direct-columns", "gpu/long-columns"}, TIER_SUM, {900, 40}, TIER_AXIS(0), WHOLE},
     {{"gpu/long-columns", "gpu/long-columns"}, TIER_SUM, {20000, 2}, TIER_AXIS(0), WHOLE},
@@ -34,7 +34,7 @@ static void check_example(const example *it, verb v, rng *r) {
   const int64_t count = it->shape[0] * it->shape[1];
   const int64_t results = v == SCAN            ? count
                           : it->axes           ? it->shape[it->axes == TIER_AXIS(0)]
-                          : it->split != WHOLE ? count / SEGMENT
+                          : it->split != WHOLE ? (count + SEGMENT - 1) / SEGMENT
                                                : 1;
   call c = {v, it->op, tier_strided(in, 2, it->shape, NULL), tier_vector(out, results), .options = {.axes = it->axes}};
   for (int i = 0; i < count; i++) {

@@ -7,6 +7,9 @@
 
 #include "gpu/platform.h"
 
+/* Blocks on a multiprocessor. Each thread has few bytes in flight, so there must be many. */
+enum { TIER_RESIDENT_SURVEYS = 10 };
+
 /* Each lane brings a segment, and the warp lists those that are long. Bad offsets may ask for more room than there is.
  */
 TIER_DEVICE void tier_list_segments(const tier_gpu_args *args, int64_t segment, int64_t begin, int64_t length) {

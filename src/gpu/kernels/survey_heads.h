@@ -26,86 +26,54 @@ enum { TIER_OWN(pads) = true, TIER_OWN(run) = 1 };
 #include <tierfold/kernels/forget.h>
 #undef TIER_ITEM
 
-/* The heads among a strip of 32 marks, which follow the mark `before`. The last two arguments are constants. */
-TIER_DEVICE uint32_t tier_heads_of_strip(const tier_cuts *cuts, const char *strip, uint64_t before, int size,
-                                         bool are_floats) {
+/* Gives each lane 64 bits of the window from `start` on, which has so many `live` marks. The last two arguments are
+ * constants. */
+TIER_DEVICE uint64_t tier_heads_among(const tier_cuts *cuts, int64_t start, int live, int size, bool are_floats) {
   enum { AT_ONCE = 16 };
-  const uint64_t infinity = tier_infinity_bits(cuts->mark_type), kept = cuts->kind == TIER_CUT_KEYS ? UINT64_MAX : 0;
-  uint32_t heads = 0;
-  TIER_NO_UNROLL
-  for (int first = 0; first < TIER_WARP; first += AT_ONCE) {
-    uint32_t words[2 * AT_ONCE], found = 0;
-    tier_read_words(words, strip + (ptrdiff_t)first * size, AT_ONCE * size);
-    TIER_GPU_UNROLL
-    for (int i = 0; i < AT_ONCE; i++) {
-      const uint64_t mark = tier_packed_bits(words, i, size);
-      if (are_floats ? !tier_keys_match(mark, before, size, infinity) : mark != (before & kept)) found |= 1U << i;
-      before = mark;
-    }
-    heads |= found << first;
-  }
-  return heads;
-}
-
-/* The heads of this lane's 32 marks, in the part from `start` on. The job's input is the marks. */
-TIER_DEVICE uint32_t tier_heads_of_part(const tier_gpu_args *args, char *room, int64_t start) {
-  const tier_job *job = &args->job;
-  const tier_cuts *cuts = &job->cuts;
-  const int size = cuts->mark_size, own = tier_lane_in_warp() * TIER_WARP;
-  if (start >= job->items) return 0;
-  const tier_part part = {0, start, 0, (int)tier_least(job->items - start, 1 << args->part_level), 1, 0};
-  const tier_move move = tier_load_of(args, TIER_FIRST_INPUT, room);
-  const uint64_t before =
-      own < part.live && start + own ? tier_read_bits(cuts->marks + (start + own - 1) * size, size) : 0;
-  tier_meet_warp();
-  const tier_skew skew = tier_move_dense(args, move, part, false);
-  tier_await_part();
-  tier_straighten(args, move, skew);
-  tier_meet_warp();
-  if (own >= part.live) return 0;
-  const char *strip = room + (ptrdiff_t)tier_lane_in_warp() * args->pitch;
-  const bool are_floats = tier_infinity_bits(cuts->mark_type) != 0;
-  uint32_t heads;
-  if (size == 1)
-    heads = tier_heads_of_strip(cuts, strip, before, 1, false);
-  else if (size == 2)
-    heads = are_floats ? tier_heads_of_strip(cuts, strip, before, 2, true)
-                       : tier_heads_of_strip(cuts, strip, before, 2, false);
-  else if (size == 4)
-    heads = are_floats ? tier_heads_of_strip(cuts, strip, before, 4, true)
-                       : tier_heads_of_strip(cuts, strip, before, 4, false);
-  else
-    heads = are_floats ? tier_heads_of_strip(cuts, strip, before, 8, true)
-                       : tier_heads_of_strip(cuts, strip, before, 8, false);
-  return (heads | !(start + own)) & ~0U >> (TIER_WARP - tier_fewer(part.live - own, TIER_WARP));
-}
-
-/* Gives each lane 64 bits of a window, which is two parts. */
-TIER_DEVICE uint64_t tier_heads_of_window(const tier_gpu_args *args, char *room, int64_t start) {
-  const tier_job *job = &args->job;
   const int lane = tier_lane_in_warp();
-  const int64_t end = tier_least(start + (1 << TIER_HEADS_LEVEL), job->items);
-  if (!lane && start < end)
-    tier_prefetch_range(job->in.data + start * job->in.size, job->in.data + end * job->in.size, false);
-  uint64_t heads = 0;
+  const char *marks = tier_as_base(cuts->marks + start * size);
+  const uint64_t infinity = tier_infinity_bits(cuts->mark_type), kept = cuts->kind == TIER_CUT_KEYS ? UINT64_MAX : 0;
+  uint64_t heads = 0, row_before = tier_read_bits(marks - (start ? size : 0), size);
   TIER_NO_UNROLL
-  for (int half = 0; half < 2; half++) {
-    const uint32_t word = tier_heads_of_part(args, room, start + (half << args->part_level));
-    const uint64_t low = tier_from_lane(word, 2 * lane), high = tier_from_lane(word, 2 * lane + 1);
-    if (lane >> (TIER_WARP_LEVEL - 1) == half) heads = high << 32 | low;
+  for (int first = 0; first * TIER_WARP < live; first += AT_ONCE) {
+    uint64_t rows[AT_ONCE];
+    TIER_GPU_UNROLL
+    for (int k = 0; k < AT_ONCE; k++)
+      rows[k] = tier_read_bits(marks + (ptrdiff_t)tier_fewer((first + k) * TIER_WARP + lane, live - 1) * size, size);
+    uint32_t found[2] = {0, 0};
+    TIER_GPU_UNROLL
+    for (int k = 0; k < AT_ONCE; row_before = rows[k++]) {
+      const uint64_t passed = lane == TIER_WARP - 1 ? row_before : rows[k];
+      const uint64_t before = size == 8 ? tier_from_lane(passed, lane - 1) : tier_from_lane((uint32_t)passed, lane - 1);
+      found[k % 2] =
+          tier_vote(are_floats ? !tier_keys_match(rows[k], before, size, infinity) : rows[k] != (before & kept));
+      if (k % 2 && lane == (first + k) / 2) heads = (uint64_t)found[1] << 32 | found[0];
+    }
   }
-  return heads;
+  const int own = live - 64 * lane;
+  return own <= 0 ? 0 : (heads | (!start && !lane)) & UINT64_MAX >> (64 - tier_fewer(own, 64));
+}
+
+TIER_DEVICE uint64_t tier_heads_of_window(const tier_job *job, int64_t start) {
+  const tier_cuts *cuts = &job->cuts;
+  const int live = (int)tier_least(job->items - start, 1 << TIER_HEADS_LEVEL), size = cuts->mark_size;
+  const bool are_floats = tier_infinity_bits(cuts->mark_type) != 0;
+  if (!live) return 0;
+  if (size == 1) return tier_heads_among(cuts, start, live, 1, false);
+  if (size == 2)
+    return are_floats ? tier_heads_among(cuts, start, live, 2, true) : tier_heads_among(cuts, start, live, 2, false);
+  if (size == 4)
+    return are_floats ? tier_heads_among(cuts, start, live, 4, true) : tier_heads_among(cuts, start, live, 4, false);
+  return are_floats ? tier_heads_among(cuts, start, live, 8, true) : tier_heads_among(cuts, start, live, 8, false);
 }
 
 /* Until the second kernel, a window's `first` has three fields: the count of its heads, and the places in it of its
  * first and its last. */
-TIER_KERNEL(tier_find_heads, tier_gpu_args, args, TIER_SHARED_THREADS) {
-  TIER_SHARED(tier_chunk, rooms, TIER_SHARED_WARPS * TIER_PART_BYTES / TIER_CHUNK);
+TIER_KERNEL_RESIDENT(tier_find_heads, tier_gpu_args, args, TIER_SHARED_THREADS, TIER_RESIDENT_SURVEYS - 2) {
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   const int64_t window = (int64_t)tier_block_index(TIER_X) * TIER_SHARED_WARPS + warp;
   if (window >= args->window_count) return;
-  const uint64_t heads =
-      tier_heads_of_window(args, (char *)rooms + (ptrdiff_t)warp * TIER_PART_BYTES, window << TIER_HEADS_LEVEL);
+  const uint64_t heads = tier_heads_of_window(&args->job, window << TIER_HEADS_LEVEL);
   args->heads[window * TIER_WARP + lane] = heads;
   const uint32_t lanes = tier_vote(heads != 0);
   const int first =

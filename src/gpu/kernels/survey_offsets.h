@@ -4,9 +4,6 @@
 
 #include "gpu/kernels/survey.h"
 
-/* Blocks on a multiprocessor. Each thread has few bytes in flight, so there must be many. */
-enum { TIER_RESIDENT_SURVEYS = 10 };
-
 /* The work before a segment. Bad offsets may wrap. */
 TIER_DEVICE int64_t tier_work_before(const tier_cuts *cuts, int64_t segment) {
   return (int64_t)((uint64_t)tier_given_offset(cuts, segment) + (uint64_t)(TIER_SEGMENT_WEIGHT * segment));

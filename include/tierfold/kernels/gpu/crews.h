@@ -55,11 +55,9 @@ TIER_DEVICE void TIER_OWN(total_crew_runs)(const tier_gpu_args *args, int64_t or
   const char *addresses[ALL];
   TIER_OWN(input) x[ALL], second[ALL];
   uint32_t mask[ALL / 4] = {0};
-  tier_locate_runs(&job->in, origin, runs, rows, RUN, are_whole, addresses);
-  TIER_OWN(read_at)(job->in.type, addresses, rows * RUN, x);
+  TIER_OWN(read_window_runs)(&job->in, origin, runs, rows, RUN, are_whole, x);
   if (TIER_OWN(takes_second) && args->inputs[1].unit) {
-    tier_locate_runs(&job->second, origin, runs, rows, RUN, are_whole, addresses);
-    TIER_OWN(read_at)(job->in.type, addresses, rows * RUN, second);
+    TIER_OWN(read_window_runs)(&job->second, origin, runs, rows, RUN, are_whole, second);
   } else {
     const TIER_OWN(input) constant = TIER_OWN(constant)(args);
     TIER_GPU_UNROLL
@@ -79,7 +77,7 @@ TIER_DEVICE void TIER_OWN(total_crew_runs)(const tier_gpu_args *args, int64_t or
 /* Gives the first lane of each crew of a level the total of its runs. */
 TIER_DEVICE void TIER_OWN(join_crews)(TIER_ITEM *totals, const int *ahead, int rows, int level) {
   enum { RUN = TIER_OWN(crew_run) };
-  const int lane = tier_lane_in_warp();
+  const int lane = tier_unhoisted(tier_lane_in_warp());
 #if defined(TIER_BUILT_IN) && defined(TIER_NEUTRAL)
   const bool pads = true; /* which spares each join its test */
   TIER_GPU_UNROLL
@@ -111,13 +109,14 @@ TIER_DEVICE void TIER_OWN(join_crews)(TIER_ITEM *totals, const int *ahead, int r
 TIER_DEVICE void TIER_OWN(total_step)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
                                       int64_t place, int level, int first, int count, int skipped, int rows) {
   enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
+  const int lane = tier_unhoisted(tier_lane_in_warp());
   tier_window_run runs[ROWS];
   int segments[ROWS], ahead[ROWS];
   int64_t places[ROWS];
   TIER_ITEM totals[ROWS];
   TIER_GPU_UNROLL
   for (int r = 0; r < rows; r++) {
-    const int slot = r * TIER_WARP + tier_lane_in_warp(), own = skipped + tier_low_bits(slot, level) * RUN;
+    const int slot = r * TIER_WARP + lane, own = skipped + tier_low_bits(slot, level) * RUN;
     segments[r] = roster->by_level[level][tier_fewer(first + (slot >> level), count - 1)];
     runs[r].first = roster->edges[segments[r]] + own, runs[r].last = roster->edges[segments[r] + 1] - 1;
     places[r] = place + own;
@@ -127,7 +126,7 @@ TIER_DEVICE void TIER_OWN(total_step)(const tier_gpu_args *args, TIER_OWN(roster
   TIER_OWN(join_crews)(totals, ahead, rows, level);
   TIER_GPU_UNROLL
   for (int r = 0; r < rows; r++) {
-    const int slot = r * TIER_WARP + tier_lane_in_warp();
+    const int slot = r * TIER_WARP + lane;
     if (!tier_low_bits(slot, level) && first + (slot >> level) < count) roster->totals[segments[r]] = totals[r];
   }
 }
@@ -149,6 +148,9 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_whole_steps)(const tier_gpu_args *args, int
       runs[r].first = (r * TIER_WARP + lane) * RUN, runs[r].last = STEP - 1;
       places[r] = place + runs[r].first, ahead[r] = STEP;
     }
+    if (args->ahead && step + args->ahead < steps)
+      tier_prefetch_line(args->job.in.data +
+                         (start + (args->ahead * STEP + lane * ROWS * RUN)) * args->job.in.items.stride);
     TIER_OWN(total_crew_runs)(args, start, runs, ahead, places, ROWS, true, totals);
     TIER_OWN(join_crews)(totals, ahead, ROWS, TIER_WARP_LEVEL);
     const TIER_ITEM total = tier_from_lane(totals[0], 0);

@@ -37,9 +37,13 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_fed)(const tier_gpu_args *args, const tier_
 
 /* Gives every lane the total of the first `count` lanes' items. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_lanes)(TIER_ITEM own, int count) {
-  const int lane = tier_lane_in_warp();
-  TIER_ITEM unused[TIER_WARP_LEVEL];
-  return tier_from_lane(TIER_OWN(climb)(own, 0, TIER_WARP_LEVEL, lane < count ? lane : 0, unused), count - 1);
+  const int lane = tier_unhoisted(tier_lane_in_warp());
+  TIER_GPU_UNROLL
+  for (int span = 1; span < TIER_WARP; span *= 2) {
+    const TIER_ITEM right = tier_from_lane(own, lane + span);
+    if (lane + span < count) own = TIER_OWN(join)(own, right);
+  }
+  return tier_from_lane(own, 0);
 }
 
 /* The total of the `count` runs that have met in a room. */
@@ -90,6 +94,10 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_feeds)(const tier_gpu_args *args, const tie
     if (TIER_MOSTLY(row >= first_inner && row + rows <= inner_end && !(row & (rows - 1)))) {
       tier_read_rows(feed, row, rows, each, chunks);
       if (has_second) tier_read_rows(other, row, rows, each, others);
+      if (args->ahead && row + args->ahead + rows <= inner_end) {
+        tier_prefetch_rows(feed, row + args->ahead, each);
+        if (has_second) tier_prefetch_rows(other, row + args->ahead, each);
+      }
       tier_straighten_rows(feed, rows, each, chunks);
       if (has_second) tier_straighten_rows(other, rows, each, others);
       TIER_GPU_UNROLL
@@ -137,33 +145,55 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_row)(const tier_gpu_args *args, tier_part p
                  return TIER_OWN(total_feeds)(args, &feed, &other, part.live, part.item, room->totals, unit))
 }
 
+/* Reads a run of a line that starts at `line`, from an item on. One that is not live repeats the last that is. */
+TIER_DEVICE void TIER_OWN(read_column)(const tier_gpu_args *args, const tier_view *view, const tier_staging *staging,
+                                       const char *line, int64_t item, int live, TIER_OWN(input) * x) {
+  enum { RUN = 1 << TIER_OWN(column_run_level) };
+  const char *addresses[RUN];
+  if (TIER_MOSTLY(staging->is_even)) {
+    tier_locate_run(line + item * staging->stride, staging->stride, live, RUN, addresses);
+  } else {
+    uint32_t indices[RUN], offsets[RUN];
+    TIER_GPU_UNROLL
+    for (int i = 0; i < RUN; i++) indices[i] = (uint32_t)item + (uint32_t)tier_fewer(i, live - 1);
+    tier_narrow_offsets(&staging->steps, indices, RUN, offsets);
+    TIER_GPU_UNROLL
+    for (int i = 0; i < RUN; i++) addresses[i] = line + (int64_t)(int32_t)offsets[i] * view->size;
+  }
+  TIER_OWN(read_at)(args->job.in.type, addresses, RUN, x);
+}
+
+/* Where a line would start, if all of it stepped as the strip from an item on does. */
+TIER_DEVICE const char *TIER_OWN(column_of)(const tier_gpu_args *args, const tier_view *view,
+                                            const tier_staging *staging, int64_t line, int64_t item) {
+  const int64_t to_strip =
+      staging->is_even && view->items.count ? tier_offset_at(args, &view->items, item) - item * staging->stride : 0;
+  return view->data + (tier_offset_at(args, &view->outer, line) + to_strip);
+}
+
 /* The total of a lane's strip, which starts at that item of that line. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_column)(const tier_gpu_args *args, int64_t line, int64_t item, int live) {
   enum { RUN = 1 << TIER_OWN(column_run_level) };
   const tier_job *job = &args->job;
   const bool has_second = TIER_OWN(takes_second) && args->inputs[1].unit;
   const TIER_OWN(input) constant = TIER_OWN(constant)(args);
-  const char *next = tier_global_address(args, &job->in, line, item),
-             *other = has_second ? tier_global_address(args, &job->second, line, item) : next;
+  const char *start = TIER_OWN(column_of)(args, &job->in, &args->inputs[0], line, item);
+  const char *other = has_second ? TIER_OWN(column_of)(args, &job->second, &args->inputs[1], line, item) : start;
   TIER_ITEM total = TIER_OWN(blank)(), counter[TIER_COUNTER_LEVELS];
   TIER_GPU_UNROLL
   for (int k = 0; k < TIER_COUNTER_LEVELS; k++) counter[k] = total;
   TIER_NO_UNROLL
-  for (int nth = 0, done = 0; done < live; nth++, done += RUN) {
+  for (int nth = 0; live > 0; nth++, item += RUN, live -= RUN) {
     TIER_OWN(input) x[RUN], second[RUN];
-    const char *addresses[RUN];
-    tier_locate_run(next, args->inputs[0].stride, live - done, RUN, addresses);
-    next = addresses[RUN - 1] + args->inputs[0].stride;
-    TIER_OWN(read_at)(job->in.type, addresses, RUN, x);
-    TIER_GPU_UNROLL
-    for (int i = 0; i < RUN; i++) second[i] = constant;
+    TIER_OWN(read_column)(args, &job->in, &args->inputs[0], start, item, live, x);
     if (has_second) {
-      tier_locate_run(other, args->inputs[1].stride, live - done, RUN, addresses);
-      other = addresses[RUN - 1] + args->inputs[1].stride;
-      TIER_OWN(read_at)(job->in.type, addresses, RUN, second);
+      TIER_OWN(read_column)(args, &job->second, &args->inputs[1], other, item, live, second);
+    } else {
+      TIER_GPU_UNROLL
+      for (int i = 0; i < RUN; i++) second[i] = constant;
     }
-    const TIER_ITEM more = TIER_OWN(total_inputs)(args, x, second, false, NULL, RUN, live - done, item + done);
-    total = TIER_OWN(add_run)(total, more, counter, TIER_COUNTER_LEVELS, nth);
+    total = TIER_OWN(add_run)(total, TIER_OWN(total_inputs)(args, x, second, false, NULL, RUN, live, item), counter,
+                              TIER_COUNTER_LEVELS, nth);
   }
   return total;
 }

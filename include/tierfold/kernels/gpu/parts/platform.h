@@ -195,6 +195,15 @@ TIER_DEVICE const char *tier_as_base(const char *global) {
   return global;
 }
 
+/* Keeps what is worked out from a value where it is used. nvcc would else hoist it out of every loop, and then spill
+ * it. */
+TIER_DEVICE int tier_unhoisted(int value) {
+#ifdef TIER_PTX
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /* A word with its elements of `size` bytes in the opposite order. */
 TIER_DEVICE uint32_t tier_reversed_word(uint32_t word, int size) {
 #ifdef TIER_PTX

@@ -158,7 +158,20 @@ TIER_DEVICE void TIER_OWN(read_at)(int given, const char *const *addresses, int 
   })
 }
 
-TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) { return *(const TIER_ITEM *)own->values[0]; }
+/* The same for runs in a window. Each type finds their addresses by itself, so that few are held at once. */
+TIER_DEVICE void TIER_OWN(read_window_runs)(const tier_view *view, int64_t origin, const tier_window_run *runs,
+                                            int count, int items, bool are_whole, TIER_OWN(input) * x){
+    TIER_WITH_IN_TYPE(view->type,
+                      {
+                        const char *addresses[TIER_GRID_SIDE * TIER_GRID_SIDE];
+                        tier_locate_runs(view, origin, runs, count, items, are_whole, addresses);
+                        TIER_GPU_UNROLL
+                        for (int k = 0; k < count * items; k++) x[k] = TIER_READ(type, addresses[k]);
+                      })}
+
+TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) {
+  return *(const TIER_ITEM *)own->values[0];
+}
 
 /* The initial values of a grid of one item. A user's operator is given items, and a built-in one numbers. */
 TIER_DEVICE void TIER_OWN(read_inits)(const tier_job *job, const tier_element_grid *grid, int lines, TIER_ITEM *inits) {
@@ -234,6 +247,21 @@ TIER_DEVICE TIER_ITEM TIER_OWN(masked)(const tier_gpu_args *args) {
 #endif
 }
 
+/* As the next, where grouping is free, and a run of items would take too many registers. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_in_sequence)(const tier_gpu_args *args, const TIER_OWN(input) * x,
+                                                  const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
+                                                  int count, int live, int64_t place) {
+  TIER_ITEM total = TIER_OWN(blank)();
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) {
+    if (i && i >= live) continue;
+    TIER_ITEM item = TIER_OWN(item_of)(&args->job, x[i], second[i], args->job.reverse ? place - i : place + i);
+    if (has_mask && !tier_keeps(mask, i)) item = TIER_OWN(masked)(args);
+    total = i ? TIER_OWN(join)(total, item) : item;
+  }
+  return total;
+}
+
 /* The total of a constant count of neighbouring inputs, which it uses up. If it `has_mask`, that has a byte for each.
  */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN(input) * x,
@@ -260,15 +288,12 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
     }
     return TIER_LOAD_TOTAL(&args->job.form, x, count, place);
   }
-  TIER_ITEM total = TIER_OWN(blank)(); /* in sequence, or this rare way would take the registers of a whole run */
-  TIER_GPU_UNROLL
-  for (int i = 0; i < count; i++) {
-    TIER_ITEM item = TIER_OWN(item_of)(&args->job, x[i], second[i], args->job.reverse ? place - i : place + i);
-    if (has_mask && !tier_keeps(mask, i)) item = TIER_OWN(masked)(args);
-    if (i < live || !i) total = i ? TIER_OWN(join)(total, item) : item;
-  }
-  return total;
+  return TIER_OWN(total_in_sequence)(args, x, second, has_mask, mask, count, live, place);
 #else
+  if (TIER_OWN(regroups) && count * TIER_OWN(size) > 128)
+    return TIER_MOSTLY(live >= count && !has_mask)
+               ? TIER_OWN(total_in_sequence)(args, x, second, false, mask, count, count, place)
+               : TIER_OWN(total_in_sequence)(args, x, second, has_mask, mask, count, live, place);
   TIER_ITEM y[TIER_LONGEST_RUN];
   TIER_OWN(items_of)(&args->job, x, second, count, live, place, y);
   if (has_mask) {

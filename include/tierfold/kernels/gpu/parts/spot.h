@@ -67,7 +67,7 @@ typedef struct tier_window_run {
  * dimension, of a small stride. */
 TIER_DEVICE void tier_locate_runs(const tier_view *view, int64_t origin, const tier_window_run *runs, int count,
                                   int items, bool are_whole, const char **addresses) {
-  const int stride = (int)view->items.stride;
+  const int stride = tier_unhoisted((int)view->items.stride);
   const char *start = tier_as_base(view->data + origin * view->items.stride);
   TIER_GPU_UNROLL
   for (int k = 0; k < count * items; k++) {
