@@ -1,13 +1,14 @@
 tierfold_instantiate(kernels cpu/export_kernels.h c)
 target_sources(tierfold_objects PRIVATE
-  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c starts.c transposed.c simd/choose.c ${kernels}
-  schedules/columns.c schedules/conversion.c schedules/groups.c schedules/long_vector.c schedules/ragged.c
-  schedules/rows.c)
+  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c starts.c transfer.c transposed.c
+  simd/choose.c ${kernels} schedules/columns.c schedules/conversion.c schedules/groups.c
+  schedules/long_vector.c schedules/ragged.c schedules/rows.c)
 # The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.
 set(kernel_flags $<$<CONFIG:Release>:-O2>)
 # Sanitizers would make them ten times as dear to compile. The tests guard the ends of the arrays that they touch.
+# They call nothing that could throw, and tables to unwind them would take 90 KiB. With -g a debugger has its own.
 set_source_files_properties(${kernels} TARGET_DIRECTORY tierfold_objects PROPERTIES
-                            COMPILE_OPTIONS "${kernel_flags};-fno-sanitize=all")
+                            COMPILE_OPTIONS "${kernel_flags};-fno-sanitize=all;-fno-asynchronous-unwind-tables;-fno-unwind-tables")
 tierfold_spare_operators(tierfold_objects ${kernels})
 
 # The loops of simd/ are compiled once per instruction set. simd/choose.c tests for the same features.

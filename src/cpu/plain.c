@@ -21,6 +21,15 @@ static void total_block(const tier_cpu_run *run, char *items, int64_t count) {
     combine(run, items + (half - 1) * size, 2 * half, items + (2 * half - 1) * size, 2 * half, count / half / 2);
 }
 
+void tier_push_items(const tier_cpu_run *run, tier_carry *carry, char *items, int64_t count) {
+  const int64_t size = run->plan->item_size;
+  for (int64_t part; count; count -= part, items += part * size) {
+    const int level = tier_next_block(carry->count, count, false, &part);
+    total_block(run, items, part);
+    tier_push(run->plan, carry, level, items + (part - 1) * size);
+  }
+}
+
 /* At each level, the items of every right half take the total of the left half. The longer loop is the inner one. */
 static void scan_block(const tier_cpu_run *run, char *items, int64_t count) {
   const int64_t size = run->plan->item_size;

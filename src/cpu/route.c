@@ -1,5 +1,6 @@
 /* From a plan to its schedule: what the kernels can take as it lies, which route serves the job, and on how many
  * threads. */
+#include <stdlib.h>
 #include <tierfold/kernels/cpu/cache.h>
 
 #include "core/device.h"
@@ -11,8 +12,8 @@ enum {
   /* Waking threads costs some microseconds, so they start only for this much, and each then gets at least that much. */
   BYTES_FOR_THREADS = 1 << 20,
   BYTES_PER_THREAD = 64 << 10,
-  SHORTEST_FOLDED_RUN = 1024,  /* of neighbouring items; shorter ones would be cut into blocks that are too small */
-  SMALLEST_PANEL = 128,        /* items in neighbouring columns; fewer are done sooner as rows */
+  SHORTEST_FOLDED_SCAN = 1024, /* in a shorter one the lead changes too often */
+  SHORTEST_PAIR = 16,          /* of columns that repay taking them apart */
   FAR_BYTES = 32 << 20,        /* shorter arrays and streams are likely in some cache, where prefetching only costs */
   PAST_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
   FEWEST_PAST_CACHE = 1 << 14  /* items in a line or a chunk that repay the fence after stores past the cache */
@@ -47,6 +48,13 @@ static void prepare_mask(tier_cpu_run *run) {
   run->form = &run->masked_form;
 }
 
+/* A mask's filler and the buffers of groups are in the operator's own type. */
+static bool takes_halves(const tier_cpu_run *run) {
+  const tier_job *job = run->job;
+  return run->vectors && run->vectors->half_type == job->in.type && !tier_is_scan(job) && !job->mask.data &&
+         job->cuts.kind != TIER_CUT_GROUPS && (!job->second.data || job->second.type == job->in.type);
+}
+
 static void prepare_operator(tier_cpu_run *run) {
   const tier_plan *plan = run->plan;
   const tier_job *job = run->job;
@@ -64,9 +72,14 @@ static void prepare_operator(tier_cpu_run *run) {
   run->vectors = run->kernels ? run->kernels->vectors[run->isa->index] : NULL;
   run->form = &job->form;
   if (job->mask.data) prepare_mask(run);
+  run->wide_input = run->input;
+  if (takes_halves(run)) run->input = (tier_element){job->in.size, job->in.type};
   /* The plain kernels keep a tile of items too. */
-  const int sizes = (run->input.size - 1) | (run->output.size - 1) | (tier_has_batches(run) ? 0 : plan->item_size - 1);
+  const int sizes =
+      (run->wide_input.size - 1) | (run->output.size - 1) | (tier_has_batches(run) ? 0 : plan->item_size - 1);
   run->tile = TIER_TILE_BYTES / 2 >> tier_high_bit(sizes | 3);
+  const bool is_alone = tier_has_batches(run) && !job->second.data && !job->mask.data && !job->cuts.order;
+  run->long_tile = is_alone ? (int64_t)2 * TIER_TILE_BYTES >> tier_high_bit(2 * run->input.size - 1) : run->tile;
 }
 
 /* Some reductions have a quicker way than their kernels, on an array's own numbers. An operator needs none. */
@@ -80,18 +93,15 @@ static tier_fold_kind fold_kind_for(tier_operator_id id, const tier_job *job, bo
   case TIER_ID_float_max32: return job->in.size > 2 || job->form.nan_key & 1 ? TIER_FOLD_BEST : TIER_FOLD_NONE;
   case TIER_ID_integer_argmax32:
   case TIER_ID_float_argmax32: return TIER_FOLD_PLACE;
-  case TIER_ID_float_sum32: return type == TIER_BF16 && id == TIER_ID_float_sum32 ? TIER_FOLD_PAIRS : TIER_FOLD_NONE;
   default: return TIER_FOLD_NONE;
   }
 }
 
 static void prepare_fold(tier_cpu_run *run) {
   const tier_job *job = run->job;
-  const bool is_narrow = job->in.size < run->input.size;
+  const bool is_narrow = job->in.size < run->wide_input.size;
   const tier_fold_kind kind = fold_kind_for(run->plan->id, job, is_narrow);
-  if (!kind || (kind == TIER_FOLD_PAIRS && !run->vectors)) return; /* a build with -O0 has no vectors */
-  const tier_dimension fastest = tier_fastest(job, &job->in.items);
-  if (fastest.stride != job->in.size || fastest.extent < SHORTEST_FOLDED_RUN) return;
+  if (!kind) return;
   /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
   const bool is_signed = is_narrow ? tier_is_signed(job->in.type) : !__builtin_parityll(job->form.flip);
   run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size,
@@ -112,8 +122,8 @@ static void prepare_arrays(tier_cpu_run *run) {
                              run->plan->adjoining + job->items * job->outer >= PAST_CACHE_BYTES / job->out.size;
     run->writes_directly =
         is_dense(&job->out, run->output) && !job->exclusive && !job->reverse && !run->writes_past_cache;
-    if (run->plan->definition->takes_places && job->items >= SHORTEST_FOLDED_RUN && !job->reverse &&
-        !job->in.items.count)
+    if (run->plan->definition->takes_places && job->items >= SHORTEST_FOLDED_SCAN && !job->reverse &&
+        tier_has_stride(&job->in.items, job->in.size))
       prepare_fold(run);
     return;
   }
@@ -134,6 +144,29 @@ int tier_threads_for(const tier_cpu_run *run, int most_threads, int64_t items) {
   return threads_for(run, most_threads, items);
 }
 
+/* Whether the input lies side by side along one of the steps' dimensions. */
+static bool has_neighbours(const tier_job *job, const tier_steps *steps) {
+  for (int d = 0; d <= steps->count; d++)
+    if (tier_step_at(job, steps, d).stride == job->in.size) return true;
+  return false;
+}
+
+/* Whether columns are done sooner as rows: if they go across memory, or are pairs, which a stage takes apart. */
+static bool suit_rows(const tier_cpu_run *run, bool are_short) {
+  const tier_job *job = run->job;
+  if (run->has_own_starts) return false;
+  if (llabs(tier_fastest(job, &job->in.inner).stride) >= TIER_CACHE_LINE && has_neighbours(job, &job->in.items))
+    return true;
+  if (job->inner > 2 || job->items < SHORTEST_PAIR) return false;
+  return tier_is_scan(job) ? run->vectors->lanes == TIER_CPU_MOST_LANES : are_short && job->outer > 1;
+}
+
+/* A batch that needs no stage may have longer rows, as long as there are enough to share out. */
+static int64_t longest_in_batch(const tier_cpu_run *run, int threads) {
+  const bool are_many = run->job->outer >= (int64_t)threads * TIER_CPU_MOST_LANES;
+  return are_many && !tier_is_scan(run->job) && !tier_needs_stage(run) ? 2 * run->tile : run->tile / 2;
+}
+
 static route choose_route(const tier_cpu_run *run, int most_threads) {
   const tier_job *job = run->job;
   const int64_t lines = job->outer * job->inner;
@@ -143,11 +176,10 @@ static route choose_route(const tier_cpu_run *run, int most_threads) {
                                     : (route){"cpu/groups", tier_run_groups, threads};
   if (job->cuts.kind != TIER_CUT_NONE) return (route){"cpu/ragged", tier_run_ragged, threads};
   if (lines == 1) return (route){threads > 1 ? "cpu/long_vector" : "cpu/vector", tier_run_vector, threads};
-  const bool are_short = job->items && job->items <= run->tile / 2 && job->items < tier_fewest_to_fold(run) &&
-                         tier_has_batches(run) && !run->has_own_starts;
-  const int64_t width = tier_even_columns(job);
-  const bool has_tiny_panels = job->items * width < SMALLEST_PANEL && lines > width;
-  if (job->inner > 1 && (job->items || run->has_own_starts) && run->vectors && !(are_short && has_tiny_panels))
+  const bool are_short = job->items && job->items <= longest_in_batch(run, threads) && tier_has_batches(run) &&
+                         !run->has_own_starts &&
+                         (job->items < tier_fewest_to_fold(run) || tier_folds_inputs(run) || job->inner > 1);
+  if (job->inner > 1 && (job->items || run->has_own_starts) && run->vectors && !suit_rows(run, are_short))
     return (route){"cpu/columns", tier_run_columns, threads};
   if (are_short) return (route){"cpu/short_rows", tier_run_short_rows, threads};
   return (route){"cpu/long_rows", tier_run_long_rows, threads};

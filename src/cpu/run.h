@@ -5,7 +5,10 @@
 #include "core/wide.h"
 #include "cpu/simd/isa.h"
 
-enum { TIER_TILE_BYTES = 8192 }; /* of each staged array, so that all stay in L1 */
+enum {
+  TIER_TILE_BYTES = 8192,                 /* of each staged array, so that all stay in L1 */
+  TIER_MOST_OFFSETS = TIER_TILE_BYTES / 8 /* that a tile can list */
+};
 
 /* How an array's elements, or the kernels' own, are stored. */
 typedef struct tier_element {
@@ -21,7 +24,9 @@ typedef struct tier_cpu_run {
   const tier_cpu_kernels *kernels; /* NULL for a callback and for the exact sum */
   const tier_cpu_vectors *vectors; /* may be NULL */
   tier_element input, output;      /* as the kernels take and give them */
+  tier_element wide_input;         /* as the operator does: `input`, unless the vectors widen that */
   int64_t tile;                    /* items that are staged at a time: a power of two */
+  int64_t long_tile;               /* the same where nothing else needs the stage */
   tier_fold fold;
   bool is_far; /* the input is larger than the cache, and worth prefetching */
   bool writes_past_cache;
@@ -41,11 +46,16 @@ typedef struct tier_segment {
   int64_t slot_size;                                 /* of its carry */
   const char *inits;                                 /* NULL, or for columns a slot of initial values */
   bool is_columns;
+  bool is_uneven; /* its lines are the job's next, wherever they lie. Its steps are then 0, and all is staged */
 } tier_segment;
 
 static inline int64_t tier_least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t tier_most(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t tier_parts_in(int64_t whole, int64_t part) { return (whole + part - 1) / part; }
 static inline bool tier_is_scan(const tier_job *job) { return job->verb == TIER_VERB_SCAN; }
+
+/* The bytes of an item that a vector's lane holds, and so a plane of a slot. */
+static inline int tier_word_size(const tier_cpu_run *run) { return run->plan->definition->word_size == 8 ? 8 : 4; }
 
 /* A span of one line, whose kernel is the last to see it. */
 static inline void tier_start_span(tier_cpu_span *span, const tier_cpu_run *run, tier_cpu_items items) {
@@ -55,7 +65,9 @@ static inline void tier_start_span(tier_cpu_span *span, const tier_cpu_run *run,
   span->place_step = run->job->reverse ? -1 : 1;
   span->closes = !run->plan->carry;
   span->is_far = run->is_far;
+  span->has_halves = run->input.size < run->wide_input.size;
   span->waiting = NULL;
+  span->offsets = NULL;
   span->mask = NULL;
 }
 
@@ -87,11 +99,10 @@ bool tier_has_few_groups(const tier_cpu_run *run);
 /* A job's lines, in panels where vectors can run across them, and else one by one. */
 typedef struct tier_panels {
   const tier_cpu_run *run;
-  bool are_columns;
-  int64_t even;      /* columns that lie evenly apart in every array */
-  int64_t width;     /* of a panel */
-  int64_t per_even;  /* panels in those columns */
-  int64_t per_outer; /* and in all that have one outer index */
+  bool are_columns, are_uneven;
+  int64_t even;     /* columns that lie evenly apart in every array; or all, if they are uneven */
+  int64_t width;    /* of a panel */
+  int64_t per_even; /* panels in those columns */
   int64_t count;
   bool are_few; /* for the threads, which should then share each */
 } tier_panels;
@@ -101,6 +112,9 @@ tier_segment tier_panel_at(const tier_panels *all, int64_t index);
 
 /* As tier_advance() on all of a segment, with its aligned blocks shared among threads. */
 void tier_advance_on_threads(const tier_segment *segment, tier_carry *carry, int threads);
+
+/* How many rows a span may have, of a panel that is no wider than a group of rows in a tile. */
+int64_t tier_rows_at_once(const tier_segment *panel, bool scans);
 
 /* What segment.c does for one line, for columns. */
 void tier_advance_columns(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, bool scans);
@@ -125,18 +139,23 @@ static inline tier_segment tier_line_at(const tier_cpu_run *run, int64_t outer, 
   line.count = job->items;
   line.lines = 1;
   line.slot_size = run->plan->item_size;
-  line.is_columns = false;
+  line.is_columns = line.is_uneven = false;
   return line;
+}
+
+/* Of its first line, among the job's. */
+static inline int64_t tier_number_of(const tier_segment *segment) {
+  return segment->outer * segment->run->job->inner + segment->inner;
 }
 
 /* Appends the segment's items [from, to), as its scan counts them, to a carry. With `scans` it writes their outputs. */
 void tier_advance(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, bool scans);
 
+/* The same for a reduce of one line, in the plainest way: a tile at a time, in order. */
+void tier_reduce_tiles(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to);
+
 /* Appends a slot that holds the total of 2^level items. */
 void tier_push_slot(const tier_segment *segment, tier_carry *carry, int level, const void *total);
-
-/* Writes a reduce's result for each line, from a stage. */
-void tier_write_results(const tier_segment *segment, char *outputs);
 
 /* Does the job's work on a segment. The second goes on from a carry. */
 void tier_run_segment(const tier_segment *segment, int threads);
@@ -157,16 +176,7 @@ static inline bool tier_needs_stage(const tier_cpu_run *run) {
 /* As tier_run_segment(), where the run has_own_starts. */
 void tier_run_from_start(const tier_segment *segment, int threads);
 
-/* ---- stage.c ---- */
-
-/* With room for a cache line before the items, and for the one output by which an exclusive scan is shifted. */
-typedef struct tier_tile {
-  alignas(64) char bytes[64 + TIER_TILE_BYTES + TIER_MAX_ITEM_SIZE];
-} tier_tile;
-
-typedef struct tier_stage {
-  tier_tile in, second, mask, out;
-} tier_stage;
+/* ---- transfer.c ---- */
 
 /* Elements in two dimensions. */
 typedef struct tier_grid {
@@ -175,12 +185,50 @@ typedef struct tier_grid {
   int64_t strides[2]; /* in bytes */
 } tier_grid;
 
-/* Copies and converts at most a tile of elements. */
-void tier_move(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines, bool is_output);
+/* Copies and converts at most a long tile of elements. */
+void tier_move_grid(const tier_cpu_run *run, const tier_grid *to, const tier_grid *from, int64_t count, int64_t lines,
+                    bool is_output);
 
-/* Moves the items [first, first + count) of some lines of a view to a grid, or with `writes` from it. */
-void tier_transfer(const tier_cpu_run *run, const tier_view *view, char *line, int64_t line_step, int64_t lines,
-                   int64_t first, int64_t count, tier_grid grid, bool writes);
+static inline void tier_move(const tier_cpu_run *run, tier_grid to, tier_grid from, int64_t count, int64_t lines,
+                             bool is_output) {
+  tier_move_grid(run, &to, &from, count, lines, is_output);
+}
+
+/* Some lines of a view. */
+typedef struct tier_lines {
+  const tier_view *view;
+  int64_t count;
+  char *data; /* item 0 of the first, if they lie `step` apart. Else NULL, and they are the job's from `first` on */
+  int64_t step, first;
+} tier_lines;
+
+/* Moves the items [first, first + count) of the lines to a grid, or with `writes` from it. */
+void tier_transfer(const tier_cpu_run *run, const tier_lines *lines, int64_t first, int64_t count,
+                   const tier_grid *grid, bool writes);
+
+/* The bytes from index 0 to every `unit`-th of `count` from `first`. Those and the fastest extent are whole units. */
+void tier_list_offsets(const tier_job *job, const tier_steps *steps, int64_t first, int64_t count, int64_t unit,
+                       int64_t *offsets);
+
+/* ---- stage.c ---- */
+
+/* With room for a cache line before the items, and for the one output by which an exclusive scan is shifted. */
+typedef struct tier_tile {
+  alignas(64) char bytes[64 + TIER_TILE_BYTES + TIER_MAX_ITEM_SIZE];
+} tier_tile;
+
+/* A long tile of inputs runs on into `second`. */
+typedef union tier_stage {
+  struct {
+    tier_tile in, second, mask, out;
+  };
+  char inputs[2 * sizeof(tier_tile)];
+} tier_stage;
+
+/* Lists up to `most` items of a reduce, from one that has `position` in its carry, if they are runs that the kernels
+ * can read that way. Returns how many. */
+int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t position, int64_t most,
+                       tier_stage *stage);
 
 /* A span of the segment's items [from, from + count), as its scan counts them, where they lie or else in the stage. */
 void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t count, tier_stage *stage);
@@ -196,16 +244,21 @@ static inline bool tier_holds(const tier_view *view, tier_element element) {
   return view->size == element.size && (view->type == element.type || element.type != TIER_F64);
 }
 
-/* The fastest dimension of the steps. With no other it has no end. */
-static inline tier_dimension tier_fastest(const tier_job *job, const tier_steps *steps) {
-  return steps->count ? job->dimensions[steps->first] : (tier_dimension){TIER_MAX_COUNT, steps->stride};
+/* A dimension of the steps, counted from the fastest. The slowest has no end. */
+static inline tier_dimension tier_step_at(const tier_job *job, const tier_steps *steps, int index) {
+  return index < steps->count ? job->dimensions[steps->first + index] : (tier_dimension){TIER_MAX_COUNT, steps->stride};
 }
 
-/* The columns that lie evenly apart in every array. */
+static inline tier_dimension tier_fastest(const tier_job *job, const tier_steps *steps) {
+  return tier_step_at(job, steps, 0);
+}
+
+/* The columns that lie evenly apart in every array, but for a reduce's results, which can be staged. */
 static inline int64_t tier_even_columns(const tier_job *job) {
   int64_t even = job->inner;
   for (int i = 0; i < TIER_VIEWS; i++)
-    even = tier_least(even, tier_fastest(job, &tier_view_at((tier_job *)job, i)->inner).extent);
+    if (i != TIER_VIEW_OUT || tier_is_scan(job))
+      even = tier_least(even, tier_fastest(job, &tier_view_at((tier_job *)job, i)->inner).extent);
   return even;
 }
 
@@ -213,29 +266,42 @@ static inline int64_t tier_even_columns(const tier_job *job) {
 
 void tier_advance_plainly(const tier_cpu_run *run, const tier_cpu_span *span, tier_carry *carry, bool scans);
 
+/* Appends `count` items to a carry, and uses them up. */
+void tier_push_items(const tier_cpu_run *run, tier_carry *carry, char *items, int64_t count);
+
 /* ---- fold.c ---- */
+
+/* Whether the kernels' inputs are also the fold's. */
+static inline bool tier_folds_inputs(const tier_cpu_run *run) {
+  return run->fold.kind && run->fold.size == run->input.size;
+}
 
 /* Segments with fewer items are done sooner in a batch. */
 static inline int64_t tier_fewest_to_fold(const tier_cpu_run *run) {
-  if (!run->fold.kind || run->fold.kind == TIER_FOLD_PAIRS) return TIER_MAX_COUNT;
+  if (!run->fold.kind) return TIER_MAX_COUNT;
   if (tier_is_scan(run->job)) return run->tile;
   return run->fold.kind == TIER_FOLD_PLACE ? 64 : run->reads_directly ? 1024 : 256;
 }
 
-/* The total of at least TIER_FEWEST_FOLDED bytes of items. TIER_FOLD_PAIRS takes a power of two, up to two tiles. */
+/* Whether the rows of a batch are folded. */
+bool tier_folds_rows(const tier_cpu_run *run, int64_t length);
+
+/* The total of at least TIER_FEWEST_FOLDED bytes of items. */
 void tier_fold_items(const tier_cpu_run *run, const char *in, int64_t count, int64_t place, void *item);
+
+/* The total of a span of one line, which has no mask, as if it were a whole segment. */
+void tier_total_of_span(const tier_cpu_run *run, tier_cpu_span *span, void *item);
+
+/* As tier_cpu_vectors.reduce_segments(), for such rows. */
+void tier_fold_rows(const tier_cpu_run *run, const tier_cpu_span *rows);
+
+/* As tier_reduce_tiles(), for an operator that has a fold. */
+void tier_reduce_freely(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to);
 
 /* ---- transposed.c ---- */
 
-typedef struct tier_runs {
-  int64_t length;     /* 0 if the items are not such runs, or need no special care */
-  int64_t neighbours; /* runs that lie side by side */
-} tier_runs;
-
-tier_runs tier_find_runs(const tier_cpu_run *run);
-
-/* Appends several whole runs of the items [from, to), and returns how many items; or 0 if they do not start there. */
-int64_t tier_reduce_runs(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to, tier_runs all);
+/* As tier_reduce_tiles(), if the line's items are runs that lie side by side. Else it does nothing, and says so. */
+bool tier_reduce_transposed(const tier_segment *line, tier_carry *carry, int64_t from, int64_t to);
 
 /* ---- exact.c ---- */
 

@@ -13,44 +13,30 @@ static int64_t next_count(const tier_cpu_run *run, int64_t position, int64_t res
   return *on_vectors ? count & -TIER_CPU_GRAIN : ahead ? tier_least(ahead, count) : count;
 }
 
-/* Appends the next block by the run's fold, and returns its length; or 0 if it is too short. */
-static int64_t fold_block(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
+__attribute__((noinline)) /* or its stage would lie on the stack under the other ways too */
+void tier_reduce_tiles(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
   const tier_cpu_run *run = segment->run;
-  const tier_job *job = run->job;
-  const int64_t first = segment->begin + from, extent = tier_fastest(job, &job->in.items).extent;
-  const bool adds_pairs = run->fold.kind == TIER_FOLD_PAIRS;
-  int64_t count = tier_least(to - from, job->in.items.count ? extent - first % extent : extent);
-  if (adds_pairs) count = tier_least(count, 2 * run->tile);
-  const bool closes = from + count == segment->count && !run->plan->carry && !adds_pairs;
-  const int level = tier_next_block(carry->count, count, closes, &count);
-  if (count * job->in.size < (adds_pairs ? 512 : TIER_FEWEST_FOLDED)) return 0;
-  tier_value item;
-  tier_fold_items(run, segment->in + tier_offset_of(job, &job->in.items, first), count, job->position + from,
-                  item.bytes);
-  tier_push(run->plan, carry, level, item.bytes);
-  return count;
-}
-
-static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
-  const tier_cpu_run *run = segment->run;
-  const int64_t tile = run->fold.kind ? 256 : run->vectors && run->reads_directly ? TIER_MAX_COUNT : run->tile;
-  const tier_runs runs = run->job->in.items.count ? tier_find_runs(run) : (tier_runs){0, 0};
+  const int64_t tile = run->vectors && run->reads_directly ? TIER_MAX_COUNT : run->long_tile;
   tier_stage stage;
   for (int64_t count; from < to; from += count) {
-    count = run->fold.kind ? fold_block(segment, carry, from, to)
-            : runs.length  ? tier_reduce_runs(segment, carry, from, to, runs)
-                           : 0;
-    if (count) continue;
-    bool on_vectors;
-    count = runs.length ? tier_least(to - from, runs.length - (segment->begin + from) % runs.length) : to - from;
-    count = next_count(run, carry->count, count, tile, &on_vectors);
+    bool on_vectors = true;
     tier_cpu_span span;
-    tier_read_span(&span, segment, from, count, &stage);
+    count = tier_list_span(&span, segment, from, carry->count, to - from, &stage);
+    if (!count) {
+      count = next_count(run, carry->count, to - from, tile, &on_vectors);
+      tier_read_span(&span, segment, from, count, &stage);
+    }
     if (on_vectors && run->vectors)
       run->vectors->reduce(&span, carry);
     else
       tier_advance_plainly(run, &span, carry, false);
   }
+}
+
+static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
+  const tier_cpu_run *run = segment->run;
+  if (run->job->in.items.count && tier_reduce_transposed(segment, carry, from, to)) return;
+  (run->fold.kind ? tier_reduce_freely : tier_reduce_tiles)(segment, carry, from, to);
 }
 
 /* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them,
@@ -152,12 +138,6 @@ void tier_push_slot(const tier_segment *segment, tier_carry *carry, int level, c
     segment->run->vectors->join_columns(slots + level * size, closed, closed, size, segment->lines);
 }
 
-void tier_write_results(const tier_segment *segment, char *outputs) {
-  const tier_cpu_run *run = segment->run;
-  const tier_grid to = {segment->out, {run->job->out.size, run->job->out.type}, {segment->out_step, 0}};
-  tier_move(run, to, (tier_grid){outputs, run->output, {run->output.size, 0}}, segment->lines, 1, true);
-}
-
 void tier_continue_segment(const tier_segment *segment, tier_carry *carry, int threads) {
   const tier_cpu_run *run = segment->run;
   const tier_plan *plan = run->plan;
@@ -207,8 +187,7 @@ TIER_INLINE void run_segment(const tier_segment *segment, int threads) {
                                      run->job->position});
     (scans ? run->vectors->scan : run->vectors->reduce)(&span, plan->carry);
     if (!scans && plan->carry && segment->out) tier_put_result(plan, plan->carry, segment->out);
-  } else if (is_one_call && folds && !scans && run->fold.kind != TIER_FOLD_PAIRS && !plan->carry &&
-             !run->job->in.items.count) {
+  } else if (is_one_call && folds && !scans && !plan->carry && tier_has_stride(&run->job->in.items, run->fold.size)) {
     fold_whole(segment);
   } else if (plan->id == TIER_ID_EXACT) {
     tier_sum_exactly(segment, threads);
@@ -263,6 +242,11 @@ void tier_run_batch(const tier_segment *batch, const int64_t *bounds) {
   }
   const bool is_direct = tier_holds(&run->job->out, run->output) && batch->out_step == run->output.size;
   span.items.out = is_direct ? batch->out : stage.out.bytes;
-  run->vectors->reduce_segments(&span);
-  if (!is_direct) tier_write_results(batch, stage.out.bytes);
+  if (!bounds && tier_folds_rows(run, items.count))
+    tier_fold_rows(run, &span);
+  else
+    run->vectors->reduce_segments(&span);
+  if (is_direct) return;
+  const tier_grid to = {batch->out, {run->job->out.size, run->job->out.type}, {batch->out_step, 0}};
+  tier_move(run, to, (tier_grid){stage.out.bytes, run->output, {run->output.size, 0}}, batch->lines, 1, true);
 }

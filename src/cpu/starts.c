@@ -95,7 +95,7 @@ static void load_inits(const tier_segment *panel, char *slot) {
     count = tier_least(AT_ONCE, panel->lines - first);
     char *given = (char *)init_of(panel) + first * step;
     if (!run->plan->custom) { /* whose initial values are items already */
-      tier_move(run, (tier_grid){inputs, run->input, {run->input.size, 0}},
+      tier_move(run, (tier_grid){inputs, run->wide_input, {run->wide_input.size, 0}},
                 (tier_grid){given, {inits->size, inits->type}, {step, 0}}, count, 1, false);
       tier_cpu_span span;
       tier_start_span(&span, run, (tier_cpu_items){inputs, zeros, NULL, count, 0});

@@ -10,8 +10,8 @@ array_test_program(test_reference cpu reference.c)
 tierfold_test_run(reference COMMAND test_reference)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
-array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_routes.c cpu_unfused.c
-                   cpu_vectors.c custom.c exact.c format1.c
+array_test_program(test_arrays cpu callers.c cases.c chunks.c convert.c cpu_layouts.c cpu_routes.c
+                   cpu_unfused.c cpu_vectors.c custom.c exact.c format1.c
                    gpu_routes.c gpu_shapes.c groups.c inlined.c layouts.c logaddexp.c maps.c permuted.c promises.c
                    refusals.c saved.c segments.c streams.c vectors.c wide_streams.c
                    $<$<BOOL:${TIERFOLD_HAVE_CUDA}>:inlined.cu>)

@@ -20,7 +20,7 @@ static const example examples[] = {
     {"cpu/short_rows", 3, {9000, 33}, TIER_AXIS(1), 0},
     {"cpu/short_rows", 1, {1, 4096}, 0, 32},
     {"cpu/long_rows", 1, {5, 3000}, TIER_AXIS(1), 0},
-    {"cpu/long_rows", 2, {100, 3000}, TIER_AXIS(1), 0},
+    {"cpu/long_rows", 2, {60, 5000}, TIER_AXIS(1), 0},
     {"cpu/long_rows", 3, {2, 300001}, TIER_AXIS(1), 0},
     {"cpu/columns", 1, {77, 100}, TIER_AXIS(0), 0},
     {"cpu/columns", 2, {29, 10001}, TIER_AXIS(0), 0},

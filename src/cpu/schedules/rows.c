@@ -4,7 +4,7 @@
 
 enum {
   TASKS_PER_THREAD = 8, /* so that threads end together */
-  ENOUGH_ITEMS = 512,   /* in a batch, to repay its start */
+  ENOUGH_ITEMS = 2048,  /* in a batch, to repay its start */
   MOST_APART = 128,     /* rows in a batch that skips others, whose cache lines should stay in L1 */
   FEWEST_PER_THREAD = 4 /* with fewer rows than this, all threads share each row */
 };
@@ -59,13 +59,13 @@ typedef struct batches {
 
 static void choose_dimension(batches *all) {
   const tier_job *job = all->run->job;
-  for (int64_t apart = 1, extent; apart < job->outer * job->inner && all->extent * job->items < ENOUGH_ITEMS;
-       apart *= extent) {
+  for (int64_t apart = 1, extent; apart < job->outer * job->inner; apart *= extent) {
     const tier_dimension in = step_of(job, &job->in, apart), second = step_of(job, &job->second, apart),
                          mask = step_of(job, &job->mask, apart), out = step_of(job, &job->out, apart);
     extent = tier_least(tier_least(in.extent, second.extent), tier_least(mask.extent, out.extent));
     if (extent > all->extent)
       *all = (batches){all->run, apart, extent, in.stride, second.stride, mask.stride, out.stride, 0, 0, 0, 0};
+    if (all->extent * job->items >= ENOUGH_ITEMS) return;
   }
 }
 

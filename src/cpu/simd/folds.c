@@ -179,15 +179,3 @@ uint64_t TIER_FOR_ISA(fold)(const tier_fold *fold, const char *in, int64_t count
   default: return pick_and_locate(fold, in, bytes, index);
   }
 }
-
-/* A pair lies in one lane, so the first level of the tree takes no shuffle. */
-void TIER_FOR_ISA(add_bf16_pairs)(float *sums, const char *in, int64_t count, bool is_far) {
-  typedef uint32_t pairs __attribute__((vector_size(TIER_VECTOR_BYTES)));
-  typedef float floats __attribute__((vector_size(TIER_VECTOR_BYTES)));
-#pragma GCC unroll 4
-  for (int64_t at = 0; at < count * 2; at += TIER_VECTOR_BYTES) {
-    if (is_far) tier_prefetch(in + at, TIER_FAR_AHEAD, 1);
-    const pairs both = (pairs)tier_load_words(in + at);
-    *(floats *)(sums + at / 4) = (floats)(both << 16) + (floats)(both & 0xffff0000);
-  }
-}

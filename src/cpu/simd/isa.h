@@ -11,6 +11,12 @@
 typedef void tier_copy_loop(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
                             int size, int64_t count, int64_t lines);
 
+/* Lists the offsets from a line of its pieces, for `bytes` that start `skipped` into the first of some runs, and may
+ * write a vector more. A piece that has a part of two runs is put together in the room, of which it takes twice its
+ * size. */
+typedef void tier_list_pieces_loop(const char *line, const int64_t *runs, int64_t length, int64_t skipped,
+                                   int64_t bytes, int64_t *offsets, char *room);
+
 /* Others may read the copy only after tier_fence_stores(). */
 typedef void tier_copy_past_cache_loop(char *to, const char *from, int64_t bytes);
 
@@ -37,9 +43,8 @@ typedef enum tier_fold_kind {
   TIER_FOLD_SUM, /* of integers */
   TIER_FOLD_OR,  /* or with `is_least`, and */
   TIER_FOLD_XOR,
-  TIER_FOLD_BEST,  /* the largest or the least */
-  TIER_FOLD_PLACE, /* the same, and where it first occurs */
-  TIER_FOLD_PAIRS  /* a sum of bf16, which is not for tier_fold_loop */
+  TIER_FOLD_BEST, /* the largest or the least */
+  TIER_FOLD_PLACE /* the same, and where it first occurs */
 } tier_fold_kind;
 
 typedef struct tier_fold {
@@ -52,13 +57,9 @@ enum { TIER_FEWEST_FOLDED = 64 }; /* bytes */
 /* The bits of the winner, or of the total. A sum has 64. */
 typedef uint64_t tier_fold_loop(const tier_fold *fold, const char *in, int64_t count, int64_t *index);
 
-/* Of whole vectors, into aligned ones. */
-typedef void tier_add_bf16_pairs_loop(float *sums, const char *in, int64_t count, bool is_far);
-
 #define TIER_ISA_LOOPS(X)                                                                                              \
   X(fold)                                                                                                              \
-  X(add_bf16_pairs)                                                                                                    \
-  X(copy) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly) X(mask) X(multiply)
+  X(copy) X(list_pieces) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly) X(mask) X(multiply)
 
 typedef struct tier_isa {
   const char *description;

@@ -1,5 +1,5 @@
 /* Template: columns. Each lane has a line of its own, so nothing is shuffled. Rows go a group at a time where they are
- * an aligned block, and else one by one. */
+ * an aligned block, and else one by one, or in a reduce two by two. */
 
 TIER_SIMD_INLINE TIER_PACK TIER_PART(read_slot)(const char *slot, int64_t pitch, int64_t column) {
   const int64_t plane = (int64_t)((uint64_t)pitch / TIER_WORDS);
@@ -17,13 +17,15 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(block)(const tier_cpu_carries *carries, int
   return TIER_PART(read_slot)(carries->slots + level * carries->pitch, carries->pitch, column);
 }
 
+/* Appends the totals of 2^level rows. */
 TIER_SIMD_INLINE void TIER_PART(push_pack)(const tier_cpu_carries *carries, int64_t column, int level,
                                            TIER_PACK total) {
-  for (; carries->count >> level & 1; level++) {
-    const TIER_PACK left = TIER_PART(block)(carries, level, column);
+  char *closed = carries->slots + (level + tier_low_bit(~carries->count >> level)) * carries->pitch;
+  for (const char *slot = carries->slots + level * carries->pitch; slot != closed; slot += carries->pitch) {
+    const TIER_PACK left = TIER_PART(read_slot)(slot, carries->pitch, column);
     TIER_PART(combine)(1, false, &left, &total);
   }
-  TIER_PART(write_slot)(carries->slots + level * carries->pitch, carries->pitch, column, total);
+  TIER_PART(write_slot)(closed, carries->pitch, column, total);
 }
 
 #ifndef TIER_ONLY_REDUCES
@@ -56,70 +58,130 @@ TIER_SIMD_INLINE void TIER_PART(scan_rows)(int n, const tier_cpu_span *span, con
 }
 #endif
 
-/* Takes n rows from `row`, across all columns. */
-TIER_SIMD_INLINE void TIER_PART(take_rows)(int n, bool scans, const tier_cpu_span *span, int64_t row,
-                                           const tier_cpu_carries *carries) {
-  enum { size = sizeof(TIER_OWN(input)) };
-  const int level = n > 1 ? TIER_PACK_BITS : 0;
-  tier_cpu_items rows = TIER_OWN(row_of)(span, row);
-  rows.place += row * span->place_step;
-  const int64_t ahead = n * span->in_pitch * (span->lines * size * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
+/* The offsets of a group of rows that lie evenly apart. Read from memory, they leave the registers to the loop. */
+typedef struct {
+  int64_t in[TIER_PACKS], second[TIER_PACKS];
+} TIER_PART(pitches);
+
+TIER_SIMD_INLINE void TIER_PART(list_pitches)(const tier_cpu_span *span, TIER_PART(pitches) * even) {
+  TIER_ROLLED
+  for (int v = 0; v < TIER_PACKS; v++) {
+    even->in[v] = v * span->in_pitch;
+    if (TIER_OWN(takes_second)) even->second[v] = v * span->second_pitch;
+  }
+  __asm__("" : : "r"(even) : "memory");
+}
+
+/* Some rows of a span. */
+typedef struct {
+  tier_cpu_items first; /* whose inputs are where the offsets count from */
+  TIER_PART(offsets) offsets;
+} TIER_PART(rows);
+
+TIER_SIMD_INLINE TIER_PART(rows)
+    TIER_PART(rows_from)(const tier_cpu_span *span, const TIER_PART(pitches) * even, int64_t row) {
+  TIER_PART(rows) rows = {TIER_OWN(row_of)(span, row), {even->in, even->second}};
+  rows.first.place += row * span->place_step;
+  if (span->offsets) rows.first.in = span->items.in, rows.offsets.in = span->offsets + row;
+  return rows;
+}
+
+/* Loads a pack of columns of n rows, and returns their items in the first. */
+TIER_SIMD_INLINE tier_cpu_items TIER_PART(load_rows)(int n, bool scans, const tier_cpu_span *span,
+                                                     const TIER_PART(rows) * rows, int64_t column, TIER_PACK *packs) {
+  tier_cpu_items items = TIER_OWN(part_of)(span, rows->first, column, span->lines - column);
+  items.place = rows->first.place;
+  if (__builtin_expect(span->is_far, false) && column * TIER_OWN(cpu_in_size)(span) % TIER_CACHE_LINE == 0) {
+    const int64_t ahead =
+        n * span->in_pitch * (span->lines * TIER_OWN(cpu_in_size)(span) * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
+    TIER_UNROLLED
+    for (int v = 0; v < n; v++) tier_prefetch(items.in + rows->offsets.in[v], ahead, 1);
+  }
+  TIER_PART(load_any)(n, scans, true, span, items, rows->offsets, items.count < TIER_LANES, packs);
+  return items;
+}
+
+#ifndef TIER_ONLY_REDUCES
+TIER_SIMD_INLINE void TIER_PART(scan_across)(int n, const tier_cpu_span *span, TIER_PART(rows) rows,
+                                             const tier_cpu_carries *carries) {
   for (int64_t column = 0; column < span->lines; column += TIER_LANES) {
-    tier_cpu_items items = TIER_OWN(part_of)(span, rows, column, span->lines - column);
-    items.place = rows.place;
-    const bool is_partial = items.count < TIER_LANES;
-    if (span->is_far && column * size % TIER_CACHE_LINE == 0) {
-      TIER_UNROLLED
-      for (int v = 0; v < n; v++) tier_prefetch(items.in, ahead + v * span->in_pitch, 1);
-    }
     TIER_PACK packs[TIER_PACKS];
-    TIER_PART(load)(n, true, span, items, is_partial, packs);
-    if (!scans) TIER_PART(push_pack)(carries, column, level, TIER_PART(merge)(level, false, packs));
-#ifndef TIER_ONLY_REDUCES
-    if (scans) TIER_PART(scan_rows)(n, span, carries, column, packs);
-    if (scans) TIER_PART(finish)(n, true, span, packs, NULL, items, is_partial);
-#endif
+    const tier_cpu_items items = TIER_PART(load_rows)(n, true, span, &rows, column, packs);
+    TIER_PART(scan_rows)(n, span, carries, column, packs);
+    TIER_PART(finish)(n, true, span, packs, NULL, items, items.count < TIER_LANES);
   }
 }
 
-TIER_SIMD_INLINE void TIER_PART(take_all_rows)(bool scans, tier_cpu_span span, tier_cpu_carries carries) {
-  const tier_form form = *span.form;
+TIER_SIMD_OUTLINE void TIER_PART(scan_columns)(const tier_cpu_span *given, const tier_cpu_carries *given_carries) {
+  const tier_form form = *given->form;
+  tier_cpu_span span = *given;
   span.form = &form;
+  span.has_halves = false;
+  tier_cpu_carries carries = *given_carries;
+  TIER_PART(pitches) even;
+  TIER_PART(list_pitches)(&span, &even);
   for (int64_t row = 0, rows; row < span.items.count; row += rows, carries.count += rows) {
-    rows = span.items.count - row < TIER_PACKS || carries.count % TIER_PACKS ? 1 : TIER_PACKS;
+    rows = span.items.count - row < TIER_PACKS || carries.count & (TIER_PACKS - 1) ? 1 : TIER_PACKS;
     if (rows == 1)
-      TIER_PART(take_rows)(1, scans, &span, row, &carries);
+      TIER_PART(scan_across)(1, &span, TIER_PART(rows_from)(&span, &even, row), &carries);
     else
-      TIER_PART(take_rows)(TIER_PACKS, scans, &span, row, &carries);
+      TIER_PART(scan_across)(TIER_PACKS, &span, TIER_PART(rows_from)(&span, &even, row), &carries);
+  }
+}
+#endif
+
+/* Appends 2^stages rows; or unless they `are_whole`, only the first. */
+TIER_SIMD_INLINE void TIER_PART(reduce_across)(int stages, bool are_whole, const tier_cpu_span *span,
+                                               TIER_PART(rows) rows, const tier_cpu_carries *carries) {
+  for (int64_t column = 0; column < span->lines; column += TIER_LANES) {
+    TIER_PACK packs[TIER_PACKS];
+    TIER_PART(load_rows)(1 << stages, false, span, &rows, column, packs);
+    TIER_PART(push_pack)
+    (carries, column, are_whole ? stages : 0, are_whole ? TIER_PART(merge)(stages, false, packs) : packs[0]);
   }
 }
 
-TIER_SIMD_OUTLINE void TIER_PART(reduce_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries) {
-  TIER_PART(take_all_rows)(false, *span, *carries);
+/* A single row takes the code for two, and is read twice. */
+TIER_SIMD_OUTLINE void TIER_PART(reduce_columns)(const tier_cpu_span *given, const tier_cpu_carries *given_carries) {
+  const tier_form form = *given->form;
+  tier_cpu_span span = *given;
+  span.form = &form;
+  tier_cpu_carries carries = *given_carries;
+  TIER_PART(pitches) even;
+  TIER_PART(list_pitches)(&span, &even);
+  for (int64_t row = 0, count; row < span.items.count; row += count, carries.count += count) {
+    const int64_t rest = span.items.count - row;
+    TIER_PART(rows) rows = TIER_PART(rows_from)(&span, &even, row);
+    if (rest >= TIER_PACKS && !(carries.count & (TIER_PACKS - 1))) {
+      count = TIER_PACKS;
+      TIER_PART(reduce_across)(TIER_PACK_BITS, true, &span, rows, &carries);
+      continue;
+    }
+    static const int64_t twice[2] = {0, 0};
+    count = rest > 1 && !(carries.count & 1) ? 2 : 1;
+    if (count == 1) rows.first.in += rows.offsets.in[0], rows.offsets.in = rows.offsets.second = twice;
+    TIER_PART(reduce_across)(1, count == 2, &span, rows, &carries);
+  }
 }
-
-#ifndef TIER_ONLY_REDUCES
-TIER_SIMD_OUTLINE void TIER_PART(scan_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries) {
-  TIER_PART(take_all_rows)(true, *span, *carries);
-}
-#endif
 
 /* The carries have a block, or initial values. */
-TIER_SIMD_OUTLINE void TIER_PART(finish_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries) {
+TIER_SIMD_OUTLINE void TIER_PART(finish_columns)(const tier_cpu_span *given, const tier_cpu_carries *given_carries) {
+  const tier_form form = *given->form;
+  tier_cpu_span span = *given;
+  span.form = &form;
+  const tier_cpu_carries carries = *given_carries;
   int64_t counts[TIER_LANES];
-  for (int i = 0; i < TIER_LANES; i++) counts[i] = span->items.count;
-  const uint64_t all = (uint64_t)carries->count | (carries->inits ? TIER_INIT_BIT : 0);
-  for (int64_t column = 0; column < span->lines; column += TIER_LANES) {
-    TIER_PACK total = {{{0}}};
-    for (uint64_t lefts = all; lefts; lefts &= lefts - 1) {
-      const TIER_PACK left = lefts == TIER_INIT_BIT ? TIER_PART(read_slot)(carries->inits, carries->pitch, column)
-                                                    : TIER_PART(block)(carries, tier_low_bit((int64_t)lefts), column);
-      if (lefts == all)
-        total = left;
-      else
-        TIER_PART(prepend)(1, false, left, &total);
+  for (int i = 0; i < TIER_LANES; i++) counts[i] = span.items.count;
+  const uint64_t all = (uint64_t)carries.count | (carries.inits ? TIER_INIT_BIT : 0);
+  const char *lowest = carries.count ? carries.slots + tier_low_bit(carries.count) * carries.pitch : carries.inits;
+  for (int64_t column = 0; column < span.lines; column += TIER_LANES) {
+    TIER_PACK total = TIER_PART(read_slot)(lowest, carries.pitch, column);
+    for (uint64_t lefts = all & (all - 1); lefts; lefts &= lefts - 1) {
+      const TIER_PACK left = lefts == TIER_INIT_BIT ? TIER_PART(read_slot)(carries.inits, carries.pitch, column)
+                                                    : TIER_PART(block)(&carries, tier_low_bit((int64_t)lefts), column);
+      TIER_PART(prepend)(1, false, left, &total);
     }
-    TIER_PART(finish_results)(span, &total, counts, column);
+    TIER_PART(finish_results)(&span, &total, counts, column);
   }
 }
 

@@ -86,6 +86,27 @@
 
 TIER_HOST int64_t tier_within(int64_t x, int64_t low, int64_t high) { return x < low ? low : x > high ? high : x; }
 
+/* Hides a value from the compiler, which would else step all that a rare branch derives from it through the hot loop.
+ */
+TIER_HOST int64_t tier_conceal(int64_t value) {
+  __asm__ volatile("" : "+r"(value));
+  return value;
+}
+
+/* How the inputs of several packs lie. */
+typedef enum tier_cpu_way {
+  TIER_CPU_IN_LINE, /* one after another */
+  TIER_CPU_BY_LIST, /* the same, but each TIER_CPU_PIECE bytes at an offset of their own */
+  TIER_CPU_BY_ROWS  /* each pack's at an offset of its own */
+} tier_cpu_way;
+
+/* Where those of pack v lie, if each has `bytes`. */
+TIER_HOST const char *tier_cpu_piece(tier_cpu_way way, const char *from, const int64_t *offsets, int v, int bytes) {
+  if (way == TIER_CPU_BY_LIST) return from + offsets[v * bytes / TIER_CPU_PIECE] + v * bytes % TIER_CPU_PIECE;
+  return from + (way == TIER_CPU_BY_ROWS ? offsets[v] : (int64_t)v * bytes);
+}
+
+typedef uint16_t __attribute__((may_alias, aligned(1))) tier_word16;
 typedef uint32_t __attribute__((may_alias, aligned(1))) tier_word32;
 typedef uint64_t __attribute__((may_alias, aligned(1))) tier_word64;
 

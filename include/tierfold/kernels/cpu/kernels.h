@@ -9,6 +9,7 @@ enum {
   TIER_CPU_GROUP = 8,                   /* the most vectors that a kernel takes at once; along columns, rows */
   TIER_CPU_MOST_LANES = 16,             /* items in a vector */
   TIER_CPU_GRAIN = TIER_CPU_GROUP * 16, /* items that are whole groups on every instruction set */
+  TIER_CPU_PIECE = 64,                  /* bytes of a line that go by one offset in a list */
   TIER_CPU_ISAS = 3                     /* vectors of 16, 32 and 64 bytes */
 };
 
@@ -35,9 +36,14 @@ typedef struct tier_cpu_span {
   int place_step;   /* 1 or -1 */
   bool closes;      /* no item follows, so the carry may keep a ragged end whole, as if it were one item */
   bool is_far;      /* the input is larger than the cache */
+  bool has_halves;  /* the inputs are of the vectors' half_type */
   /* NULL, or earlier outputs that a scan should take off as it goes, since a core can hold few such stores at once. */
   tier_cpu_lines *waiting;
   const char *mask; /* NULL, or a byte for each item. Kernels never get one */
+
+  /* NULL; or in a reduce of whole TIER_CPU_GRAINs, the bytes from `in` to each piece of a line; or to each row of
+   * columns, in place of in_pitch. */
+  const int64_t *offsets;
 
   /* For several lines. A pitch is the bytes from one row to the next. */
   int64_t lines, in_pitch, second_pitch, out_pitch;
@@ -54,13 +60,25 @@ typedef struct tier_cpu_carries {
   const char *inits; /* NULL, or a slot with each column's initial value */
 } tier_cpu_carries;
 
+/* Columns that are stretches of one line, and so start anywhere in its blocks of 2^level items. Step s of a column is
+ * the block that holds its row s << level. It is known once the rows before (s + 1) << level have been taken. */
+typedef struct tier_cpu_skews {
+  tier_cpu_carries carries;
+  int level;
+  const char *skews; /* for each column, the position of its row 0 in a block, in each 32 bits of a word */
+  char *held;        /* a slot for each lower level, with its last block */
+  char *totals;      /* a slot for each step */
+} tier_cpu_skews;
+
 /* An operator's kernels for one instruction set. Scans are inclusive, and may be in place; they are NULL if
  * the operator only reduces. */
 typedef struct tier_cpu_vectors {
   /* Whether the operator has a neutral item. If not, the first two take only whole TIER_CPU_GRAINs, and the next two
    * are NULL. */
   bool pads;
+  bool takes_lists; /* of a line's pieces */
   uint8_t lanes;
+  uint8_t half_type; /* TIER_NO_TYPE, or one of half the input's width, which reductions can widen as they read */
   /* Append a line's items to its carry. If there is none they are a whole segment, and a reduce writes its result. */
   void (*reduce)(const tier_cpu_span *span, tier_carry *carry);
   void (*scan)(const tier_cpu_span *span, tier_carry *carry);
@@ -70,6 +88,8 @@ typedef struct tier_cpu_vectors {
   /* Append `count` rows of `lines` columns to their carries, and leave it to the caller to count them. */
   void (*reduce_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
   void (*scan_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
+  /* The same for whole groups of skewed rows. May be NULL. */
+  void (*total_blocks)(const tier_cpu_span *span, const tier_cpu_skews *skews);
   /* Writes the result of each column, which has had `count` items. */
   void (*finish_columns)(const tier_cpu_span *span, const tier_cpu_carries *carries);
   /* Combines two slots of `pitch` bytes, into one that may be either. */

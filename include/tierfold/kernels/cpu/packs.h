@@ -91,45 +91,7 @@ TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(item_in)(TIER_PACK pack, int lane) {
   return item;
 }
 
-/* ---- Load, combine, finish ---- */
-
-/* Pack v has `count` - v * TIER_LANES items of a row; or, of columns, `count` items of row v. Other lanes hold what
- * zeros give, or where the operator must not see that, the first item again. */
-TIER_SIMD_INLINE void TIER_PART(load)(int n, bool of_columns, const tier_cpu_span *span, tier_cpu_items items,
-                                      bool is_partial, TIER_PACK *packs) {
-  const int count = (int)items.count;
-  enum { size = sizeof(TIER_OWN(input)), bytes = TIER_LANES * size };
-  alignas(64) char inputs[2][TIER_PACKS * bytes], some[2][TIER_PACKS * bytes + TIER_BYTES];
-  TIER_UNROLLED
-  for (int k = 0; k <= TIER_OWN(takes_second); k++) {
-    const char *from = k ? items.second : items.in;
-    const int64_t pitch = !of_columns ? (int64_t)bytes : k ? span->second_pitch : span->in_pitch;
-    alignas(64) char loaded[TIER_PACKS * bytes]; /* which no loop indexes, so the two ways meet in registers */
-    if (__builtin_expect(is_partial, false)) {
-      TIER_MOVE(read_some)(some[k], from, pitch, n, bytes, count * (size / 4), of_columns ? 0 : bytes / 4);
-      for (int64_t i = 0; !TIER_PADS && i < (int64_t)n * TIER_LANES; i++)
-        if (i % TIER_LANES >= count) __builtin_memcpy(some[k] + i * size, some[k] + (i & -TIER_LANES) * size, size);
-      TIER_MOVE(copy)(loaded, bytes, some[k], bytes, n, bytes);
-    } else {
-      TIER_MOVE(copy)(loaded, bytes, from, pitch, n, bytes);
-    }
-    TIER_MOVE(copy)(inputs[k], bytes, loaded, bytes, n, bytes);
-  }
-#if defined(__clang__) && (defined(TIER_LOAD) || defined(TIER_LOAD_WITH))
-  __asm__(
-      ""
-      : "+m"(inputs)); /* If clang knew the first input, it would carry each into the next round, and not vectorise. */
-#endif
-  const tier_form form = *span->form;
-  const int64_t sign = span->place_step >> 1;
-  TIER_PART(arrays) made;
-  TIER_EACH_LANE
-  for (int64_t i = 0; i < (int64_t)n * TIER_LANES; i++) {
-    const int64_t place = items.place - sign + ((of_columns ? i >> TIER_LANE_BITS : i) ^ sign);
-    TIER_PART(set_item)(&made, (int)i, TIER_OWN(load_at)(&form, inputs[0], inputs[1], i, place));
-  }
-  TIER_PART(to_packs)(n, &made, packs);
-}
+/* ---- Combine and finish ---- */
 
 /* Whether each lane of the packs is plain together with that of `first`. */
 TIER_SIMD_INLINE bool TIER_PART(are_plain)(int n, const TIER_PACK *packs, TIER_PACK first) {
@@ -255,7 +217,7 @@ TIER_SIMD_INLINE void TIER_PART(finish)(int n, bool of_columns, const tier_cpu_s
   const int64_t pitch = of_columns ? span->out_pitch : (int64_t)bytes;
   if (__builtin_expect(is_partial, false)) {
     TIER_MOVE(copy)(some, bytes, outputs, bytes, n, bytes);
-    TIER_MOVE(write_some)(some, to.out, pitch, n, bytes, (int)to.count * (size / 4), of_columns ? 0 : bytes / 4);
+    TIER_MOVE(write_some)(some, of_columns, to.out, pitch, n, bytes, (int)to.count * (size / 4));
   } else {
     TIER_MOVE(copy)(to.out, pitch, outputs, bytes, n, bytes);
   }

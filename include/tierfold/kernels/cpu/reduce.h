@@ -21,6 +21,10 @@ TIER_SIMD_INLINE void TIER_PART(split)(int stage, TIER_PACK a, TIER_PACK b, TIER
   if (!pairs_halves) from = (lane & half) + (2 * lane & (half - 1)) + (((lane & half / 2) != 0) & TIER_LANES);
   *left = TIER_PART(shuffle)(a, b, from);
   *right = TIER_PART(shuffle)(a, b, from + (pairs_halves ? half : 1));
+  if (pairs_halves && TIER_OWN(commutes)) {
+    TIER_EACH_WORD(left->words[w] = TIER_MOVE(blend)(4, b.words[w], a.words[w]));
+    *right = TIER_PART(shuffle)(a, b, lane + half);
+  }
 #else
   *left = TIER_PART(shuffle)(a, b, 2 * lane);
   *right = TIER_PART(shuffle)(a, b, 2 * lane + 1);
@@ -68,12 +72,13 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(merge)(int stages, bool in_order, const TIE
   return in_order ? TIER_PART(put_in_order)(stages, packs[0]) : packs[0];
 }
 
-TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(int count, TIER_PACK pack) {
+TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(int skipped, int count, TIER_PACK pack) {
 #ifdef TIER_NEUTRAL
   const TIER_PACK neutral = TIER_PART(repeat)(TIER_NEUTRAL);
-  TIER_EACH_WORD(pack.words[w] = TIER_MOVE(keep_first)(count * (TIER_WORD_SIZE / 4), pack.words[w], neutral.words[w]));
+  TIER_EACH_WORD(pack.words[w] = TIER_MOVE(keep_first)(skipped * (TIER_WORD_SIZE / 4), count * (TIER_WORD_SIZE / 4),
+                                                       pack.words[w], neutral.words[w]));
 #endif
-  (void)count;
+  (void)skipped, (void)count;
   return pack;
 }
 
@@ -97,30 +102,66 @@ TIER_SIMD_OUTLINE void TIER_PART(merge_all)(TIER_PACK *packs, int count, int sta
 TIER_SIMD_INLINE TIER_PACK TIER_PART(load_padded)(const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK pack;
   TIER_PART(load)(1, false, span, items, TIER_PADS, &pack);
-  return TIER_PART(neutral_beyond)((int)items.count, pack);
+  return TIER_PART(neutral_beyond)(0, (int)items.count, pack);
+}
+
+/* One pack of a group. `list` has the offsets of its pieces, or NULL. */
+TIER_SIMD_INLINE TIER_PACK TIER_PART(shrink_group)(const tier_cpu_span *span, tier_cpu_items group, const int64_t *list,
+                                                   bool is_partial) {
+  const TIER_PART(offsets) offsets = {list, NULL};
+  TIER_PACK packs[TIER_PACKS];
+  TIER_PART(load_any)(TIER_PACKS, false, false, span, group, offsets, is_partial, packs);
+  if (__builtin_expect(is_partial, false)) {
+    const int count = (int)tier_conceal(group.count);
+    TIER_UNROLLED
+    for (int v = 0; v < TIER_PACKS; v++) packs[v] = TIER_PART(neutral_beyond)(v * TIER_LANES, count, packs[v]);
+  }
+  if (TIER_IN_ANY_ORDER || is_partial || !TIER_PART(splits_pairs)(span))
+    return TIER_PART(merge)(TIER_PACK_BITS, !TIER_IN_ANY_ORDER, packs);
+  TIER_PART(halve)(0, TIER_PACKS, false, false, packs);
+  return TIER_PART(merge)(TIER_PACK_BITS - 1, true, packs);
+}
+
+/* The same for the whole groups of items that lie in the cache as they are. A cheap operator's loop is so short that
+ * tests for anything else would show. Returns how many items it took. */
+TIER_SIMD_INLINE int64_t TIER_PART(shrink_plainly)(tier_cpu_span span, tier_cpu_items items, TIER_PACK *merged) {
+  enum { group_items = TIER_PACKS * TIER_LANES };
+  span.has_halves = false;
+  const int64_t whole = items.count & -group_items;
+  TIER_ROLLED
+  for (int64_t at = 0; at < whole; at += group_items) {
+    const tier_cpu_items group = TIER_OWN(part_of)(&span, items, at, group_items);
+    if (TIER_BYTES == 32 && !TIER_OWN(takes_second))
+      tier_prefetch_near(group.in, TIER_NEAR_AHEAD, group_items * sizeof(TIER_OWN(input)));
+    *merged++ = TIER_PART(shrink_group)(&span, group, NULL, false);
+  }
+  return whole;
 }
 
 /* Makes a pack of each group of the items; or, where their order changes nothing, one pack of all. */
-TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *span, const tier_cpu_items *given,
+TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *given_span, const tier_cpu_items *given,
                                                 TIER_PACK *merged) {
-  const tier_cpu_items items = TIER_OWN(part_of)(span, *given, 0, given->count);
   enum { group_items = TIER_PACKS * TIER_LANES, bytes = group_items * sizeof(TIER_OWN(input)) };
-  const bool is_far = span->is_far;
+  const tier_form form = *given_span->form;
+  tier_cpu_span span = *given_span;
+  span.form = &form;
+  const tier_cpu_items items = TIER_OWN(part_of)(&span, *given, 0, given->count);
+  const int64_t *list = TIER_OWN(cpu_lists) ? span.offsets : NULL;
+  int64_t at = 0;
+  if (TIER_WORDS == 1 && !TIER_IN_ANY_ORDER && !list && !span.is_far && !TIER_PART(has_halves)(&span)) {
+    at = TIER_PART(shrink_plainly)(span, items, merged);
+    merged += (uint64_t)at / group_items;
+  }
+  if (list) list += (items.in - span.items.in) / TIER_CPU_PIECE;
   TIER_PACK all = {{{0}}};
   TIER_ROLLED
-  for (int64_t at = 0; at < items.count; at += group_items) {
-    const tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
-    const bool is_partial = TIER_PADS && group.count < group_items;
-    if (__builtin_expect(is_far, false)) tier_read_ahead(group.in, bytes);
-    if (is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, bytes);
-    TIER_PACK packs[TIER_PACKS];
-    TIER_PART(load)(TIER_PACKS, false, span, group, is_partial, packs);
-    if (__builtin_expect(is_partial, false)) {
-      TIER_UNROLLED
-      for (int v = 0; v < TIER_PACKS; v++)
-        packs[v] = TIER_PART(neutral_beyond)((int)group.count - v * TIER_LANES, packs[v]);
-    }
-    TIER_PACK one = TIER_PART(merge)(TIER_PACK_BITS, !TIER_IN_ANY_ORDER, packs);
+  for (; at < items.count; at += group_items) {
+    tier_cpu_items group = TIER_OWN(part_of)(&span, items, at, items.count - at);
+    if (__builtin_expect(span.is_far, false)) tier_read_ahead(group.in, bytes);
+    if (span.is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, bytes);
+    if (list) group.in = span.items.in;
+    TIER_PACK one = TIER_PART(shrink_group)(&span, group, list, TIER_PADS && group.count < group_items);
+    if (list) list += group_items * TIER_OWN(cpu_in_size)(&span) / TIER_CPU_PIECE;
     if (TIER_IN_ANY_ORDER && at) TIER_PART(combine)(1, false, &all, &one);
     all = one;
     if (!TIER_IN_ANY_ORDER) *merged++ = one;
@@ -211,7 +252,7 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
                                              TIER_PACK *packs) {
   const int length = (int)span->items.count, lanes = 1 << level;
   const int lines = span->lines - first < wanted ? (int)(span->lines - first) : wanted;
-  for (int at = 0; span->is_far && at < length * wanted * (int)sizeof(TIER_OWN(input)); at += TIER_CACHE_LINE)
+  for (int at = 0; span->is_far && at < (int64_t)length * wanted * TIER_OWN(cpu_in_size)(span); at += TIER_CACHE_LINE)
     tier_prefetch(TIER_OWN(row_of)(span, first).in, TIER_FAR_AHEAD + at, 1);
   const int rows = level < TIER_LANE_BITS ? TIER_LANES >> level : 1, each = rows * lanes / TIER_LANES;
   const TIER_INDICES within = TIER_PART(lane)() & (lanes - 1), from = (TIER_PART(lane)() >> level) * length + within;
@@ -283,7 +324,7 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
       results = tier_within(room / 2 >> stages, 1, whole);
       const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
       TIER_PART(shrink_groups)(given, &blocks, packs);
-    } else if (level <= room_bits) {
+    } else if (level <= TIER_LANE_BITS + (TIER_IN_ANY_ORDER ? 2 : TIER_PACK_BITS)) {
       if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
       if (whole) results = tier_within(room / 2 >> stages, 1, whole);
       TIER_PART(spread_rows)(&span, first, (int)results * TIER_LANES, stages, packs);

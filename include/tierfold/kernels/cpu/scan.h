@@ -55,7 +55,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_
   const bool is_partial = TIER_PADS && items.count < (int64_t)TIER_PACKS * TIER_LANES;
   if (span->is_far) tier_read_ahead(items.in, bytes);
   TIER_PACK packs[TIER_PACKS];
-  TIER_PART(load)(TIER_PACKS, false, span, items, is_partial, packs);
+  TIER_PART(load)(TIER_PACKS, true, span, items, is_partial, packs);
   const TIER_CPU_ITEM first = TIER_PART(item_in)(packs[0], 0);
   bool are_plain = TIER_PART(are_plain)(TIER_PACKS, packs, TIER_PART(repeat)(first));
   TIER_PART(scan_group)(TIER_PACKS, false, are_plain, packs);
@@ -93,6 +93,7 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
   const tier_form form = *given->form;
   tier_cpu_span span = *given;
   span.form = &form;
+  span.has_halves = false;
   TIER_CPU_ITEM slots[TIER_LEVELS], prefix;
   tier_carry carry = {given_carry ? given_carry->slots : slots, 0, given_carry ? given_carry->count : 0};
   __builtin_memset((void *)&prefix, 0, sizeof prefix);
@@ -121,7 +122,7 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_groups)(const tier_cpu_span *given, const 
 /* A whole segment that fits n packs. */
 TIER_SIMD_INLINE void TIER_PART(scan_short)(int n, const tier_cpu_span *span, tier_cpu_items items) {
   TIER_PACK packs[TIER_PACKS];
-  TIER_PART(load)(n, false, span, items, true, packs);
+  TIER_PART(load)(n, true, span, items, true, packs);
   const bool are_plain = TIER_PART(are_plain)(n, packs, TIER_PART(repeat)(TIER_PART(item_in)(packs[0], 0)));
   TIER_PART(scan_group)(n, false, are_plain, packs);
   if (span->init) TIER_PART(prepend)(n, false, TIER_PART(repeat)(*(const TIER_CPU_ITEM *)span->init), packs);
@@ -165,8 +166,9 @@ TIER_SIMD_INLINE void TIER_PART(scan_shared)(const tier_cpu_span *span) {
     tier_cpu_items items = TIER_OWN(row_of)(span, row);
     items.count *= span->lines - row < rows ? span->lines - row : rows;
     if (span->is_far) tier_prefetch(items.in, TIER_FAR_AHEAD, 1);
+    tier_prefetch_near(items.out, TIER_NEAR_AHEAD, 1);
     TIER_PACK pack;
-    TIER_PART(load)(1, false, span, items, items.count < TIER_LANES, &pack);
+    TIER_PART(load)(1, true, span, items, items.count < TIER_LANES, &pack);
     const bool are_plain = TIER_PART(are_plain)(1, &pack, TIER_PART(repeat)(TIER_PART(item_in)(pack, 0)));
     TIER_UNROLLED
     for (int level = 0; level < TIER_LANE_BITS; level++) {
@@ -187,6 +189,7 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_segments)(const tier_cpu_span *given) {
   for (int64_t s = 0; s < span.lines; s++) {
     const tier_cpu_items one = span.bounds ? TIER_OWN(segment_of)(&span, s) : TIER_OWN(row_of)(&span, s);
     if (span.is_far) tier_prefetch(one.in, TIER_FAR_AHEAD, 2 * TIER_CACHE_LINE);
+    tier_prefetch_near(one.out, TIER_NEAR_AHEAD, 3 * TIER_CACHE_LINE);
     TIER_PART(scan_whole)(given, &one);
   }
 }

@@ -60,11 +60,26 @@ enum {
                             sizeof(TIER_OWN(output)) <= (size_t)4 * TIER_WORD_SIZE,
   TIER_OWN(cpu_words) = TIER_OWN(suits_vectors) ? sizeof(TIER_CPU_ITEM) / TIER_WORD_SIZE : 1,
 #ifdef TIER_NEUTRAL
-  TIER_OWN(cpu_pads) = true
+  TIER_OWN(cpu_pads) = true,
 #else
-  TIER_OWN(cpu_pads) = false
+  TIER_OWN(cpu_pads) = false,
+#endif
+  /* For dearer operators, a pass that gathers or widens costs little. */
+  TIER_OWN(cpu_lists) = TIER_PADS && TIER_WORDS == 1 && !TIER_OWN(takes_second) && !TIER_OWN(takes_places) &&
+                        (sizeof(TIER_OWN(input)) == 4 || sizeof(TIER_OWN(input)) == 8),
+#ifdef TIER_IN_TYPES
+  TIER_OWN(cpu_half_type) = !TIER_PADS || sizeof(TIER_CPU_ITEM) != sizeof(TIER_OWN(input)) ? TIER_NO_TYPE
+                            : TIER_IN_TYPES == TIER_FLOATS_TO_32                           ? TIER_BF16
+                            : TIER_IN_TYPES == TIER_INTEGERS_TO_64                         ? TIER_I32
+                                                                                           : TIER_NO_TYPE
+#else
+  TIER_OWN(cpu_half_type) = TIER_NO_TYPE
 #endif
 };
+
+TIER_HOST int64_t TIER_OWN(cpu_in_size)(const tier_cpu_span *span) {
+  return (int64_t)sizeof(TIER_OWN(input)) >> (TIER_OWN(cpu_half_type) != 0 && span->has_halves);
+}
 
 /* Appends the total of 2^level items. */
 TIER_HOST void TIER_OWN(cpu_push)(tier_carry *carry, int level, TIER_CPU_ITEM total) {
@@ -83,13 +98,13 @@ TIER_HOST void TIER_OWN(cpu_push)(tier_carry *carry, int level, TIER_CPU_ITEM to
 
 /* Whether several rows may be loaded as one. */
 TIER_HOST bool TIER_OWN(rows_adjoin)(const tier_cpu_span *span) {
-  return !TIER_OWN(takes_places) && span->in_pitch == span->items.count * (int64_t)sizeof(TIER_OWN(input)) &&
+  return !TIER_OWN(takes_places) && span->in_pitch == span->items.count * TIER_OWN(cpu_in_size)(span) &&
          (!TIER_OWN(takes_second) || span->second_pitch == span->in_pitch);
 }
 
 /* The `count` items from index `at`. */
 TIER_HOST tier_cpu_items TIER_OWN(part_of)(const tier_cpu_span *span, tier_cpu_items items, int64_t at, int64_t count) {
-  const int64_t size = sizeof(TIER_OWN(input));
+  const int64_t size = TIER_OWN(cpu_in_size)(span);
   const tier_cpu_items part = {items.in + at * size, TIER_OWN(takes_second) ? items.second + at * size : NULL,
                                items.out + at * (int64_t)sizeof(TIER_OWN(output)), count,
                                TIER_OWN(takes_places) ? items.place + at * span->place_step : 0};
