@@ -150,8 +150,17 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
 void tier_merge_lines(tier_gpu_call *call);
 void tier_merge_all(tier_gpu_call *call);
 
-/* How many items apart an array's nearest neighbours in memory are, if that is more than 1; else 0. */
-int64_t tier_period_of(const tier_job *job, const tier_view *view);
+/* How many indices apart the nearest neighbours in memory are, if that is more than 1; else 0. */
+int64_t tier_period_of(const tier_job *job, const tier_steps *steps);
+
+/* Whether there is a second input that is not one constant. */
+static inline bool tier_reads_second(const tier_job *job) {
+  return job->second.data && !tier_is_constant(&job->second);
+}
+
+static inline int tier_ceil_log2(int64_t count) { return count > 1 ? tier_high_bit(count - 1) + 1 : 0; }
+
+/* ---- moves.c ---- */
 
 /* Says which inputs there are, and their strides, for a kernel that stages none. */
 void tier_plan_reading(tier_gpu_args *args);
@@ -195,6 +204,22 @@ typedef struct tier_route {
 } tier_route;
 
 tier_route tier_choose_gpu_route(const tier_gpu_call *call);
+
+/* ---- sizes.c ---- */
+
+/* A window is two parts' worth of f32 at the most. */
+enum { TIER_WINDOW_LEVEL = 12 };
+
+/* Each sets a route's levels. Tiles are for `lines` of `length` items, which share one if they may. */
+void tier_size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length, bool may_share, tier_route *route);
+void tier_size_columns(const tier_gpu_call *call, int64_t columns, bool may_share, tier_route *route);
+void tier_size_exact_tiles(int64_t lines, int64_t length, tier_route *route);
+void tier_size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route);
+void tier_size_survey(const tier_gpu_call *call, tier_route *route);
+
+/* These leave the route as it is, and return false, where no sizes suit. So many `columns` lie side by side. */
+bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *route);
+bool tier_size_folds(const tier_gpu_call *call, int64_t period, int64_t columns, bool may_stage, tier_route *route);
 
 /* ---- launch.c ---- */
 

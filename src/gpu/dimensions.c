@@ -7,7 +7,7 @@
 
 tier_divisor tier_divisor_of(int64_t count) {
   if (count <= 1) return (tier_divisor){((uint64_t)1 << 63) + 1, 0};
-  const int level = tier_high_bit(count - 1) + 1;
+  const int level = tier_ceil_log2(count);
   return (tier_divisor){(uint64_t)((__extension__(unsigned __int128) 1 << (63 + level)) / (uint64_t)count) + 1, level};
 }
 
@@ -29,7 +29,7 @@ tier_narrow_steps tier_narrow_steps_of(const tier_job *job, const tier_steps *st
   if (extent > INT32_MAX || span / size > INT32_MAX || narrow.count > TIER_NARROW_DIMENSIONS)
     return (tier_narrow_steps){.count = -1};
   for (int d = 0; d < narrow.count; d++) {
-    const int level = tier_high_bit(all[d].extent - 1) + 1;
+    const int level = tier_ceil_log2(all[d].extent);
     narrow.dimensions[d].reciprocal = (uint32_t)(((uint64_t)1 << (31 + level)) / (uint64_t)all[d].extent + 1);
     narrow.dimensions[d].shift = (uint32_t)level - 1;
     narrow.dimensions[d].jump = (uint32_t)((all[d + 1].stride - all[d].extent * all[d].stride) / size);

@@ -49,7 +49,6 @@ static void set_strips(tier_gpu_args *args, int column_level, int strip_level) {
 
 static tier_status launch_windows(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
-  if (args->job.verb == TIER_VERB_REDUCE) args->ahead = knob("X_WAHEAD", 2);
   set_strips(args, 0, route->window_strip_level);
   args->line_level = args->part_level;
   return launch_own(call, call->kernels->windows[args->job.verb],
@@ -233,10 +232,9 @@ static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
   TIER_TRY(launch_windows(call, route));
   if (!takes_pieces(call)) return launch_tiles(call, route, most_tiles + 1);
   args->strip_level = route->window_level;
-  return tier_launch_own(
-      call, call->kernels->strips,
-      tier_least(most_tiles + 1, (int64_t)knob("X_JOINS", RESIDENT_JOINS) * call->gpu->multiprocessors),
-      TIER_WARP << call->kernels->warps_level);
+  return tier_launch_own(call, call->kernels->strips,
+                         tier_least(most_tiles + 1, (int64_t)RESIDENT_JOINS * call->gpu->multiprocessors),
+                         TIER_WARP << call->kernels->warps_level);
 }
 
 tier_status tier_launch_job(tier_gpu_call *call) {
@@ -261,6 +259,7 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   args->tile_level = route.tile_level;
   args->window_level = route.window_level;
   args->ahead = route.ahead;
+  args->releases = knob("X_REL", route.ahead != 0);
   args->longest = LONGEST_IN_WINDOW;
   switch (route.schedule) {
   case TIER_DO_TILES: return run_tiles(call, &route);

@@ -7,7 +7,8 @@ enum {
   /* With so many lines for each multiprocessor, a thread takes all of a stream's chunk. */
   ENOUGH_LINES = 1024,
   /* Only the GPU knows how many segments heads make, and blocks that have none still cost time. */
-  MOST_BLOCKS_FOR_HEADS = 64
+  MOST_BLOCKS_FOR_HEADS = 64,
+  SHORTEST_SHEET = 32 /* blocks. Shorter sheets are written at nearly the same time as it is */
 };
 
 /* The parts of the call's plain scratch. They are laid out twice: to learn their size, and then in the memory. */
@@ -104,8 +105,19 @@ static tier_status launch_tasks(tier_gpu_call *call, const void *kernel, int64_t
                          TIER_WALKERS);
 }
 
+/* Where the outputs of neighbouring lines lie far apart, those that share a sector are in different sheets. Taking
+ * turns at the sheets writes them at nearly the same time, so that L2 can put them together. */
 tier_status tier_run_lines(tier_gpu_call *call) {
-  return launch_tasks(call, call->kernels->lines[call->args.job.verb], 1);
+  const tier_job *job = &call->args.job;
+  tier_walk *walk = &call->args.walk;
+  form_teams(&call->args, call->kernels->team);
+  walk->by_span = tier_divisor_of(walk->span);
+  const int64_t blocks = (walk->teams + TIER_WALKERS - 1) / TIER_WALKERS, period = tier_period_of(job, &job->out.outer);
+  const int64_t sheet = period < walk->block ? period : period / walk->block * walk->span;
+  walk->sheet_blocks = sheet >= (int64_t)SHORTEST_SHEET * TIER_WALKERS ? sheet / TIER_WALKERS : blocks;
+  walk->sheets = (blocks - 1) / walk->sheet_blocks + 1;
+  walk->by_sheets = tier_divisor_of(walk->sheets);
+  return tier_launch_own(call, call->kernels->lines[job->verb], walk->sheets * walk->sheet_blocks, TIER_WALKERS);
 }
 
 /* The level of the largest block of pieces that can end within a segment. */

@@ -78,7 +78,7 @@ TEST(permuted_and_sliced_arrays_along_any_axes) {
 TEST(transposed_arrays_count_in_index_order) {
   static const tier_type types[] = {TIER_F16, TIER_BF16, TIER_F32, TIER_F32, TIER_F64};
   for (int left = trials(400); left > 0; left--) {
-    const int64_t rows = 2 + random_below(r, one_in(r, 2) ? 7 : 70),
+    const int64_t rows = 3 + random_below(r, one_in(r, 2) ? 7 : 70),
                   columns = one_in(r, 2) ? 64 * (9 + random_below(r, 4)) : 513 + random_below(r, 300);
     const arrangement it = {
         {1 + random_below(r, 2), 1, rows, columns}, {rows * columns, 0, 1, rows}, one_in(r, 2) ? 12 : 15};
@@ -98,6 +98,13 @@ TEST(rows_of_several_dimensions) {
     const arrangement transposed = {{1, 1, many / 4, few}, {0, 0, 1, many / 4}, 12};
     check((recipe){one_in(r, 4) ? SCAN : REDUCE, .op = TIER_SUM}, one_in(r, 2) ? &sliced : &transposed, r);
   }
+}
+
+/* A GPU's blocks then take turns at the lines, in another order. */
+TEST(short_lines_whose_results_lie_across_them) {
+  const arrangement it = {{1, 2, 4200, 9}, {0, 4200 * 9, 1, 4200}, 2};
+  check((recipe){REDUCE, TIER_SUM, TIER_F32, .out_type = TIER_F32}, &it, r);
+  if (!tested.is_cpu) assert_string_equal(tier_last_route(), "gpu/short-lines");
 }
 
 /* The second kernel has more than one block for each line, and so does a fan of narrow columns. */

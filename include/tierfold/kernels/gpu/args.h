@@ -115,6 +115,8 @@ typedef struct tier_staging {
   tier_narrow_steps steps; /* of a stretch */
 } tier_staging;
 
+enum { TIER_FIRST_INPUT, TIER_SECOND_INPUT, TIER_MASK_INPUT, TIER_INPUTS };
+
 /* Where a tile kernel finds its pieces. */
 typedef enum tier_source {
   TIER_FROM_SHAPE, /* lines, or segments of one length */
@@ -138,11 +140,14 @@ typedef struct tier_walk {
    * teams. */
   int64_t teams, span, block;
   tier_divisor by_teams, by_span, by_length; /* the last is that of the cuts */
-  int64_t steps[TIER_VIEWS];                 /* bytes from a team's line to the next */
-  int64_t windows;                           /* of a piece's length; 0 if a thread takes a whole segment */
-  int64_t *owners;                           /* for each window, the last segment that starts before it */
-  void *totals;                              /* for each window and line */
-  const int64_t *found;                      /* NULL, or the count of segments */
+  /* For lines.h: the teams are cut into so many sheets of `sheet_blocks` blocks, at which the blocks take turns. */
+  int64_t sheets, sheet_blocks;
+  tier_divisor by_sheets;
+  int64_t steps[TIER_VIEWS]; /* bytes from a team's line to the next */
+  int64_t windows;           /* of a piece's length; 0 if a thread takes a whole segment */
+  int64_t *owners;           /* for each window, the last segment that starts before it */
+  void *totals;              /* for each window and line */
+  const int64_t *found;      /* NULL, or the count of segments */
   /* A wide stream's slots, its initial values, and each line's position. Where threads share a line they read a copy.
    */
   char *state;
@@ -165,15 +170,16 @@ typedef struct tier_gpu_args {
   int tile_level;
   int line_level; /* a line is padded to this, or is the whole tile */
   int window_level;
-  int pitch;              /* bytes from one strip to the next */
-  int ahead;              /* how many tiles ahead to prefetch; 0: not at all */
+  int pitch; /* bytes from one strip to the next */
+  int ahead; /* how many tiles ahead to prefetch; 0: not at all */
+  int releases;
   uint32_t tiles;         /* or the most that may be listed */
   uint32_t across;        /* the panels or segments that tiles take turns at */
   uint32_t tiles_of_line; /* or of a segment, where the source is the shape */
   tier_divisor by_across;
-  tier_staging inputs[3], out; /* the last input is the mask */
-  int64_t longest;             /* segment that a window takes whole */
-  int64_t unlisted;            /* the longest that a survey does not list */
+  tier_staging inputs[TIER_INPUTS], out;
+  int64_t longest;  /* segment that a window takes whole */
+  int64_t unlisted; /* the longest that a survey does not list */
   int64_t window_count;
   tier_window *windows;
   uint64_t *heads; /* a bit for each item of each window */

@@ -148,9 +148,6 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_whole_steps)(const tier_gpu_args *args, int
       runs[r].first = (r * TIER_WARP + lane) * RUN, runs[r].last = STEP - 1;
       places[r] = place + runs[r].first, ahead[r] = STEP;
     }
-    if (args->ahead && step + args->ahead < steps)
-      tier_prefetch_line(args->job.in.data +
-                         (start + (args->ahead * STEP + lane * ROWS * RUN)) * args->job.in.items.stride);
     TIER_OWN(total_crew_runs)(args, start, runs, ahead, places, ROWS, true, totals);
     TIER_OWN(join_crews)(totals, ahead, ROWS, TIER_WARP_LEVEL);
     const TIER_ITEM total = tier_from_lane(totals[0], 0);

@@ -94,10 +94,6 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_feeds)(const tier_gpu_args *args, const tie
     if (TIER_MOSTLY(row >= first_inner && row + rows <= inner_end && !(row & (rows - 1)))) {
       tier_read_rows(feed, row, rows, each, chunks);
       if (has_second) tier_read_rows(other, row, rows, each, others);
-      if (args->ahead && row + args->ahead + rows <= inner_end) {
-        tier_prefetch_rows(feed, row + args->ahead, each);
-        if (has_second) tier_prefetch_rows(other, row + args->ahead, each);
-      }
       tier_straighten_rows(feed, rows, each, chunks);
       if (has_second) tier_straighten_rows(other, rows, each, others);
       TIER_GPU_UNROLL

@@ -5,11 +5,13 @@ enum { TIER_OWN(short_level) = TIER_SMALLER(2, TIER_OWN(run_level)) + TIER_COUNT
 
 /* Returns whether this thread has a team. */
 TIER_DEVICE bool TIER_OWN(find_lines)(const tier_gpu_args *args, tier_task *task) {
-  const int64_t team = (int64_t)tier_block_index(TIER_X) * TIER_WALKERS + tier_thread();
+  const tier_walk *walk = &args->walk;
+  const int64_t block = tier_block_index(TIER_X), within = tier_quotient(block, walk->by_sheets);
+  const int64_t team = ((block - within * walk->sheets) * walk->sheet_blocks + within) * TIER_WALKERS + tier_thread();
   const tier_task whole = {0, 0, 0, 0, 0, (int)args->job.items, 0, 0};
   *task = whole;
-  tier_form_team(&args->walk, task, team, TIER_OWN(team));
-  return team < args->walk.teams;
+  tier_form_team(walk, task, team, TIER_OWN(team));
+  return team < walk->teams;
 }
 
 #ifndef TIER_MIRRORED

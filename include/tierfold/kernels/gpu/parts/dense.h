@@ -10,7 +10,7 @@
 TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, char *start, ptrdiff_t apart, int begin,
                                    int end, int size_level) {
   enum { AT_ONCE = 8 };
-  const bool releases = args->ahead != 0;
+  const bool releases = args->releases != 0;
   const int lane = tier_lane_in_warp(), level = args->strip_level + size_level - 4; /* of the chunks in a strip */
   const int step = (TIER_WARP >> level) * args->pitch;
   const ptrdiff_t row = TIER_WARP * apart;

@@ -52,12 +52,7 @@ TIER_DEVICE void tier_read_rows(const tier_feed *feed, int row, int rows, int ea
     if (k % (each + 1) < each || feed->skew) chunks[k] = own[k / (each + 1) * TIER_WARP * each + k % (each + 1)];
 }
 
-/* Asks for the bytes that a later call of that will read. */
-TIER_DEVICE void tier_prefetch_rows(const tier_feed *feed, int row, int each) {
-  tier_prefetch_line(feed->chunks + (row * TIER_WARP * each + tier_lane_in_warp() * TIER_FEED_CHUNKS));
-}
-
-/* As tier_read_rows(), for one row that may not lie within the line. Bytes past the end of the line may be anything. */
+/* The same for one row that may not. Bytes past the end of the line may be anything. */
 TIER_DEVICE void tier_read_edge_row(const tier_feed *feed, int row, int each, tier_chunk *chunks) {
   TIER_GPU_UNROLL
   for (int k = 0, nth = (row * TIER_WARP + tier_lane_in_warp()) * each; k <= each; k++, nth++)

@@ -74,7 +74,7 @@ typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #endif
 
 #ifndef X_RW
-#define X_RW 7
+#define X_RW 8
 #endif
 #ifndef X_RD
 #define X_RD 8

@@ -13,8 +13,6 @@ TIER_DEVICE tier_skew tier_move_part(const tier_gpu_args *args, tier_move move, 
   return tier_no_skew();
 }
 
-enum { TIER_FIRST_INPUT, TIER_SECOND_INPUT, TIER_MASK_INPUT };
-
 TIER_DEVICE tier_move tier_load_of(const tier_gpu_args *args, int input, char *shared) {
   const tier_job *job = &args->job;
   const tier_view *view = input == TIER_FIRST_INPUT ? &job->in : input == TIER_SECOND_INPUT ? &job->second : &job->mask;
@@ -38,13 +36,18 @@ TIER_DEVICE void tier_await_part(void) {
  * four arguments are constants. */
 TIER_DEVICE void tier_load_parts(const tier_gpu_args *args, tier_part of_first, tier_part part, char *shared,
                                  tier_lie lie, bool scans, bool takes_second, bool masks) {
-  const int count = masks && !scans && args->inputs[TIER_MASK_INPUT].unit ? 3 : 1 + takes_second;
-  TIER_NO_UNROLL /* so that a kernel has the code of a load once */
-      for (int input = takes_second && !of_first.live; input < count; input++) {
+  const int count = masks && !scans && args->inputs[TIER_MASK_INPUT].unit ? TIER_INPUTS : 1 + takes_second;
+#ifdef X_UNROLL
+  TIER_GPU_UNROLL
+#else
+  TIER_NO_UNROLL
+#endif
+  /* so that a kernel has the code of a load once */
+  for (int input = takes_second && !of_first.live; input < count; input++) {
     if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) continue;
     tier_move move = tier_load_of(args, input, shared);
     move.may_fold = !scans && lie == TIER_COLUMNS;
-    move.may_release = scans && lie <= TIER_ROWS;
+    move.may_release = scans && lie != TIER_COLUMNS;
     const tier_skew skew = tier_move_part(args, move, input ? part : of_first, lie);
     if (TIER_MOSTLY(!skew.end)) continue;
     tier_await_part();
