@@ -207,3 +207,10 @@ def test_tensors_on_two_devices_are_refused(cuda):
         for pair in (M, M.to(cuda)), (M.to(cuda), M):
             with pytest.raises(RuntimeError, match="device|is on"):
                 function(*pair)
+
+
+def test_an_extreme_of_unsigned_integers_stays_unsigned():
+    x = torch.tensor([2**63 + 1, 5], dtype=torch.uint64)
+    assert tt.amax(x, 0).item() == 2**63 + 1
+    assert tt.amin(x, 0).dtype is torch.uint64
+    assert tt.sum(x, 0).dtype is torch.int64

@@ -81,9 +81,10 @@ def broadcast(*tensors: Tensor | None) -> Any:
     return [None if x is None else next(views) for x in tensors]
 
 
-def signed(total: Tensor, dtype: torch.dtype | None) -> Tensor:
-    """PyTorch sums unsigned integers into int64, which has the bits of NumPy's uint64."""
-    return total.view(torch.int64) if dtype is None and total.dtype is torch.uint64 else total
+def signed(op: str, total: Tensor, dtype: torch.dtype | None) -> Tensor:
+    """PyTorch sums and multiplies unsigned integers in int64, which has the bits of NumPy's uint64."""
+    is_widened = total.dtype is torch.uint64 and dtype is None and op not in ("min", "max")
+    return total.view(torch.int64) if is_widened else total
 
 
 def with_axes(x: Tensor, axes: list[int], keepdim: bool) -> Tensor:
@@ -98,7 +99,7 @@ class Sum:
 
     @staticmethod
     def forward(x: Tensor, axes: list[int], keepdim: bool, dtype: torch.dtype | None) -> Any:
-        return signed(kernels.fold(False, "sum", x, axes, dtype, keepdim), dtype)
+        return signed("sum", kernels.fold(False, "sum", x, axes, dtype, keepdim), dtype)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:

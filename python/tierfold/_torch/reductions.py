@@ -119,7 +119,7 @@ class Reduce:
     @staticmethod
     def forward(x: Tensor, axes: list[int], keepdim: bool, dtype: Any, op: Any, correction: float) -> Any:
         if op not in ("var", "std"):
-            return signed(kernels.fold(False, op, x, axes, dtype, keepdim), dtype)
+            return signed(op, kernels.fold(False, op, x, axes, dtype, keepdim), dtype)
         if kernels.has_memory(x) and count_along(x, axes) <= correction:
             warnings.warn(f"{op}(): degrees of freedom is <= 0, as correction is not below the count", stacklevel=2)
         return kernels.reduce(op, x, axes, keepdim, correction)
@@ -175,7 +175,7 @@ def _reduced(
     if not is_dynamo_compiling():
         axis = (tuple(dims) or None) if type(dims) in (tuple, list) else dims
         if (plain := _SHORTCUTS[op](x, axis, dtype, None, keepdim, correction)) is not None:
-            return signed(plain, dtype)
+            return signed(op, plain, dtype)
     if op in _NEED_ITEMS:
         _check_items(x, dims, _NEED_ITEMS[op])
     axes = axes_in(dims, x.ndim)

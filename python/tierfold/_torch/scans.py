@@ -24,7 +24,7 @@ class Cumsum:
 
     @staticmethod
     def forward(x: Tensor, axes: list[int], reverse: bool, dtype: torch.dtype | None) -> Any:
-        return signed(_scanned("sum", x, axes, reverse, dtype), dtype)
+        return signed("sum", _scanned("sum", x, axes, reverse, dtype), dtype)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
@@ -50,7 +50,7 @@ class Cumprod:
 
     @staticmethod
     def forward(x: Tensor, axes: list[int], reverse: bool, dtype: torch.dtype | None) -> Any:
-        return signed(_scanned("prod", x, axes, reverse, dtype), dtype)
+        return signed("prod", _scanned("prod", x, axes, reverse, dtype), dtype)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
@@ -153,7 +153,7 @@ def _scan(op: str, x: Tensor, dim: Any, reverse: bool, dtype: torch.dtype | None
     """A call that nothing in PyTorch needs to see takes no operator."""
     may_be_plain = type(dim) is not tuple and not is_dynamo_compiling()
     if may_be_plain and (plain := _SHORTCUTS[op, reverse](x, dim, dtype, None, False)) is not None:
-        return signed(plain, dtype)
+        return signed(op, plain, dtype)
     operator, options = _OPERATORS[op], (reverse,) if op == "logaddexp" else (reverse, dtype)
     if dim is not None and x.ndim:
         result: Tensor = operator(x, [axis_of(dim, x.ndim)], *options)
