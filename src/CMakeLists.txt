@@ -44,6 +44,8 @@ add_subdirectory(lockstep)
 add_library(tierfold SHARED ${TIERFOLD_OBJECTS})
 add_library(tierfold_static STATIC ${TIERFOLD_OBJECTS})
 target_link_options(tierfold PRIVATE LINKER:-Bsymbolic-functions) # its own calls skip the PLT
+# The names of static functions would be a twelfth of the library. To profile, build RelWithDebInfo.
+target_link_options(tierfold PRIVATE $<$<CONFIG:Release>:LINKER:--discard-all>)
 set_target_properties(tierfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(tierfold_static PROPERTIES OUTPUT_NAME tierfold)
 foreach(library tierfold tierfold_static)

@@ -11,13 +11,6 @@
 #include "core/layout.h"
 #include "core/wide.h"
 #include "gpu/platform.h"
-#include <stdlib.h>
-static inline int knob(const char *name, int usual) {
-  static int on = -1;
-  if (on < 0) on = getenv("X_KNOBS") != NULL;
-  const char *given = on ? getenv(name) : NULL;
-  return given ? atoi(given) : usual;
-}
 
 /* One allocation. It is kept when a larger one replaces it, since freeing it would wait for the GPU. */
 typedef struct tier_buffer {
@@ -150,8 +143,10 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
 void tier_merge_lines(tier_gpu_call *call);
 void tier_merge_all(tier_gpu_call *call);
 
+enum { TIER_SECTOR = 32 }; /* bytes that memory gives at the least */
+
 /* How many indices apart the nearest neighbours in memory are, if that is more than 1; else 0. */
-int64_t tier_period_of(const tier_job *job, const tier_steps *steps);
+int64_t tier_period_of(const tier_job *job, const tier_steps *steps, int64_t extent);
 
 /* Whether there is a second input that is not one constant. */
 static inline bool tier_reads_second(const tier_job *job) {

@@ -259,7 +259,6 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   args->tile_level = route.tile_level;
   args->window_level = route.window_level;
   args->ahead = route.ahead;
-  args->releases = knob("X_REL", route.ahead != 0);
   args->longest = LONGEST_IN_WINDOW;
   switch (route.schedule) {
   case TIER_DO_TILES: return run_tiles(call, &route);

@@ -34,7 +34,7 @@ static int widest_group(const tier_gpu_args *args, const tier_view *view) {
   const tier_steps *along = by_lines ? &view->outer : &view->items, *other = by_lines ? &view->items : &view->outer;
   const tier_dimension nearest = tier_dimension_from(job, along, by_lines ? job->outer : whole_items(args), apart);
   if (nearest.stride != view->size ||
-      (folds && (apart % (1 << args->strip_level) || tier_period_of(job, &view->items) != apart)) ||
+      (folds && (apart % (1 << args->strip_level) || tier_period_of(job, &view->items, whole_items(args)) != apart)) ||
       (!args->column_level && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
     return 0;
   const int level = by_lines ? args->column_level
@@ -81,7 +81,8 @@ static void choose_across(const tier_gpu_args *args, int period, tier_staging *s
 
 static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
   const tier_job *job = &args->job;
-  const int64_t folds = args->folding.folds, period = staging->group ? 0 : tier_period_of(job, &view->items);
+  const int64_t folds = args->folding.folds,
+                period = staging->group ? 0 : tier_period_of(job, &view->items, whole_items(args));
   const int64_t part = tier_least(job->items, 1 << args->part_level);
   const bool is_one_unit = staging->unit >= view->size && TIER_CHUNK % view->size == 0;
   const bool has_rows = view->items.count && !args->column_level && args->line_level >= args->part_level;

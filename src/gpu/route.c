@@ -4,7 +4,6 @@
 #include "gpu/device.h"
 
 enum {
-  SECTOR = 32, /* bytes that memory gives at the least */
   /* Rows up to this length go to windows, unless they fill their strips well. */
   SHORT_ROW = 512,
   /* A thread takes rows of up to so many items whole. With more, neighbouring threads would reach too far apart. */
@@ -33,9 +32,9 @@ static tier_dimension nearest_lines(const tier_job *job) {
 
 /* The period of an input whose nearest neighbours in memory are items of one line, and not the next ones; else 0. */
 static int64_t transposed_period(const tier_job *job) {
-  const int64_t period = job->cuts.kind == TIER_CUT_NONE ? tier_period_of(job, &job->in.items) : 0;
-  return period && dimension_from(job, &job->in.items, job->items, period).stride < nearest_lines(job).stride ? period
-                                                                                                              : 0;
+  const int64_t period = job->cuts.kind == TIER_CUT_NONE ? tier_period_of(job, &job->in.items, job->items) : 0;
+  if (!period) return 0;
+  return dimension_from(job, &job->in.items, job->items, period).stride < nearest_lines(job).stride ? period : 0;
 }
 
 /* How many lines lie side by side. So do rows that take turns at sectors, if they are too long to share a part. */
@@ -43,7 +42,7 @@ static int64_t count_columns(const tier_job *job) {
   if (!job->items || job->cuts.kind != TIER_CUT_NONE || transposed_period(job)) return 1;
   if (job->inner > 1 || !job->in.items.count) return job->inner;
   const tier_dimension lines = nearest_lines(job);
-  return lines.stride && lines.stride <= SECTOR && job->items > SHORT_ROW ? lines.extent : 1;
+  return lines.stride && lines.stride <= TIER_SECTOR && job->items > SHORT_ROW ? lines.extent : 1;
 }
 
 /* ---- What each schedule takes ---- */
@@ -105,8 +104,11 @@ static bool suits_vector(const tier_job *job, int strip_level) {
 static bool size_folds(const tier_gpu_call *call, tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t period = transposed_period(job);
-  return period && tier_size_folds(call, period, dimension_from(job, &job->in.items, job->items, period).extent,
-                                   dimension_from(job, &job->in.items, job->items, 1).stride > 2 * job->in.size, route);
+  if (!period) return false;
+  const tier_dimension fastest = dimension_from(job, &job->in.items, job->items, 1);
+  const bool gathers_well = fastest.stride <= 2 * job->in.size && fastest.stride * fastest.extent >= TIER_SECTOR;
+  return tier_size_folds(call, period, dimension_from(job, &job->in.items, job->items, period).extent, !gathers_well,
+                         route);
 }
 
 /* ---- The choice ---- */

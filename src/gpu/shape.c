@@ -72,12 +72,16 @@ void tier_merge_all(tier_gpu_call *call) {
   job->outer = 1;
 }
 
-int64_t tier_period_of(const tier_job *job, const tier_steps *steps) {
+/* A dimension that does not fill a sector is no better than one that steps by sectors, unless the fastest fills it up.
+ */
+int64_t tier_period_of(const tier_job *job, const tier_steps *steps, int64_t extent) {
+  tier_dimension all[TIER_MAX_RANK];
+  const int count = steps->count ? tier_list_dimensions(job, steps, extent, all) : 0;
   int64_t least = INT64_MAX, period = 0, apart = 1;
-  for (int d = 0; steps->count && d <= steps->count; d++) {
-    const int64_t stride = llabs(d < steps->count ? job->dimensions[steps->first + d].stride : steps->stride);
-    if (stride && stride < least) least = stride, period = apart;
-    if (d < steps->count) apart *= job->dimensions[steps->first + d].extent;
+  for (int d = 0; d < count; apart *= all[d++].extent) {
+    const int64_t own = llabs(all[d].stride), enough = d ? tier_least(llabs(all[0].stride), TIER_SECTOR) : TIER_SECTOR;
+    const int64_t stride = own < enough && own * all[d].extent < enough ? TIER_SECTOR : own;
+    if (own && stride < least) least = stride, period = apart;
   }
   return period > 1 ? period : 0;
 }

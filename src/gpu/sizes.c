@@ -61,8 +61,7 @@ void tier_size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length, b
                             (panels * length) >> level >= PLENTY_OF_TILES * multiprocessors;
   route->tile_level = level;
   route->line_level = may_share && padded < level ? padded : level;
-  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size))
-    route->ahead = knob("X_AHEAD", TILES_AHEAD);
+  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = TILES_AHEAD;
 }
 
 /* Look-back lists a block for each set bit of a tile's index, and the initial value, for every column. */

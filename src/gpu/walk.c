@@ -112,7 +112,8 @@ tier_status tier_run_lines(tier_gpu_call *call) {
   tier_walk *walk = &call->args.walk;
   form_teams(&call->args, call->kernels->team);
   walk->by_span = tier_divisor_of(walk->span);
-  const int64_t blocks = (walk->teams + TIER_WALKERS - 1) / TIER_WALKERS, period = tier_period_of(job, &job->out.outer);
+  const int64_t blocks = (walk->teams + TIER_WALKERS - 1) / TIER_WALKERS,
+                period = tier_period_of(job, &job->out.outer, job->outer);
   const int64_t sheet = period < walk->block ? period : period / walk->block * walk->span;
   walk->sheet_blocks = sheet >= (int64_t)SHORTEST_SHEET * TIER_WALKERS ? sheet / TIER_WALKERS : blocks;
   walk->sheets = (blocks - 1) / walk->sheet_blocks + 1;

@@ -88,6 +88,18 @@ TEST(transposed_arrays_count_in_index_order) {
   }
 }
 
+TEST(transposed_images_with_a_few_channels) {
+  for (int left = trials(60); left > 0; left--) {
+    const int64_t channels = 2 + random_below(r, 2), height = 20 + random_below(r, 50),
+                  width = 600 + random_below(r, 50);
+    const arrangement swapped = {{1, height, width, channels}, {0, channels, height * channels, 1}, 15};
+    const arrangement reversed = {{1, channels, height, width}, {0, 1, channels, height * channels}, 15};
+    check((recipe){REDUCE, TIER_SUM, .in_type = one_in(r, 2) ? TIER_F32 : TIER_BF16},
+          one_in(r, 2) ? &swapped : &reversed, r);
+    if (!tested.is_cpu) assert_non_null(strstr(tier_last_route(), "folds"));
+  }
+}
+
 /* A GPU's lanes keep to the rows of the fastest dimension, where those are long or a transposed array has few. */
 TEST(rows_of_several_dimensions) {
   for (int left = trials(450); left > 0; left--) {

@@ -162,7 +162,7 @@ TIER_KERNEL_RESIDENT(tier_move_by_digit, tier_sort_pass, pass, TIER_SORT_THREADS
   for (int row = 0; row < TIER_SORT_ROWS; row++) {
     const int64_t item = start + tier_fewer(tier_place_in_tile(row), live - 1);
     if (pass->indices)
-      tier_copy_to_shared(&shared->indices[places[row]], pass->indices + item, 4);
+      tier_copy_to_shared(&shared->indices[places[row]], pass->indices + item, 4, false);
     else
       shared->indices[places[row]] = (int32_t)item;
   }

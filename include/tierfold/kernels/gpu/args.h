@@ -170,9 +170,8 @@ typedef struct tier_gpu_args {
   int tile_level;
   int line_level; /* a line is padded to this, or is the whole tile */
   int window_level;
-  int pitch; /* bytes from one strip to the next */
-  int ahead; /* how many tiles ahead to prefetch; 0: not at all */
-  int releases;
+  int pitch;              /* bytes from one strip to the next */
+  int ahead;              /* how many tiles ahead to prefetch; 0: not at all */
   uint32_t tiles;         /* or the most that may be listed */
   uint32_t across;        /* the panels or segments that tiles take turns at */
   uint32_t tiles_of_line; /* or of a segment, where the source is the shape */

@@ -74,11 +74,11 @@ enum {
   TIER_OWN(resident_lines) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
-  TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? X_RW
+  TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
-  TIER_OWN(resident_directs) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? X_RD - (TIER_OWN(size) > 4)
-                               : TIER_OWN(size) <= 16                         ? X_RD2 - TIER_OWN(takes_second)
+  TIER_OWN(resident_directs) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? 8 - (TIER_OWN(size) > 4)
+                               : TIER_OWN(size) <= 16                         ? 6 - TIER_OWN(takes_second)
                                                                               : 4,
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE

@@ -10,7 +10,6 @@
 TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, char *start, ptrdiff_t apart, int begin,
                                    int end, int size_level) {
   enum { AT_ONCE = 8 };
-  const bool releases = args->releases != 0;
   const int lane = tier_lane_in_warp(), level = args->strip_level + size_level - 4; /* of the chunks in a strip */
   const int step = (TIER_WARP >> level) * args->pitch;
   const ptrdiff_t row = TIER_WARP * apart;
@@ -25,21 +24,14 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
     for (ptrdiff_t i = 0; i < AT_ONCE; i++, shared += step) {
       if (move.stores)
         chunks[i] = *(const tier_chunk *)shared;
-      else if (move.may_release)
-        tier_copy_and_release(shared, start + i * row, releases);
       else
-        tier_copy_to_shared(shared, start + i * row, TIER_CHUNK);
+        tier_copy_to_shared(shared, start + i * row, TIER_CHUNK, move.bypasses_l1);
     }
     TIER_GPU_UNROLL
     for (ptrdiff_t i = 0; move.stores && i < AT_ONCE; i++) tier_store_last(start + i * row, chunks[i]);
   }
   TIER_NO_UNROLL
-  for (; count > 0; count--, start += row, shared += step) {
-    if (move.may_release)
-      tier_copy_and_release(shared, start, releases);
-    else
-      tier_move_unit(start, shared, TIER_CHUNK, move.stores);
-  }
+  for (; count > 0; count--, start += row, shared += step) tier_move_unit(move, start, shared, TIER_CHUNK);
 }
 
 /* The chunks [begin, end) of a part that is not aligned, or runs backwards. They move as they lie in global memory, and
@@ -110,12 +102,12 @@ TIER_DEVICE tier_skew tier_move_dense(const tier_gpu_args *args, tier_move move,
   char *chunks = falls ? start + size - TIER_CHUNK - shift : start + shift;
   if (!move.stores && between) tier_move_aligned(args, move, chunks, apart, skew.begin, skew.end, size_level);
   if (!move.stores && between && past && !tier_lane_in_warp())
-    tier_copy_to_shared(move.spare, chunks + skew.end * apart, TIER_CHUNK);
+    tier_copy_to_shared(move.spare, chunks + skew.end * apart, TIER_CHUNK, move.bypasses_l1);
   TIER_NO_UNROLL
   for (int k = part.skipped + tier_lane_in_warp(); k + between < end; k += TIER_WARP) {
     const int element = k < low ? k : k + between;
-    tier_move_unit(start + (ptrdiff_t)element * step, move.shared + tier_place_in_part(args, move, 0, element), size,
-                   move.stores);
+    tier_move_unit(move, start + (ptrdiff_t)element * step, move.shared + tier_place_in_part(args, move, 0, element),
+                   size);
   }
   if (move.stores && !TIER_MOSTLY(!is_skewed)) {
     tier_straighten(args, move, skew);

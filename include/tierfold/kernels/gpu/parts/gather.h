@@ -40,7 +40,7 @@ TIER_DEVICE void tier_move_batch(tier_move move, tier_even_units *it, int count,
     if (waits) {
       tier_write_bits(shared, unit, bits[k]);
     } else {
-      tier_move_unit(it->global, shared, unit, move.stores);
+      tier_move_unit(move, it->global, shared, unit);
       it->global += it->stride;
     }
   }
@@ -61,8 +61,7 @@ TIER_DEVICE void tier_move_evenly(tier_move move, tier_even_units it, int count,
 TIER_DEVICE void tier_move_elements(char *global, char *shared, tier_move move) {
   const int unit = move.staging->unit;
   TIER_NO_UNROLL
-  for (int done = 0; done < move.view->size; done += unit)
-    tier_move_unit(global + done, shared + done, unit, move.stores);
+  for (int done = 0; done < move.view->size; done += unit) tier_move_unit(move, global + done, shared + done, unit);
 }
 
 /* Unit k of a stretch: how many indices on it is, and its place in shared memory. One past the end is the last again,
@@ -96,7 +95,7 @@ TIER_DEVICE void tier_move_located(tier_move move, char *start, int size, const 
     if (waits)
       bits[k] = (uint32_t)tier_read_bits(global, unit);
     else
-      tier_move_unit(global, move.shared + places[k], unit, move.stores);
+      tier_move_unit(move, global, move.shared + places[k], unit);
   }
   TIER_GPU_UNROLL
   for (int k = 0; waits && k < TIER_UNITS_AT_ONCE; k++) tier_write_bits(move.shared + places[k], unit, bits[k]);

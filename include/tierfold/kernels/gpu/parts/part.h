@@ -41,7 +41,7 @@ typedef struct tier_move {
   char *spare;      /* for a load, a chunk of shared memory outside the strips */
   bool stores;      /* a constant */
   bool may_fold;    /* a constant: see folds.h */
-  bool may_release; /* a constant: the launch may have prefetched what it loads */
+  bool bypasses_l1; /* a constant. Scans of rows and columns gain a tenth by it, and other kernels lose as much */
 } tier_move;
 
 /* The bytes from the start of the array's room. */
@@ -51,13 +51,13 @@ TIER_DEVICE int tier_place_in_part(const tier_gpu_args *args, tier_move move, in
 }
 
 /* A load of four bytes or more is there after tier_await_copies(). */
-TIER_DEVICE void tier_move_unit(char *global, char *shared, int unit, bool stores) {
-  if (stores && unit == TIER_CHUNK)
+TIER_DEVICE void tier_move_unit(tier_move move, char *global, char *shared, int unit) {
+  if (move.stores && unit == TIER_CHUNK)
     tier_store_last(global, *(const tier_chunk *)shared);
-  else if (stores)
+  else if (move.stores)
     tier_write_bits(global, unit, tier_read_bits(shared, unit));
   else if (unit >= 4)
-    tier_copy_to_shared(shared, global, unit);
+    tier_copy_to_shared(shared, global, unit, move.bypasses_l1);
   else
     tier_write_bits(shared, unit == 1 ? 1 : 2, tier_read_bits(global, unit == 1 ? 1 : 2));
 }

@@ -73,16 +73,6 @@ typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its m
 typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #endif
 
-#ifndef X_RW
-#define X_RW 8
-#endif
-#ifndef X_RD
-#define X_RD 8
-#define X_RD2 6
-#endif
-#ifndef X_CACHE
-#define X_CACHE "ca"
-#endif
 TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
 #ifdef TIER_PTX
   __stcs((tier_chunk *)global, chunk);
@@ -91,39 +81,23 @@ TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
 #endif
 }
 
-/* Starts to copy 4, 8 or 16 aligned bytes to shared memory; from Ampere on, with no registers. */
-TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes) {
+/* Starts to copy 4, 8 or 16 aligned bytes to shared memory; from Ampere on, with no registers. Only a chunk
+ * can go past L1. */
+TIER_DEVICE void tier_copy_to_shared(void *shared, const void *global, int bytes, bool bypasses_l1) {
 #if TIER_PTX >= 800
   uint32_t to = (uint32_t)__cvta_generic_to_shared(shared);
-  if (bytes == 16)
-    asm volatile("cp.async." X_CACHE ".shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
+  if (bytes == 16 && bypasses_l1)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
+  if (bytes == 16 && !bypasses_l1)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" : : "r"(to), "l"(global) : "memory");
   if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" : : "r"(to), "l"(global) : "memory");
   if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" : : "r"(to), "l"(global) : "memory");
 #else
+  (void)bypasses_l1;
   if (bytes == TIER_CHUNK)
     *(tier_chunk *)shared = *(const tier_chunk *)global;
   else
     tier_write_bits(shared, bytes, tier_read_bits(global, bytes));
-#endif
-}
-
-/* The same for a chunk. One that it `releases` is then the first to leave L2, which leaves room for what was
- * prefetched. */
-TIER_DEVICE void tier_copy_and_release(void *shared, const void *global, bool releases) {
-#if TIER_PTX >= 800
-  /* The minimum changes nothing, but keeps the address in one register. Where ptxas 13.0 splits it, a copy with a
-   * cache hint becomes an illegal instruction. */
-  uint32_t to = min((uint32_t)__cvta_generic_to_shared(shared), ~threadIdx.x);
-  uint64_t first, normal;
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
-  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(first));
-  asm volatile("cp.async." X_CACHE ".shared.global.L2::cache_hint [%0], [%1], 16, %2;"
-               :
-               : "r"(to), "l"(global), "l"(releases ? first : normal)
-               : "memory");
-#else
-  (void)releases;
-  tier_copy_to_shared(shared, global, TIER_CHUNK);
 #endif
 }
 

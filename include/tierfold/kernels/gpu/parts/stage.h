@@ -32,27 +32,31 @@ TIER_DEVICE void tier_await_part(void) {
   tier_meet_warp();
 }
 
+TIER_DEVICE void tier_load_input(const tier_gpu_args *args, int input, tier_part part, char *shared, tier_lie lie,
+                                 bool scans) {
+  if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) return;
+  tier_move move = tier_load_of(args, input, shared);
+  move.may_fold = !scans && lie == TIER_COLUMNS;
+  move.bypasses_l1 = scans && lie != TIER_VECTOR;
+  const tier_skew skew = tier_move_part(args, move, part, lie);
+  if (TIER_MOSTLY(!skew.end)) return;
+  tier_await_part();
+  tier_straighten(args, move, skew);
+}
+
 /* The part must have live items. They are there after tier_await_part(). The first input's are `of_first`. The last
  * four arguments are constants. */
 TIER_DEVICE void tier_load_parts(const tier_gpu_args *args, tier_part of_first, tier_part part, char *shared,
                                  tier_lie lie, bool scans, bool takes_second, bool masks) {
-  const int count = masks && !scans && args->inputs[TIER_MASK_INPUT].unit ? TIER_INPUTS : 1 + takes_second;
-#ifdef X_UNROLL
-  TIER_GPU_UNROLL
-#else
-  TIER_NO_UNROLL
-#endif
-  /* so that a kernel has the code of a load once */
-  for (int input = takes_second && !of_first.live; input < count; input++) {
-    if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) continue;
-    tier_move move = tier_load_of(args, input, shared);
-    move.may_fold = !scans && lie == TIER_COLUMNS;
-    move.may_release = scans && lie != TIER_COLUMNS;
-    const tier_skew skew = tier_move_part(args, move, input ? part : of_first, lie);
-    if (TIER_MOSTLY(!skew.end)) continue;
-    tier_await_part();
-    tier_straighten(args, move, skew);
+  if (scans) {
+    if (!takes_second || of_first.live) tier_load_input(args, TIER_FIRST_INPUT, of_first, shared, lie, true);
+    if (takes_second) tier_load_input(args, TIER_SECOND_INPUT, part, shared, lie, true);
+    return;
   }
+  const int count = masks && args->inputs[TIER_MASK_INPUT].unit ? TIER_INPUTS : 1 + takes_second;
+  TIER_NO_UNROLL /* so that a reduce has the code of a load once */
+      for (int input = takes_second && !of_first.live; input < count; input++)
+          tier_load_input(args, input, input ? part : of_first, shared, lie, false);
 }
 
 TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie, bool scans,
