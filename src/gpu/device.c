@@ -32,7 +32,7 @@ static tier_status find_kernels(const tier_gpu *gpu, const tier_plan *plan, cons
   if (!plan->side)
     return TIER_REFUSE("options.custom is a run-time callback, which only the CPU can call: use <tierfold/operator.h>");
   *kernels = plan->side->gpu ? plan->side->gpu() : NULL;
-  if (*kernels && (*kernels)->platform == (int8_t)gpu->id) return TIER_OK;
+  if (*kernels && (*kernels)->platform == (uint8_t)gpu->id) return TIER_OK;
   return TIER_REFUSE("options.custom was not compiled for %s", platform_names[gpu->id]);
 }
 

@@ -106,7 +106,8 @@ static bool size_folds(const tier_gpu_call *call, tier_route *route) {
   const int64_t period = transposed_period(job);
   if (!period) return false;
   const tier_dimension fastest = dimension_from(job, &job->in.items, job->items, 1);
-  const bool gathers_well = fastest.stride <= 2 * job->in.size && fastest.stride * fastest.extent >= TIER_SECTOR;
+  const bool gathers_well =
+      fastest.stride <= (int64_t)2 * job->in.size && fastest.stride * fastest.extent >= TIER_SECTOR;
   return tier_size_folds(call, period, dimension_from(job, &job->in.items, job->items, period).extent, !gathers_well,
                          route);
 }

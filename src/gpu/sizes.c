@@ -159,7 +159,7 @@ static bool size_parts(const tier_gpu_call *call, int64_t lines, int64_t length,
   const int padded = at_least(tier_ceil_log2(length), levels.least), most = at_most(levels.most, padded);
   const int64_t panels = tier_ceil_shift(lines, column_level);
   const int64_t resident = (int64_t)call->kernels->resident_directs * call->gpu->multiprocessors << warps_level;
-  int level = levels.least;
+  int level = at_least(levels.least, 0);
   while (level < most && panels * tier_ceil_shift(length, level) > resident >> (level < levels.fair)) level++;
   if (panels * tier_ceil_shift(length, level) > resident) level = at_most(level, levels.waved);
   /* A line that nearly fits in a tile stays in one, which spares it the tickets. */

@@ -114,14 +114,14 @@ TEST(rows_of_several_dimensions) {
 
 /* A GPU's blocks then take turns at the lines, in another order. */
 TEST(short_lines_whose_results_lie_across_them) {
-  const arrangement it = {{1, 2, 4200, 9}, {0, 4200 * 9, 1, 4200}, 2};
+  const arrangement it = {{1, 2, 4200, 9}, {0, 4200L * 9, 1, 4200}, 2};
   check((recipe){REDUCE, TIER_SUM, TIER_F32, .out_type = TIER_F32}, &it, r);
   if (!tested.is_cpu) assert_string_equal(tier_last_route(), "gpu/short-lines");
 }
 
 /* The second kernel has more than one block for each line, and so does a fan of narrow columns. */
 TEST(totals_of_several_fans) {
-  const arrangement folded = {{2, 1, 37, 1999}, {37 * 1999, 0, 1, 37}, 12},
+  const arrangement folded = {{2, 1, 37, 1999}, {37L * 1999, 0, 1, 37}, 12},
                     columns = {{1, 1, 4300, 33}, {0, 0, 33, 1}, 4};
   check((recipe){REDUCE, TIER_SUM, TIER_F64, .out_type = TIER_F64}, &folded, r);
   check((recipe){REDUCE, TIER_SUM, TIER_F64, .out_type = TIER_F64}, &columns, r);

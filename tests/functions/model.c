@@ -66,7 +66,7 @@ static void put(const row *w, int output, int64_t place, double value) {
 /* Leaves x - max in `a` and its exponentials in `terms`, and returns max. */
 static double shift_by_max(const row *w) {
   read_row(w, 0, 0, w->a);
-  double max = w->count ? -INFINITY : 0;
+  double max = -INFINITY;
   EACH max = fmax(max, w->a[i]) + 0.0;
   EACH w->terms[i] = w->a[i] = minus(w->a[i], max);
   each_item(TIER_EXP, w->terms, NULL, w->count);

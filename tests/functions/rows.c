@@ -29,6 +29,12 @@ TEST(rows_of_any_shape_and_layout) {
   for (int left = trials(600); left > 0; left--) check(random_shape(any_row_function(r), 6000, r), r);
 }
 
+TEST(rows_of_no_items) {
+  for (tier_function function = TIER_SOFTMAX; function <= TIER_CROSS_ENTROPY_BACKWARD; function++)
+    for (int axis = 0; axis < 2; axis++)
+      check((trial){function, 2, {axis ? 5 : 0, axis ? 0 : 5}, {.axes = TIER_AXIS(axis)}, .is_plain = true}, r);
+}
+
 TEST(rows_that_a_gpu_holds_in_registers) {
   for (int left = trials(120); left > 0; left--) {
     const bool is_alone = one_in(r, 4);

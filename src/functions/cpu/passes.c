@@ -1,4 +1,5 @@
 /* A pass or the map of a function over a range of a panel's items, tile by tile. */
+#include <math.h>
 #include "functions/cpu/worker.h"
 
 enum {
@@ -76,7 +77,8 @@ void tier_total_range(tier_worker *worker, int pass, int64_t begin, int64_t end,
   const tier_function_run *run = worker->run;
   const bool is_max = tier_is_max(run->traits, pass);
   const int sums = tier_sums_of(run->traits), width = run->width;
-  for (int sum = 0; begin == end && sum < sums; sum++) run->loops->fill(totals->each[sum], width, 0);
+  for (int sum = 0; begin == end && sum < sums; sum++)
+    run->loops->fill(totals->each[sum], width, is_max ? -INFINITY : 0);
 
   /* A binary counter of tiles. The last tile takes all the blocks on its left. */
   alignas(TIER_GROUP) char blocks[TIER_MOST_TOTALS][COUNTER_LEVELS * TIER_WIDEST_PANEL];

@@ -203,20 +203,20 @@ enum { TIER_SMALL_VALUE = 32 };
 typedef const char *tier_launcher(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
 
 typedef struct tier_gpu_kernels {
-  int8_t platform;    /* a tier_platform_id */
-  int8_t warps_level; /* in a block */
-  int8_t run_level;
-  int8_t team;                  /* lines that a thread of a walk takes */
-  int8_t least_strip_levels[2]; /* by verb */
-  int8_t most_strip_level, most_column_level;
-  int8_t narrowest_fed;    /* bytes in the narrowest input of which a direct reduce takes rows; 0 if it takes none */
-  int8_t column_run_level; /* of its runs down a column */
-  int8_t resident_directs;
-  int8_t short_level; /* of the longest line that a thread can take whole */
-  int8_t fan_level;   /* of the totals that a block of a reduce joins at once */
-  int8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
-  int16_t most_lefts; /* blocks that shared memory can list, for all columns together */
-  int16_t value_size; /* bytes for each of `init` and `empty` */
+  uint8_t platform;    /* a tier_platform_id */
+  uint8_t warps_level; /* in a block */
+  uint8_t run_level;
+  uint8_t team;                  /* lines that a thread of a walk takes */
+  uint8_t least_strip_levels[2]; /* by verb */
+  uint8_t most_strip_level, most_column_level;
+  uint8_t narrowest_fed;    /* bytes in the narrowest input of which a direct reduce takes rows; 0 if it takes none */
+  uint8_t column_run_level; /* of its runs down a column */
+  uint8_t resident_directs;
+  uint8_t short_level; /* of the longest line that a thread can take whole */
+  uint8_t fan_level;   /* of the totals that a block of a reduce joins at once */
+  uint8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
+  int16_t most_lefts;  /* blocks that shared memory can list, for all columns together */
+  int16_t value_size;  /* bytes for each of `init` and `empty` */
   tier_launcher *launch;
   const void *rows[2], *columns[2], *windows[2], *walks[2], *lines[2]; /* by verb */
   const void *vector, *direct, *fans, *strips;                         /* the first scans, and the second reduces */

@@ -62,11 +62,12 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_met)(const TIER_ITEM *met, int count) {
 /* Keeps the total of this lane's run in a row: in the room, or where grouping is free, with those of its earlier rows.
  */
 TIER_DEVICE void TIER_OWN(keep_run)(TIER_ITEM total, int row, TIER_ITEM *met, TIER_ITEM *kept) {
-  const unsigned lane = (unsigned)tier_lane_in_warp(), apart = TIER_WARP + TIER_WARP / TIER_OWN(met_rows);
-  if (TIER_OWN(meets))
+  if (TIER_OWN(meets)) {
+    const unsigned lane = (unsigned)tier_lane_in_warp(), apart = TIER_WARP + TIER_WARP / TIER_OWN(met_rows);
     met[(unsigned)row % TIER_OWN(met_rows) * apart + lane + lane / TIER_OWN(met_rows)] = total;
-  else
+  } else {
     *kept = row ? TIER_OWN(join)(*kept, total) : total;
+  }
 }
 
 /* Gives every lane the total of the `live` items of both feeds, which fill at most 32 rooms. `size` is that of an
@@ -174,6 +175,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_column)(const tier_gpu_args *args, int64_t 
   const bool has_second = TIER_OWN(takes_second) && args->inputs[1].unit;
   const TIER_OWN(input) constant = TIER_OWN(constant)(args);
   const char *start = TIER_OWN(column_of)(args, &job->in, &args->inputs[0], line, item);
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only operators with a second input read it
   const char *other = has_second ? TIER_OWN(column_of)(args, &job->second, &args->inputs[1], line, item) : start;
   TIER_ITEM total = TIER_OWN(blank)(), counter[TIER_COUNTER_LEVELS];
   TIER_GPU_UNROLL

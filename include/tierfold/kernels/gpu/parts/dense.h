@@ -70,7 +70,7 @@ TIER_DEVICE void tier_straighten(const tier_gpu_args *args, tier_move move, tier
   const int level = args->strip_level + tier_lowest_lane((tier_mask)move.view->size) - 4, lane = tier_lane_in_warp();
   const int first = lane << level > skew.begin ? lane << level : skew.begin,
             end = tier_fewer((lane + 1) << level, skew.end);
-  tier_chunk *chunks = (tier_chunk *)(move.shared + lane * args->pitch) + (first - (lane << level));
+  tier_chunk *chunks = (tier_chunk *)(move.shared + (ptrdiff_t)(lane * args->pitch)) + (first - (lane << level));
   const char *after = move.shared + ((end >> level) * args->pitch + tier_low_bits(end, level) * TIER_CHUNK);
   tier_chunk beyond = {0, 0, 0, 0};
   if (first < end && skew.bytes) beyond = *(const tier_chunk *)(end == skew.end && !move.stores ? move.spare : after);

@@ -46,7 +46,7 @@ TIER_DEVICE void tier_straighten_rows(const tier_feed *feed, int rows, int each,
 /* Gives a lane its chunks of the rows from number `row` on, with one more after each row's. They lie within the line.
  */
 TIER_DEVICE void tier_read_rows(const tier_feed *feed, int row, int rows, int each, tier_chunk *chunks) {
-  const tier_chunk *own = feed->chunks + (row * TIER_WARP + tier_lane_in_warp()) * each;
+  const tier_chunk *own = feed->chunks + (ptrdiff_t)((row * TIER_WARP + tier_lane_in_warp()) * each);
   TIER_GPU_UNROLL
   for (int k = 0; k < rows * (each + 1); k++)
     if (k % (each + 1) < each || feed->skew) chunks[k] = own[k / (each + 1) * TIER_WARP * each + k % (each + 1)];

@@ -21,7 +21,7 @@ TIER_DEVICE void tier_list_edges(const tier_job *job, const tier_segments *segme
   } else if (job->cuts.kind == TIER_CUT_LENGTH) {
     TIER_NO_UNROLL
     for (int nth = lane; nth <= count; nth += TIER_WARP)
-      edges[nth] = (uint16_t)tier_least((first + nth) * (int)job->cuts.length, job->items - origin);
+      edges[nth] = (uint16_t)tier_least((first + nth) * job->cuts.length, job->items - origin);
   } else {
     const char *offsets = job->cuts.marks + (segments->first + first) * job->cuts.mark_size;
     TIER_NO_UNROLL
@@ -29,8 +29,8 @@ TIER_DEVICE void tier_list_edges(const tier_job *job, const tier_segments *segme
       uint32_t low_bits[AT_ONCE];
       TIER_GPU_UNROLL
       for (int k = 0; k < AT_ONCE; k++)
-        low_bits[k] =
-            (uint32_t)tier_read_bits(offsets + tier_fewer(done + k * TIER_WARP, count) * (int)job->cuts.mark_size, 4);
+        low_bits[k] = (uint32_t)tier_read_bits(
+            offsets + (ptrdiff_t)(tier_fewer(done + k * TIER_WARP, count) * (int)job->cuts.mark_size), 4);
       TIER_GPU_UNROLL
       for (int k = 0; k < AT_ONCE; k++)
         if (done + k * TIER_WARP <= count) edges[done + k * TIER_WARP] = (uint16_t)(low_bits[k] - (uint32_t)origin);

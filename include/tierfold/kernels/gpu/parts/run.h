@@ -309,6 +309,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN
 TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, bool scans) {
   const tier_gpu_args *args = stage->args;
   const bool has_mask = TIER_OWN(masks) && !scans && args->inputs[TIER_MASK_INPUT].unit;
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only operators that take a mask read it
   const char *bytes = stage->shared + args->inputs[TIER_MASK_INPUT].base;
   TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
   uint32_t mask[(TIER_OWN(longest_run) + 3) / 4] = {0};

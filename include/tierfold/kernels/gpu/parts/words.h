@@ -69,11 +69,13 @@ TIER_DEVICE tier_chunk tier_chunk_between(tier_chunk lower, tier_chunk upper, in
 
 /* Both run a statement with a constant: `unit`, which is a power of two of bytes up to a chunk; or the whole `words` in
  * less than a chunk of bytes. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot stand in parentheses
 #define TIER_AS(name, value, statement)                                                                                \
   {                                                                                                                    \
     enum { name = (value) };                                                                                           \
     statement;                                                                                                         \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
 #define TIER_WITH_UNIT(bytes, statement) { \
   if ((bytes) == 4) TIER_AS(unit, 4, statement) else if ((bytes) == 16) TIER_AS(unit, 16, statement) \
