@@ -110,9 +110,9 @@ TIER_DEVICE void TIER_OWN(total_step)(const tier_gpu_args *args, TIER_OWN(roster
                                       int64_t place, int level, int first, int count, int skipped, int rows) {
   enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
   const int lane = tier_unhoisted(tier_lane_in_warp());
-  tier_window_run runs[ROWS];
-  int segments[ROWS], ahead[ROWS];
-  int64_t places[ROWS];
+  tier_window_run runs[ROWS] TIER_UNSET;
+  int segments[ROWS], ahead[ROWS] TIER_UNSET;
+  int64_t places[ROWS] TIER_UNSET;
   TIER_ITEM totals[ROWS];
   TIER_GPU_UNROLL
   for (int r = 0; r < rows; r++) {

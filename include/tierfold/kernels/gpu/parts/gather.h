@@ -65,7 +65,7 @@ TIER_DEVICE void tier_move_elements(char *global, char *shared, tier_move move) 
 }
 
 /* Unit k of a stretch: how many indices on it is, and its place in shared memory. One past the end is the last again,
- * and a fold's that is not live reads the last that is. So nothing need be left out, which would take a branch. */
+ * and a fold's that is not live reads the last that is. So every address can be read. */
 typedef struct tier_unit {
   int further, place;
 } tier_unit;
@@ -84,9 +84,10 @@ TIER_DEVICE tier_unit tier_unit_of_stretch(const tier_gpu_args *args, tier_move 
   return unit;
 }
 
-/* Units that lie so many elements of `size` bytes from `start`. `unit` is a constant. */
+/* Up to `count` units, which lie so many elements of `size` bytes from `start`. `unit` is a constant. PTX leaves two
+ * asynchronous copies to one place undefined, so those are not repeated. */
 TIER_DEVICE void tier_move_located(tier_move move, char *start, int size, const uint32_t *offsets, const int *places,
-                                   int unit) {
+                                   int count, int unit) {
   uint32_t bits[TIER_UNITS_AT_ONCE] TIER_UNSET;
   const bool waits = !move.stores && unit < 4;
   TIER_GPU_UNROLL
@@ -94,7 +95,7 @@ TIER_DEVICE void tier_move_located(tier_move move, char *start, int size, const 
     char *global = start + (int64_t)(int32_t)offsets[k] * size;
     if (waits)
       bits[k] = (uint32_t)tier_read_bits(global, unit);
-    else
+    else if (k < count)
       tier_move_unit(move, global, move.shared + places[k], unit);
   }
   TIER_GPU_UNROLL
@@ -126,7 +127,8 @@ TIER_DEVICE void tier_move_stretch(const tier_gpu_args *args, tier_move move, in
         places[k] = own.place;
       }
       tier_narrow_offsets(&staging->steps, indices, TIER_UNITS_AT_ONCE, offsets);
-      TIER_WITH_UNIT(staging->unit, tier_move_located(move, it.start, move.view->size, offsets, places, unit))
+      TIER_WITH_UNIT(staging->unit,
+                     tier_move_located(move, it.start, move.view->size, offsets, places, it.count - done, unit))
     }
   } else {
     TIER_NO_UNROLL
