@@ -14,6 +14,11 @@ git -C checkout init --quiet
 git -C checkout add --all
 git -C checkout -c user.name=check -c user.email=check@invalid commit --quiet --message check
 
+# The README's programs in Python. Those with PyTorch run in tests/manual.
+awk '/^```python/ { file = "readme" ++count ".py"; next } /^```/ { file = "" } file { print >file }' checkout/README.md
+mapfile -t programs < <(grep --files-without-match 'import torch' readme*.py)
+((${#programs[@]} > 0))
+
 python3 -m venv venv
 PATH=$scratch/venv/bin:$PATH
 pip install --quiet --no-compile numpy build scikit-build-core
@@ -25,7 +30,7 @@ export SKBUILD_BUILD_DIR=build CMAKE_ARGS=-DTIERFOLD_WERROR=ON SKBUILD_CMAKE_DEF
 
 # use PATTERN...: the package and the command work, and `tierfold info` has a line for each pattern.
 use() {
-  python "$here/consumer.py"
+  for program in "$here/consumer.py" "${programs[@]}"; do python "$program"; done
   test "$(printf 'name,v\n"Diaz, Ana",1\nBen,"5"\n' | tierfold reduce -)" = 6
   for pattern in "$@"; do
     grep -qE "$pattern" <<<"$(tierfold info)" || { tierfold info && echo "no line matches: $pattern" && false; }
