@@ -20,3 +20,15 @@ def move(request):
 @pytest.fixture
 def torch():
     return model.module("torch")
+
+
+@pytest.fixture
+def tt(torch):
+    return model.module("tierfold.torch")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def tensor(request, torch, rng):
+    if request.param == "cuda":
+        model.cuda_torch()
+    return lambda *shape, dtype="f4": torch.tensor(model.values(rng, shape, dtype), device=request.param)

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from model import assert_same, cuda_torch, module, values
+from model import assert_same, cuda_torch
 
 import tierfold as tf
 
@@ -16,18 +16,6 @@ TORCH_NAMES = ["sum", "mean", "prod", "amax", "var", "vector_norm", "logsumexp",
 
 # The functions that read an array and allocate a result in Python.
 SLOW = {"_opener", "readable", "empty", "forward"}
-
-
-@pytest.fixture
-def tt(torch):
-    return module("tierfold.torch")
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def tensor(request, torch, rng):
-    if request.param == "cuda":
-        cuda_torch()
-    return lambda *shape, dtype="f4": torch.tensor(values(rng, shape, dtype), device=request.param)
 
 
 def functions_run_by(call):

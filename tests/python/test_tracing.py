@@ -5,23 +5,11 @@ import itertools
 
 import numpy as np
 import pytest
-from model import assert_same, cuda_torch, module, values
+from model import assert_same, module
 
 import tierfold as tf
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")  # of torch.jit
-
-
-@pytest.fixture
-def tt(torch):
-    return module("tierfold.torch")
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def tensor(request, torch, rng):
-    if request.param == "cuda":
-        cuda_torch()
-    return lambda *shape: torch.tensor(values(rng, shape, "f4"), device=request.param)
 
 
 def as_module(torch, function):
