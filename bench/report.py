@@ -16,6 +16,10 @@ def spread(samples: Sequence[float]) -> float:
     return (ordered[-1 - quarter] - ordered[quarter]) / statistics.median(ordered)
 
 
+def pytorch_title(version: str) -> str:
+    return f"PyTorch {version.partition('+')[0]}"
+
+
 class Report:
     """Prints rows, and appends them to the file that TIERFOLD_BENCH_CSV names."""
 

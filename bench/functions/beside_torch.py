@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from report import Report
+from report import Report, pytorch_title
 
 EXIT_SKIPPED = 77
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -143,7 +143,7 @@ def main() -> int:
         print("functions beside PyTorch: skipped: PyTorch finds no GPU")
         return EXIT_SKIPPED
     torch.manual_seed(0)
-    report, peer_name = Report(tf.describe(DEVICE)), f"PyTorch {torch.__version__.partition('+')[0]}"
+    report, peer_name = Report(tf.describe(DEVICE)), pytorch_title(torch.__version__)
     for family, shape, item, axis, aims in ON_CPU if DEVICE == "cpu" else ON_GPU:
         x = 3 * torch.randn(shape, dtype=item, device=DEVICE)
         for function, own, peer in family(x, axis):

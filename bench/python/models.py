@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-from report import Report
+from report import Report, pytorch_title
 
 EXIT_SKIPPED = 77
 
@@ -63,7 +63,7 @@ def compare(report: Report, name: str, job: Job) -> None:
             logits.append(result.clone())
             samples.append(microseconds)
     right = torch.equal(logits[0], logits[-2]) and torch.allclose(logits[0], logits[1], rtol=0, atol=1e-4)
-    peer = f"PyTorch {torch.__version__.partition('+')[0]}"
+    peer = pytorch_title(torch.__version__)
     report.row(name, peer, times[0][1:], times[1][1:], right=right, faster=AIM)
 
 

@@ -17,7 +17,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
 import races  # noqa: E402
-from report import Report  # noqa: E402
+from report import Report, pytorch_title  # noqa: E402
 
 import tierfold as tf  # noqa: E402
 
@@ -68,10 +68,6 @@ def installed(library: str) -> Any:
     return None
 
 
-def peer_title(torch: Any) -> str:
-    return f"PyTorch {torch.__version__.partition('+')[0]}"
-
-
 def race(
     *contenders: Callable[[], object], wait: Callable[[], object] = lambda: None, rounds: int = ROUNDS
 ) -> list[list[float]]:
@@ -106,7 +102,7 @@ def sweep_row(report: Report, name: str, dtype: str, size: str, torch: Any) -> N
     peers = {f"NumPy {np.__version__}": getattr(x, name)}
     if torch:
         method = getattr(torch.from_numpy(x), name)
-        peers[peer_title(torch)] = partial(method, 0) if name == "cumsum" else method
+        peers[pytorch_title(torch.__version__)] = partial(method, 0) if name == "cumsum" else method
     mine, *theirs = race(ours, *peers.values(), rounds=SWEEP_ROUNDS)
     for (peer, call), samples in zip(peers.items(), theirs, strict=True):
         report.row(title, peer, mine, samples, right=np.array_equal(ours(), call()), faster=SWEEP_SPEED)
@@ -130,7 +126,9 @@ def eager_rows(report: Report, torch: Any, device: str, wait: Callable[[], objec
             if report.wants(row := f"Python eager, {device}: {title}{', axis 1' if dim else ''}"):
                 mine, theirs = race(ours, peer, wait=wait)
                 right = torch.allclose(ours(), peer())
-                report.row(row, peer_title(torch), mine, theirs, right=right, faster=SWEEP_SPEED * x.is_cuda)
+                report.row(
+                    row, pytorch_title(torch.__version__), mine, theirs, right=right, faster=SWEEP_SPEED * x.is_cuda
+                )
 
 
 def gpu_row(report: Report, title: str, ours: Any, peer: Any, x: Any, wait: Callable[[], object]) -> None:

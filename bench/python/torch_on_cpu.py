@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import races
-from report import Report
+from report import Report, pytorch_title
 
 EXIT_SKIPPED = 77
 
@@ -56,7 +56,7 @@ def compare(
         right = all((ours - theirs).norm() <= 1e-4 * theirs.norm() for ours, theirs in pairs)
         calls = [partial(run, function, inputs) for function in functions]
         samples = races.on_host(*calls, rounds=ROUNDS, clock=time.thread_time)
-        report.row(row, f"PyTorch {torch.__version__.partition('+')[0]}", *samples, right=right, faster=faster)
+        report.row(row, pytorch_title(torch.__version__), *samples, right=right, faster=faster)
 
 
 def main() -> int:

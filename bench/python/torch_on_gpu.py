@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 import races
-from report import Report
+from report import Report, pytorch_title
 
 EXIT_SKIPPED = 77
 
@@ -21,7 +21,7 @@ except ModuleNotFoundError as error:
     print(f"CUDA beside PyTorch: skipped: {error}")
     sys.exit(EXIT_SKIPPED)
 
-PEER = f"PyTorch {torch.__version__.partition('+')[0]}"
+PEER = pytorch_title(torch.__version__)
 ROUNDS = 11
 ROUND_SECONDS = 0.01  # by the clock
 HEAD_START_CYCLES = 2_000_000  # the GPU idles this long before each call, so that neither's Python code is timed

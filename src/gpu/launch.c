@@ -90,28 +90,27 @@ static tier_status clear_shared_sums(tier_gpu_call *call, char *sums, size_t siz
   return size ? tier_gpu_check(call->gpu, call->gpu->platform->clear(sums, size, call->visit.queue)) : TIER_OK;
 }
 
-/* Sets the count of tiles, of which each panel or segment has `each`. A tile has 2^lines_level lines. */
-static tier_status count_tiles(tier_gpu_args *args, int lines_level, int64_t *each) {
+/* Sets the counts of tiles. A tile has 2^lines_level lines. */
+static tier_status count_tiles(tier_gpu_args *args, int lines_level) {
   const tier_job *job = &args->job;
   const int64_t across = job->cuts.kind == TIER_CUT_NONE ? tier_ceil_shift(job->outer, lines_level) : job->cuts.count;
-  *each = tier_ceil_shift(job->cuts.length, args->tile_level);
+  const int64_t each = tier_ceil_shift(job->cuts.length, args->tile_level);
   args->across = (uint32_t)across;
-  args->tiles_of_line = (uint32_t)*each;
+  args->tiles_of_line = (uint32_t)each;
   args->by_across = tier_divisor_of(across);
-  args->tiles = (uint32_t)(across * *each);
-  return check_blocks(across * *each);
+  args->tiles = (uint32_t)(across * each);
+  return check_blocks(across * each);
 }
 
 static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
-  int64_t each;
-  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level, &each));
-  if (call->plan->id == TIER_ID_EXACT && (each > 1 || tier_is_streamed(call->plan))) {
+  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level));
+  if (call->plan->id == TIER_ID_EXACT && (args->tiles_of_line > 1 || tier_is_streamed(call->plan))) {
     const size_t size = shared_sums_size(call, args->across == 1);
     char *sums;
     TIER_TRY(tier_reserve_plain(call, size, &sums));
     TIER_TRY(clear_shared_sums(call, sums, size));
-  } else if (each > 1) {
+  } else if (args->tiles_of_line > 1) {
     TIER_TRY(tier_reserve_totals(call, args->tiles, route->column_level, (size_t)call->plan->item_size));
   }
   return launch_tiles(call, route, args->tiles);
@@ -130,19 +129,18 @@ static tier_status run_folds(tier_gpu_call *call, const tier_route *route) {
   const int64_t lines = job->outer, items = job->items, folds = items / route->period;
   const size_t size = (size_t)call->plan->item_size;
   char *totals;
-  int64_t each;
   args->folding = (tier_folding){folds, tier_divisor_of(folds), tier_ceil_shift(items, route->strip_level)};
   TIER_TRY(tier_reserve_plain(call, (size_t)(lines * args->folding.strips) * size, &totals));
   args->totals = totals;
   set_lines(job, lines * folds, route->period);
-  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level, &each));
+  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level));
   TIER_TRY(launch_tiles(call, route, args->tiles));
 
   set_lines(job, lines, items);
   args->column_level = 0;
   args->tile_level = args->line_level = route->strip_level + kernels->fan_level;
-  TIER_TRY(count_tiles(args, 0, &each));
-  if (each > 1) TIER_TRY(tier_reserve_totals(call, args->tiles, 0, size));
+  TIER_TRY(count_tiles(args, 0));
+  if (args->tiles_of_line > 1) TIER_TRY(tier_reserve_totals(call, args->tiles, 0, size));
   return tier_launch_own(call, kernels->strips, args->tiles, TIER_WARP << kernels->warps_level);
 }
 

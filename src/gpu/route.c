@@ -39,7 +39,7 @@ static int64_t transposed_period(const tier_job *job) {
 
 /* How many lines lie side by side. So do rows that take turns at sectors, if they are too long to share a part. */
 static int64_t count_columns(const tier_job *job) {
-  if (!job->items || job->cuts.kind != TIER_CUT_NONE || transposed_period(job)) return 1;
+  if (job->cuts.kind != TIER_CUT_NONE) return 1;
   if (job->inner > 1 || !job->in.items.count) return job->inner;
   const tier_dimension lines = nearest_lines(job);
   return lines.stride && lines.stride <= TIER_SECTOR && job->items > SHORT_ROW ? lines.extent : 1;
@@ -101,10 +101,8 @@ static bool suits_vector(const tier_job *job, int strip_level) {
 }
 
 /* Where every other element is a line's next item, a gather wastes less than staged folds cost. */
-static bool size_folds(const tier_gpu_call *call, tier_route *route) {
+static bool size_folds(const tier_gpu_call *call, int64_t period, tier_route *route) {
   const tier_job *job = &call->args.job;
-  const int64_t period = transposed_period(job);
-  if (!period) return false;
   const tier_dimension fastest = dimension_from(job, &job->in.items, job->items, 1);
   const bool gathers_well =
       fastest.stride <= (int64_t)2 * job->in.size && fastest.stride * fastest.extent >= TIER_SECTOR;
@@ -131,10 +129,11 @@ static tier_route by_windows(const tier_gpu_call *call) {
 /* For so many whole lines, or segments of one length, that have items. */
 static tier_route by_shape(const tier_gpu_call *call, int64_t segments) {
   const tier_job *job = &call->args.job;
-  const int64_t columns = count_columns(job);
+  const int64_t period = transposed_period(job), columns = period ? 1 : count_columns(job);
   const bool may_share = job->cuts.kind == TIER_CUT_NONE && !scans_from_inits(job);
   tier_route route = {0};
-  if (size_folds(call, &route)) return named(route, route.is_direct ? "gpu/direct-folds" : "gpu/folds", TIER_DO_FOLDS);
+  if (period && size_folds(call, period, &route))
+    return named(route, route.is_direct ? "gpu/direct-folds" : "gpu/folds", TIER_DO_FOLDS);
   if (tier_size_direct(call, columns, &route))
     return named(route, columns > 1 ? "gpu/direct-columns" : "gpu/direct-rows", TIER_DO_TILES);
   if (columns > 1) {

@@ -1,22 +1,14 @@
 /* Permuted and sliced arrays, in the shapes around which the CPU changes how it reads them. */
-#include "suite.h"
-
-enum { RANK = 4 };
-
-typedef struct layout {
-  int64_t shape[RANK], strides[RANK];
-  int64_t reach; /* elements from the first to the last */
-} layout;
+#include "arrangement.h"
 
 /* `order` has the axes from the one that is fastest in memory, and axis `sliced` leaves `gap` of its indices out, if
  * there is such an axis. */
-static layout lay_out(const int64_t shape[RANK], const int order[RANK], int sliced, int64_t gap) {
-  layout it = {.reach = 1};
+static arrangement lay_out(const int64_t shape[RANK], const int order[RANK], int sliced, int64_t gap) {
+  arrangement it = {0};
   for (int64_t i = 0, stride = 1; i < RANK; i++) {
     const int axis = order[i];
     it.shape[axis] = shape[axis];
     it.strides[axis] = stride;
-    it.reach += (shape[axis] - 1) * stride;
     stride *= shape[axis] + (axis == sliced ? gap : 0);
   }
   return it;
@@ -35,14 +27,13 @@ static scenario draw_values(verb v, int64_t count, rng *r) {
 }
 
 /* Holds a random operator to the model. Outputs are in row-major order. */
-static void check_layout(verb v, const layout *it, uint64_t axes, rng *r) {
-  scenario s = draw_values(v, it->reach, r);
+static void check_layout(verb v, arrangement it, uint64_t axes, rng *r) {
+  it.axes = axes;
+  scenario s = draw_values(v, span_of(&it), r);
   call *c = &s.call;
-  int64_t outputs = 1;
-  for (int d = 0; d < RANK; d++) outputs *= v == SCAN || (axes && !(axes >> d & 1)) ? it->shape[d] : 1;
-  c->in = tier_typed_strided(c->in.type, c->in.data, RANK, it->shape, it->strides);
-  tier_array *factors = &c->options.factors;
-  if (factors->data) *factors = tier_typed_strided(factors->type, factors->data, RANK, it->shape, it->strides);
+  const int64_t outputs = results_of(&it, v);
+  arrange(&c->in, &it, false);
+  arrange(&c->options.factors, &it, false);
   void *out = calloc((size_t)outputs, (size_t)size_of(c->out.type));
   c->out = tier_typed_vector(c->out.type, out, outputs);
   c->options.axes = axes;
@@ -66,8 +57,8 @@ TEST(totals_of_column_major_arrays) {
     const int64_t most = left % 40 ? 20000 : 400000, first = draw_extent(one_in(r, 2) ? 12 : 600, r),
                   second = one_in(r, 2) ? 1 : draw_extent(40, r);
     const int64_t shape[RANK] = {first, second, one_in(r, 4) ? 2 : 1, draw_extent(most / first / second + 100, r)};
-    const layout it = lay_out(shape, column_major, (int)random_below(r, 12), 2);
-    check_layout(REDUCE, &it, one_in(r, 4) ? 11 : 0, r);
+    const arrangement it = lay_out(shape, column_major, (int)random_below(r, 12), 2);
+    check_layout(REDUCE, it, one_in(r, 4) ? 11 : 0, r);
   }
 }
 
@@ -75,9 +66,9 @@ TEST(totals_of_column_major_arrays) {
 TEST(totals_of_wide_transposed_arrays) {
   for (int left = trials(12); left > 0; left--) {
     const int64_t length = one_in(r, 2) ? 96 + random_below(r, 200) : 8 + 8 * random_below(r, 12);
-    const layout it =
+    const arrangement it =
         lay_out((int64_t[RANK]){2, 1, 150000 / length, length}, (int[RANK]){2, 3, 1, 0}, 2, random_below(r, 2));
-    check_layout(REDUCE, &it, 0, r);
+    check_layout(REDUCE, it, 0, r);
   }
 }
 
@@ -86,9 +77,9 @@ TEST(totals_of_sliced_rows) {
   const uint64_t axes[] = {0, 9, 11, 12, 13};
   for (int left = trials(400); left > 0; left--) {
     const int64_t length = draw_extent(1500, r), rows = draw_extent((left % 40 ? 5000 : 100000) / length + 2, r);
-    const layout it = lay_out((int64_t[RANK]){1 + random_below(r, 3), 1 + random_below(r, 3), rows, length}, row_major,
-                              3, 1 + random_below(r, 20));
-    check_layout(REDUCE, &it, RANDOM_PICK(r, axes), r);
+    const arrangement it = lay_out((int64_t[RANK]){1 + random_below(r, 3), 1 + random_below(r, 3), rows, length},
+                                   row_major, 3, 1 + random_below(r, 20));
+    check_layout(REDUCE, it, RANDOM_PICK(r, axes), r);
   }
 }
 
@@ -97,8 +88,8 @@ TEST(narrow_columns) {
   for (int left = trials(400); left > 0; left--) {
     const int64_t width = 2 + random_below(r, one_in(r, 2) ? 3 : 16), rows = draw_extent(one_in(r, 2) ? 20 : 1500, r);
     const int64_t shape[RANK] = {draw_extent(300 / rows + 1, r), rows, one_in(r, 2) ? 1 : draw_extent(6, r), width};
-    const layout it = lay_out(shape, row_major, (int)random_below(r, 8), 1);
-    check_layout(one_in(r, 3) ? SCAN : REDUCE, &it, one_in(r, 4) ? 3 : 2, r);
+    const arrangement it = lay_out(shape, row_major, (int)random_below(r, 8), 1);
+    check_layout(one_in(r, 3) ? SCAN : REDUCE, it, one_in(r, 4) ? 3 : 2, r);
   }
 }
 
@@ -106,15 +97,12 @@ TEST(narrow_columns) {
 TEST(any_order_of_four_axes) {
   for (int left = trials(600); left > 0; left--) {
     int64_t shape[RANK];
-    int order[RANK] = {0, 1, 2, 3};
-    for (int64_t d = 0, room = 10000; d < RANK; room = room / shape[d++] + 1) {
-      const int64_t other = random_below(r, d + 1);
+    int order[RANK];
+    shuffle_axes(order, r);
+    for (int64_t d = 0, room = 10000; d < RANK; room = room / shape[d++] + 1)
       shape[d] = draw_extent(room < 40 ? room : 40, r);
-      order[d] = order[other];
-      order[other] = (int)d;
-    }
-    const layout it = lay_out(shape, order, (int)random_below(r, 8), 2);
-    check_layout(one_in(r, 4) ? SCAN : REDUCE, &it, (uint64_t)random_below(r, 1 << RANK), r);
+    const arrangement it = lay_out(shape, order, (int)random_below(r, 8), 2);
+    check_layout(one_in(r, 4) ? SCAN : REDUCE, it, (uint64_t)random_below(r, 1 << RANK), r);
   }
 }
 
@@ -143,9 +131,9 @@ TEST(permuted_and_sliced_chunks_of_a_stream) {
   for (int left = trials(60); left > 0; left--) {
     const int64_t head = random_length(r, 3000), shape[RANK] = {draw_extent(40, r), 1, 1, 64 + draw_extent(500, r)};
     const int64_t count = shape[0] * shape[3];
-    const layout it = lay_out(shape, one_in(r, 2) ? column_major : row_major, 3, 1);
+    const arrangement it = lay_out(shape, one_in(r, 2) ? column_major : row_major, 3, 1);
     float *dense = allocate((size_t)(head + count) * sizeof *dense),
-          *spread = allocate((size_t)it.reach * sizeof *spread);
+          *spread = allocate((size_t)span_of(&it) * sizeof *spread);
     for (int64_t i = 0; i < head + count; i++) dense[i] = random_f32(r);
     for (int64_t i = 0; i < count; i++)
       spread[i / shape[3] * it.strides[0] + i % shape[3] * it.strides[3]] = dense[head + i];

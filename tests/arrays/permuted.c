@@ -1,31 +1,7 @@
 /* Permuted and sliced arrays that are large enough for the ways in which a GPU gathers and folds them. */
-#include "suite.h"
-
-enum { RANK = 4 };
-
-typedef struct arrangement {
-  int64_t shape[RANK], strides[RANK];
-  uint64_t axes;
-} arrangement;
-
-static int64_t span_of(const arrangement *it) {
-  int64_t span = 1;
-  for (int d = 0; d < RANK; d++) span += it->strides[d] * (it->shape[d] - 1);
-  return span;
-}
-
-static int64_t results_of(const arrangement *it, verb v) {
-  int64_t count = 1;
-  for (int d = 0; d < RANK; d++) count *= v == SCAN || !(it->axes >> d & 1) ? it->shape[d] : 1;
-  return count;
-}
+#include "arrangement.h"
 
 /* A second array lies as the first does, or in row-major order. */
-static void arrange(tier_array *array, const arrangement *it, bool is_row_major) {
-  if (array->data)
-    *array = tier_typed_strided(array->type, array->data, RANK, it->shape, is_row_major ? NULL : it->strides);
-}
-
 static void check(recipe wanted, const arrangement *it, rng *r) {
   wanted.length = span_of(it);
   scenario s = scenario_create(wanted, r);
@@ -47,12 +23,7 @@ static void check(recipe wanted, const arrangement *it, rng *r) {
 static arrangement random_arrangement(int level, rng *r) {
   arrangement it = {.axes = 1 + random_below(r, (1 << RANK) - 1)};
   int levels[RANK] = {0}, order[RANK];
-  for (int d = 0; d < RANK; d++) {
-    const int other = (int)random_below(r, d + 1);
-    order[d] = d;
-    order[d] = order[other];
-    order[other] = d;
-  }
+  shuffle_axes(order, r);
   for (int d = 0; d < RANK; level -= levels[order[d++]])
     levels[order[d]] = d + 1 < RANK ? (int)random_below(r, level + 1) : level;
   int64_t stride = one_in(r, 8) ? 2 : 1;

@@ -1,5 +1,6 @@
 /* A pass or the map of a function over a range of a panel's items, tile by tile. */
 #include <math.h>
+
 #include "functions/cpu/worker.h"
 
 enum {

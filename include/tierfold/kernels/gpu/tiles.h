@@ -197,7 +197,7 @@ TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, 
   const tier_part part = {0, tile.item + (warp << args->part_level),
                           0, tier_fewer(tile.live - (warp << args->part_level), 1 << args->part_level),
                           1, 0};
-  tier_load_part(args, part, stage.shared, TIER_VECTOR, true, TIER_OWN(takes_second), false);
+  tier_load_part(args, part, stage.shared, TIER_VECTOR, TIER_OWN(takes_second));
   tier_prefetch_ahead(args, ticket.number);
   const tier_strip strip = tier_strip_of_vector(args, part);
   TIER_OWN(lefts) lefts TIER_UNSET;

@@ -60,7 +60,7 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     part->item -= part->skipped;
     cursor->staged = cursor->done - part->skipped;
     part->live = tier_fewer(cursor->end - cursor->staged, 1 << args->part_level);
-    tier_load_part(args, *part, shared, TIER_RAGGED, true, takes_second, false);
+    tier_load_part(args, *part, shared, TIER_RAGGED, takes_second);
     tier_await_part();
   }
   cursor->done = end;

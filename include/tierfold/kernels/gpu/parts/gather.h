@@ -1,5 +1,5 @@
 /* How a warp moves a part of any array. Its lanes take elements that are neighbours in memory, or groups of them, and
- * go through the part in a few stretches: along a line, or from line to line. src/gpu/shape.c chooses which. */
+ * go through the part in a few stretches: along a line, or from line to line. src/gpu/moves.c chooses which. */
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 #define TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 

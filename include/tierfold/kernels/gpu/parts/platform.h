@@ -118,7 +118,7 @@ TIER_DEVICE void tier_prefetch_line(const void *global) {
 }
 
 /* Asks for a range of global memory to be brought to L2, from Hopper on. One thread calls it. A range that is `held`
- * is the last to leave again, until tier_copy_and_release() has read it. */
+ * is the last to leave again. */
 TIER_DEVICE void tier_prefetch_range(const char *begin, const char *end, bool held) {
 #if TIER_PTX >= 900
   begin += -(uintptr_t)begin % TIER_CHUNK;

@@ -54,14 +54,16 @@ TIER_DEVICE void tier_load_parts(const tier_gpu_args *args, tier_part of_first, 
     return;
   }
   const int count = masks && args->inputs[TIER_MASK_INPUT].unit ? TIER_INPUTS : 1 + takes_second;
-  TIER_NO_UNROLL /* so that a reduce has the code of a load once */
-      for (int input = takes_second && !of_first.live; input < count; input++)
-          tier_load_input(args, input, input ? part : of_first, shared, lie, false);
+  /* So that a reduce has the code of a load once. */
+  TIER_NO_UNROLL
+  for (int input = takes_second && !of_first.live; input < count; input++)
+    tier_load_input(args, input, input ? part : of_first, shared, lie, false);
 }
 
-TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie, bool scans,
-                                bool takes_second, bool masks) {
-  tier_load_parts(args, part, part, shared, lie, scans, takes_second, masks);
+/* The same for a scan whose inputs have one part. */
+TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char *shared, tier_lie lie,
+                                bool takes_second) {
+  tier_load_parts(args, part, part, shared, lie, true, takes_second, false);
 }
 
 /* To the job's `out`, or to `data` that lies as that does. It uses the part up. */
