@@ -1,6 +1,7 @@
 # The launcher, and the kernels as C for the lockstep executor, are part of libtierfold.
-target_sources(tierfold_objects PRIVATE adjoint.c chunk.c device.c dimensions.c groups.c launch.c lockstep.c modules.c
-               moves.c route.c scratch.c shape.c sizes.c staging.c walk.c wide_copy.c)
+target_sources(tierfold_objects PRIVATE adjoint.c chunk.c device.c dimensions.c direct.c direct_sizes.c folding.c
+               groups.c launch.c lockstep.c modules.c moves.c route.c scratch.c shape.c sizes.c staging.c walk.c
+               wide_copy.c)
 tierfold_instantiate(kernels gpu/kernels/built_in.h c)
 tierfold_kernel_sources(kernels/shared.c)
 get_property(other_kernels GLOBAL PROPERTY TIERFOLD_KERNEL_SOURCES)

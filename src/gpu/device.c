@@ -53,6 +53,7 @@ tier_status tier_call_on_gpu(tier_device *device, tier_status (*steps)(tier_gpu_
   call.staged_count = 0;
   call.waits = gpu->id == TIER_ON_LOCKSTEP;
   call.commit = NULL;
+  call.follows = false;
   TIER_TRY(enter(gpu, &call.visit));
   tier_status status = steps(&call, work);
   if (status == TIER_OK && call.waits && call.args.fault) status = tier_collect_own_fault(&call);

@@ -69,6 +69,7 @@ typedef struct tier_gpu_call {
   const tier_plan *plan;
   const tier_gpu_kernels *kernels;
   tier_scratch *scratch;                                   /* NULL until it needs some */
+  bool follows;                                            /* its next launch, as a tier_launcher means it */
   bool waits;                                              /* for its result before it returns */
   tier_status (*commit)(const struct tier_gpu_call *call); /* NULL, or how it waits */
   int staged_count;
@@ -139,6 +140,9 @@ tier_status tier_unstage_arrays(tier_gpu_call *call, tier_status status);
 /* Lists the dimensions, fastest first, through which an index of that extent steps. Returns how many there are. */
 int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t extent, tier_dimension *dimensions);
 
+/* The same for an array's lines. */
+int tier_list_lines(const tier_job *job, const tier_view *view, tier_dimension *dimensions);
+
 /* Merges the inner index into the outer one; or all three into the items, with the lines as segments. */
 void tier_merge_lines(tier_gpu_call *call);
 void tier_merge_all(tier_gpu_call *call);
@@ -155,10 +159,22 @@ static inline bool tier_reads_second(const tier_job *job) {
 
 static inline int tier_ceil_log2(int64_t count) { return count > 1 ? tier_high_bit(count - 1) + 1 : 0; }
 
+static inline int tier_at_least(int value, int least) { return value > least ? value : least; }
+static inline int tier_at_most(int value, int most) { return value < most ? value : most; }
+
+#include <stdlib.h> //KNOB
+static inline int KNOB(const char *name, int value) {
+  static int on = -1;
+  if (on < 0) on = !!getenv("KNOBS");
+  if (!on) return value;
+  const char *s = getenv(name);
+  return s ? atoi(s) : value;
+} // KNOB
+
 /* ---- moves.c ---- */
 
-/* Says which inputs there are, and their strides, for a kernel that stages none. */
-void tier_plan_reading(tier_gpu_args *args);
+/* Says which inputs there are, for a kernel that stages none. It can read those of `narrowest` bytes on as chunks. */
+void tier_plan_feeding(tier_gpu_args *args, int narrowest);
 
 /* Sets the pitch, and how each array is staged, for the levels that `args` has. */
 void tier_plan_staging(tier_gpu_args *args);
@@ -167,11 +183,25 @@ void tier_plan_staging(tier_gpu_args *args);
 
 tier_divisor tier_divisor_of(int64_t count);
 
-/* For an index of that extent, and elements of that size. */
-tier_narrow_steps tier_narrow_steps_of(const tier_job *job, const tier_steps *steps, int64_t extent, int size);
+/* For an index that steps through some dimensions, fastest first, which it uses up; and for elements of that size. */
+tier_narrow_steps tier_narrow_steps_of(tier_dimension *all, int count, int size);
 
 /* Puts the job's dimensions where kernels will find them. */
 tier_status tier_send_dimensions(tier_gpu_call *call);
+
+/* ---- folding.c ---- */
+
+/* How the lines of a job's input lie across one another, and across themselves. */
+typedef struct tier_folding {
+  int64_t length;  /* of the folds whose starts lie side by side; the whole line's if none do */
+  int64_t columns; /* how many of those do */
+  int64_t period;  /* how many items apart the neighbours within a fold are, if that is few and more than 1; else 0 */
+} tier_folding;
+
+tier_folding tier_find_folding(const tier_job *job);
+
+/* From each place in the order of memory to the number of the fold there, among those of all lines. */
+tier_narrow_steps tier_order_of_folds(const tier_job *job, int64_t length);
 
 /* ---- route.c ---- */
 
@@ -181,6 +211,7 @@ typedef enum tier_schedule {
   TIER_DO_WINDOWS,
   TIER_DO_SURVEY, /* and then both of those */
   TIER_DO_CHUNK,  /* tiles, for a stream */
+  TIER_DO_DIRECT,
   TIER_DO_FOLDS,
   TIER_DO_LINES,
   TIER_DO_WALK
@@ -189,13 +220,15 @@ typedef enum tier_schedule {
 typedef struct tier_route {
   const char *name;
   tier_schedule schedule;
-  bool is_vector; /* a scan of one dense, aligned line */
-  bool is_direct; /* a reduce that stages nothing */
+  bool is_vector; /* a scan of one dense line */
   bool is_flat;   /* the job's lines become segments of one */
   int column_level, strip_level, tile_level, line_level;
   int window_level, window_strip_level;
   int ahead;
-  int64_t period; /* of folds */
+  /* For a reduce that stages nothing: */
+  bool is_fed, side_by_side;
+  int crew_level, part_level;
+  tier_folding folding;
 } tier_route;
 
 tier_route tier_choose_gpu_route(const tier_gpu_call *call);
@@ -212,9 +245,21 @@ void tier_size_exact_tiles(int64_t lines, int64_t length, tier_route *route);
 void tier_size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route);
 void tier_size_survey(const tier_gpu_call *call, tier_route *route);
 
+/* ---- direct_sizes.c ---- */
+
 /* These leave the route as it is, and return false, where no sizes suit. So many `columns` lie side by side. */
 bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *route);
-bool tier_size_folds(const tier_gpu_call *call, int64_t period, int64_t columns, bool may_stage, tier_route *route);
+bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route);
+
+/* ---- direct.c ---- */
+
+/* Whether the kernels of a reduce that stages nothing can find their way through the job's arrays. */
+bool tier_fits_direct(const tier_job *job);
+
+tier_status tier_run_direct(tier_gpu_call *call, const tier_route *route);
+
+/* Leaves the totals of the folds' strips in the call's `totals`. */
+tier_status tier_total_folds(tier_gpu_call *call, const tier_route *route);
 
 /* ---- launch.c ---- */
 
@@ -223,6 +268,11 @@ tier_status tier_launch_job(tier_gpu_call *call);
 /* Both launch a kernel with the call's arguments: one that serves every operator, and one of the call's own. */
 tier_status tier_launch_shared(tier_gpu_call *call, const void *kernel, int64_t blocks);
 tier_status tier_launch_own(tier_gpu_call *call, const void *kernel, int64_t blocks, uint32_t threads);
+
+/* As the last, with other arguments. Like the call's, they have room around them. */
+tier_status tier_launch_with(tier_gpu_call *call, const void *kernel, int64_t blocks, uint32_t threads, void *args);
+
+tier_status tier_check_blocks(int64_t blocks);
 
 /* Makes room for so many totals of `size` bytes in each column, and for those of their fans. */
 tier_status tier_reserve_totals(tier_gpu_call *call, int64_t totals, int column_level, size_t size);

@@ -20,18 +20,26 @@ static void describe_steps(const tier_job *job, const tier_steps *steps, tier_gp
   }
 }
 
-tier_narrow_steps tier_narrow_steps_of(const tier_job *job, const tier_steps *steps, int64_t extent, int size) {
-  tier_dimension all[TIER_MAX_RANK];
-  const int count = tier_list_dimensions(job, steps, extent, all);
-  tier_narrow_steps narrow = {.count = count ? count - 1 : 0, .stride = count ? (uint32_t)(all[0].stride / size) : 0};
-  int64_t span = 0;
-  for (int d = 0; d < count; d++) span += llabs(all[d].stride) * (all[d].extent - 1);
-  if (extent > INT32_MAX || span / size > INT32_MAX || narrow.count > TIER_NARROW_DIMENSIONS)
+tier_narrow_steps tier_narrow_steps_of(tier_dimension *all, int count, int size) {
+  int merged = 0;
+  for (int d = 0; d < count; d++) {
+    if (merged && all[d].stride == all[merged - 1].stride * all[merged - 1].extent)
+      all[merged - 1].extent *= all[d].extent;
+    else
+      all[merged++] = all[d];
+  }
+  if (merged < 2) return (tier_narrow_steps){.stride = merged ? all[0].stride / size : 0};
+  int64_t span = 0, extent = 1;
+  for (int d = 0; d < merged; extent *= all[d++].extent) span += llabs(all[d].stride) * (all[d].extent - 1);
+  if (extent > INT32_MAX || span / size > INT32_MAX || merged > TIER_NARROW_DIMENSIONS + 1)
     return (tier_narrow_steps){.count = -1};
+  tier_narrow_steps narrow = {.stride = all[0].stride / size, .count = (int8_t)(merged - 1)};
+  extent = 1;
   for (int d = 0; d < narrow.count; d++) {
-    const int level = tier_ceil_log2(all[d].extent);
-    narrow.dimensions[d].reciprocal = (uint32_t)(((uint64_t)1 << (31 + level)) / (uint64_t)all[d].extent + 1);
-    narrow.dimensions[d].shift = (uint32_t)level - 1;
+    extent *= all[d].extent;
+    const int level = tier_ceil_log2(extent);
+    narrow.shifts[d] = (uint8_t)(level - 1);
+    narrow.dimensions[d].reciprocal = (uint32_t)(((uint64_t)1 << (31 + level)) / (uint64_t)extent + 1);
     narrow.dimensions[d].jump = (uint32_t)((all[d + 1].stride - all[d].extent * all[d].stride) / size);
   }
   return narrow;
@@ -53,8 +61,8 @@ static tier_status send_many(tier_gpu_call *call) {
   for (int done = 0; done < call->args.job.dimension_count; done += TIER_DIMENSIONS_AT_ONCE) {
     tier_many_dimensions many = {.to = call->args.many_dimensions + done};
     memcpy(many.all, all + done, sizeof many.all);
-    TIER_TRY(tier_gpu_check(
-        call->gpu, shared->launch(shared->set_dimensions, 1, TIER_DIMENSIONS_AT_ONCE, &many, call->visit.queue)));
+    TIER_TRY(tier_gpu_check(call->gpu, shared->launch(shared->set_dimensions, 1, TIER_DIMENSIONS_AT_ONCE, &many,
+                                                      call->visit.queue, false)));
   }
   return TIER_OK;
 }

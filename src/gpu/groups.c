@@ -4,7 +4,7 @@
 
 static tier_status launch_sort(const tier_gpu_call *call, const void *kernel, int64_t blocks, tier_sort_pass *pass) {
   tier_launcher *launch = call->gpu->platform->shared_kernels()->launch;
-  return tier_gpu_check(call->gpu, launch(kernel, (uint32_t)blocks, TIER_SORT_THREADS, pass, call->visit.queue));
+  return tier_gpu_check(call->gpu, launch(kernel, (uint32_t)blocks, TIER_SORT_THREADS, pass, call->visit.queue, false));
 }
 
 /* Passes go to and fro between two arrays of keys, and two of what is sorted with them. The last fills the first. */

@@ -8,36 +8,42 @@ enum { LONGEST_IN_WINDOW = 4096 };
 /* Blocks for each multiprocessor that join the pieces of those. Each takes a ticket, even if there are none. */
 enum { RESIDENT_JOINS = 4 };
 
-static tier_status check_blocks(int64_t blocks) {
+tier_status tier_check_blocks(int64_t blocks) {
   return blocks <= INT32_MAX ? TIER_OK : TIER_REFUSE("in is too large for a GPU: it needs more than 2^31 blocks");
 }
 
-/* `args` are the call's, with whatever the kernel takes before them. */
+/* A graph's launches follow one another closely as it is. */
 static tier_status launch(tier_gpu_call *call, tier_launcher *launcher, const void *kernel, int64_t blocks,
                           uint32_t threads, void *args) {
-  TIER_TRY(check_blocks(blocks));
+  const bool follows = call->follows && !call->visit.is_capturing;
+  call->follows = false;
+  TIER_TRY(tier_check_blocks(blocks));
   if (!blocks) return TIER_OK;
-  return tier_gpu_check(call->gpu, launcher(kernel, (uint32_t)blocks, threads, args, call->visit.queue));
+  return tier_gpu_check(call->gpu, launcher(kernel, (uint32_t)blocks, threads, args, call->visit.queue, follows));
 }
 
 tier_status tier_launch_shared(tier_gpu_call *call, const void *kernel, int64_t blocks) {
   return launch(call, call->gpu->platform->shared_kernels()->launch, kernel, blocks, TIER_SHARED_THREADS, &call->args);
 }
 
-tier_status tier_launch_own(tier_gpu_call *call, const void *kernel, int64_t blocks, uint32_t threads) {
+tier_status tier_launch_with(tier_gpu_call *call, const void *kernel, int64_t blocks, uint32_t threads, void *args) {
   const tier_gpu_kernels *kernels = call->kernels;
   const tier_plan *plan = call->plan;
-  char *values = (char *)&call->args - (ptrdiff_t)2 * kernels->value_size;
+  char *values = (char *)args - (ptrdiff_t)2 * kernels->value_size;
   memcpy(values, plan->init.bytes, (size_t)kernels->value_size);
   memcpy(values + kernels->value_size, plan->empty.bytes, (size_t)kernels->value_size);
   return launch(call, kernels->launch, kernel, blocks, threads, values);
+}
+
+tier_status tier_launch_own(tier_gpu_call *call, const void *kernel, int64_t blocks, uint32_t threads) {
+  return tier_launch_with(call, kernel, blocks, threads, &call->args);
 }
 
 static tier_status launch_own(tier_gpu_call *call, const void *kernel, int64_t blocks, bool stages) {
   if (stages && call->plan->id != TIER_ID_EXACT)
     tier_plan_staging(&call->args);
   else
-    tier_plan_reading(&call->args);
+    tier_plan_feeding(&call->args, call->kernels->narrowest_fed);
   return tier_launch_own(call, kernel, blocks, TIER_WARP << call->kernels->warps_level);
 }
 
@@ -62,11 +68,9 @@ static tier_status launch_tiles(tier_gpu_call *call, const tier_route *route, in
   const int64_t resident = (int64_t)kernels->resident[args->job.verb] * call->gpu->multiprocessors;
   set_strips(args, route->column_level, route->strip_level);
   args->line_level = route->line_level;
-  const void *kernel = route->is_vector   ? kernels->vector
-                       : route->is_direct ? kernels->direct
-                                          : (route->column_level ? kernels->columns : kernels->rows)[args->job.verb];
-  return launch_own(call, kernel, args->source == TIER_FROM_LIST ? tier_least(tiles, resident) : tiles,
-                    !route->is_direct);
+  const void *kernel =
+      route->is_vector ? kernels->vector : (route->column_level ? kernels->columns : kernels->rows)[args->job.verb];
+  return launch_own(call, kernel, args->source == TIER_FROM_LIST ? tier_least(tiles, resident) : tiles, true);
 }
 
 tier_status tier_reserve_totals(tier_gpu_call *call, int64_t totals, int column_level, size_t size) {
@@ -99,7 +103,7 @@ static tier_status count_tiles(tier_gpu_args *args, int lines_level) {
   args->tiles_of_line = (uint32_t)each;
   args->by_across = tier_divisor_of(across);
   args->tiles = (uint32_t)(across * each);
-  return check_blocks(across * each);
+  return tier_check_blocks(across * each);
 }
 
 static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
@@ -116,31 +120,15 @@ static tier_status run_tiles(tier_gpu_call *call, const tier_route *route) {
   return launch_tiles(call, route, args->tiles);
 }
 
-static void set_lines(tier_job *job, int64_t lines, int64_t items) {
-  job->outer = lines;
-  job->items = job->cuts.length = items;
-}
-
-/* The first launch has the folds as its lines, though its views are still those of the whole lines. */
-static tier_status run_folds(tier_gpu_call *call, const tier_route *route) {
+/* The second launch of a reduce of folds. Its tiles are fans of their strips. */
+static tier_status join_strips(tier_gpu_call *call, const tier_route *route) {
   tier_gpu_args *args = &call->args;
-  tier_job *job = &args->job;
   const tier_gpu_kernels *kernels = call->kernels;
-  const int64_t lines = job->outer, items = job->items, folds = items / route->period;
-  const size_t size = (size_t)call->plan->item_size;
-  char *totals;
-  args->folding = (tier_folding){folds, tier_divisor_of(folds), tier_ceil_shift(items, route->strip_level)};
-  TIER_TRY(tier_reserve_plain(call, (size_t)(lines * args->folding.strips) * size, &totals));
-  args->totals = totals;
-  set_lines(job, lines * folds, route->period);
-  TIER_TRY(count_tiles(args, route->column_level + route->tile_level - route->line_level));
-  TIER_TRY(launch_tiles(call, route, args->tiles));
-
-  set_lines(job, lines, items);
-  args->column_level = 0;
-  args->tile_level = args->line_level = route->strip_level + kernels->fan_level;
+  args->strip_level = route->part_level;
+  args->tile_level = args->line_level = route->part_level + kernels->fan_level;
   TIER_TRY(count_tiles(args, 0));
-  if (args->tiles_of_line > 1) TIER_TRY(tier_reserve_totals(call, args->tiles, 0, size));
+  if (args->tiles_of_line > 1) TIER_TRY(tier_reserve_totals(call, args->tiles, 0, (size_t)call->plan->item_size));
+  call->follows = true;
   return tier_launch_own(call, kernels->strips, args->tiles, TIER_WARP << kernels->warps_level);
 }
 
@@ -152,7 +140,7 @@ static tier_status run_chunk(tier_gpu_call *call, const tier_route *route) {
     length = (int64_t)1 << tier_block_level(job->position + done, job->items - done);
     tiles += tier_ceil_shift(length, route->tile_level);
   }
-  TIER_TRY(check_blocks(tiles));
+  TIER_TRY(tier_check_blocks(tiles));
   args->source = TIER_FROM_CHUNK;
   args->tiles = (uint32_t)tiles;
   TIER_TRY(tier_reserve_totals(call, tiles + TIER_CARRY_SLOTS, 0, (size_t)call->plan->item_size));
@@ -200,6 +188,7 @@ tier_status tier_survey_heads(tier_gpu_call *call) {
   const tier_gpu_args *args = &call->args;
   const tier_shared_kernels *shared = call->gpu->platform->shared_kernels();
   TIER_TRY(tier_launch_shared(call, shared->find_heads, (args->window_count - 1) / TIER_SHARED_WARPS + 1));
+  call->follows = true;
   return tier_launch_shared(call, shared->count_heads, (args->window_count - 1) / TIER_SHARED_THREADS + 1);
 }
 
@@ -221,13 +210,16 @@ static tier_status run_survey(tier_gpu_call *call, const tier_route *route) {
   const int64_t few_pieces = (int64_t)1 << (route->tile_level - TIER_WARP_LEVEL - call->kernels->warps_level);
   args->unlisted = takes_pieces(call) && few_pieces > args->longest ? few_pieces : args->longest;
   const int64_t most_tiles = job->items / (args->unlisted + 1) + (job->items >> route->tile_level);
-  TIER_TRY(check_blocks(most_tiles));
+  TIER_TRY(tier_check_blocks(most_tiles));
   args->source = TIER_FROM_LIST;
   args->tiles = (uint32_t)most_tiles;
   args->window_count = (work >> route->window_level) + 1;
   TIER_TRY(reserve_findings(call, has_heads));
   TIER_TRY(has_heads ? tier_survey_heads(call) : tier_survey_offsets_of(call));
+  const bool follows = call->plan->id != TIER_ID_EXACT;
+  call->follows = follows;
   TIER_TRY(launch_windows(call, route));
+  call->follows = follows;
   if (!takes_pieces(call)) return launch_tiles(call, route, most_tiles + 1);
   args->strip_level = route->window_level;
   return tier_launch_own(call, call->kernels->strips,
@@ -249,6 +241,8 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   const tier_route route = tier_choose_gpu_route(call);
   tier_name_route(route.name);
   if (route.schedule == TIER_DO_NOTHING) return TIER_OK;
+  if (route.schedule == TIER_DO_DIRECT) return tier_run_direct(call, &route);
+  if (route.schedule == TIER_DO_FOLDS) TIER_TRY(tier_total_folds(call, &route));
   if (route.is_flat)
     tier_merge_all(call);
   else
@@ -262,7 +256,7 @@ tier_status tier_launch_job(tier_gpu_call *call) {
   case TIER_DO_TILES: return run_tiles(call, &route);
   case TIER_DO_WINDOWS: return run_windows(call, &route);
   case TIER_DO_SURVEY: return run_survey(call, &route);
-  case TIER_DO_FOLDS: return run_folds(call, &route);
+  case TIER_DO_FOLDS: return join_strips(call, &route);
   case TIER_DO_LINES: return tier_run_lines(call);
   case TIER_DO_WALK: return tier_run_walk(call);
   default: return run_chunk(call, &route);

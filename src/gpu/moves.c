@@ -9,39 +9,27 @@ enum { SHORTEST_PERIOD = 8 };
 /* Units that repay the start of a stretch. */
 enum { SHORTEST_STRETCH = 16 };
 
-/* The bits of all the strides of some steps, but for that of the dimension whose indices are `skipped` apart. */
-static uint64_t stride_bits(const tier_job *job, const tier_steps *steps, int64_t skipped) {
-  uint64_t bits = 0;
-  int64_t apart = 1;
-  for (int d = steps->first; d < steps->first + steps->count; apart *= job->dimensions[d++].extent)
-    if (apart != skipped) bits |= (uint64_t)job->dimensions[d].stride;
-  return apart == skipped ? bits : bits | (uint64_t)steps->stride;
-}
-
-/* The items of a line, where the job's are those of a fold. */
-static int64_t whole_items(const tier_gpu_args *args) {
-  return args->job.items * (args->folding.folds ? args->folding.folds : 1);
+/* The bits of the strides of some steps, from their dimension `first` on. */
+static uint64_t stride_bits(const tier_job *job, const tier_steps *steps, int first) {
+  uint64_t bits = first <= steps->count ? (uint64_t)steps->stride : 0;
+  for (int d = first; d < steps->count; d++) bits |= (uint64_t)job->dimensions[steps->first + d].stride;
+  return bits;
 }
 
 static int widest_unit(uint64_t bits) { return 1 << tier_low_bit((int64_t)(bits | TIER_CHUNK)); }
 
-/* The most bytes of neighbouring elements that are always dense and aligned: across folds or a panel, or else along a
- * line. */
+/* The most bytes of neighbouring elements that are always dense and aligned: across a panel, or else along a line. */
 static int widest_group(const tier_gpu_args *args, const tier_view *view) {
   const tier_job *job = &args->job;
-  const int64_t folds = args->folding.folds, apart = folds ? job->items : 1;
-  const bool by_lines = args->column_level && !folds;
+  const bool by_lines = args->column_level;
   const tier_steps *along = by_lines ? &view->outer : &view->items, *other = by_lines ? &view->items : &view->outer;
-  const tier_dimension nearest = tier_dimension_from(job, along, by_lines ? job->outer : whole_items(args), apart);
+  const tier_dimension nearest = tier_dimension_from(job, along, by_lines ? job->outer : job->items, 1);
   if (nearest.stride != view->size ||
-      (folds && (apart % (1 << args->strip_level) || tier_period_of(job, &view->items, whole_items(args)) != apart)) ||
-      (!args->column_level && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
+      (!by_lines && (job->reverse || job->cuts.kind != TIER_CUT_NONE || args->source != TIER_FROM_SHAPE)))
     return 0;
-  const int level = by_lines ? args->column_level
-                    : folds  ? (int)tier_least(args->column_level, args->strip_level)
-                             : args->strip_level;
+  const int level = by_lines ? args->column_level : args->strip_level;
   return widest_unit((uintptr_t)view->data | (uint64_t)((nearest.extent | 1 << level) * view->size) |
-                     stride_bits(job, along, apart) | stride_bits(job, other, 0));
+                     stride_bits(job, along, 1) | stride_bits(job, other, 0));
 }
 
 /* Whether each step of 2^level indices moves only the slowest dimension. */
@@ -52,11 +40,11 @@ static bool steps_evenly(const tier_job *job, const tier_steps *steps, int level
 }
 
 /* A stretch runs through some bits of its elements' numbers, above those of the lanes. They are all on one side of
- * where a line ends, and in a fold within a strip. The costs are in instructions. */
+ * where a line ends. The costs are in instructions. */
 static void choose_stretch(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
   enum { TO_START = 80, EVEN_UNIT = 6, LOCATED_UNIT = 16, LOCATED_AT_ONCE_LEVEL = 3 };
   const int line = args->line_level + args->column_level;
-  const int top = args->folding.folds ? args->strip_level + args->column_level : args->strip_level + TIER_WARP_LEVEL;
+  const int top = args->strip_level + TIER_WARP_LEVEL;
   staging->low = staging->high = TIER_WARP_LEVEL + staging->group;
   for (int low = staging->low, high, least = INT32_MAX; low < top; low = high) {
     high = low < line && line < top ? line : top;
@@ -81,8 +69,7 @@ static void choose_across(const tier_gpu_args *args, int period, tier_staging *s
 
 static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_staging *staging) {
   const tier_job *job = &args->job;
-  const int64_t folds = args->folding.folds,
-                period = staging->group ? 0 : tier_period_of(job, &view->items, whole_items(args));
+  const int64_t period = staging->group ? 0 : tier_period_of(job, &view->items, job->items);
   const int64_t part = tier_least(job->items, 1 << args->part_level);
   const bool is_one_unit = staging->unit >= view->size && TIER_CHUNK % view->size == 0;
   const bool has_rows = view->items.count && !args->column_level && args->line_level >= args->part_level;
@@ -99,10 +86,10 @@ static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_s
     choose_stretch(args, view, staging);
   }
   const tier_steps *along = staging->by_lines ? &view->outer : &view->items;
-  const int64_t extent = staging->by_lines ? job->outer : whole_items(args);
+  const int64_t extent = staging->by_lines ? job->outer : job->items;
   const int level = staging->low - (staging->by_lines ? args->line_level : args->column_level);
   staging->direction = job->reverse && !staging->by_lines ? -1 : 1;
-  staging->is_even = keeps_rows || (is_one_unit && !folds && !staging->period && steps_evenly(job, along, level));
+  staging->is_even = keeps_rows || (is_one_unit && !staging->period && steps_evenly(job, along, level));
   if (keeps_rows) {
     staging->row = row.extent;
     staging->by_row = tier_divisor_of(row.extent);
@@ -110,8 +97,11 @@ static void plan_gather(const tier_gpu_args *args, const tier_view *view, tier_s
   } else if (staging->is_even) {
     staging->stride = tier_offset_of(job, along, (int64_t)1 << level) * staging->direction;
   } else {
-    staging->steps =
-        is_one_unit ? tier_narrow_steps_of(job, along, extent, view->size) : (tier_narrow_steps){.count = -1};
+    tier_dimension all[TIER_MAX_RANK];
+    staging->steps = tier_narrow_steps_of(all, tier_list_dimensions(job, along, extent, all), view->size);
+    if (!is_one_unit || extent > INT32_MAX ||
+        (!staging->steps.count && llabs(staging->steps.stride) * extent > INT32_MAX))
+      staging->steps.count = -1;
   }
 }
 
@@ -142,18 +132,19 @@ static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view,
   return staging;
 }
 
-void tier_plan_reading(tier_gpu_args *args) {
+static bool is_fed(const tier_view *view, int narrowest) {
+  return narrowest && view->size >= narrowest && tier_has_stride(&view->items, view->size);
+}
+
+/* A chunk has no more items than bytes, so that many are left out at an end that is not aligned. */
+void tier_plan_feeding(tier_gpu_args *args, int narrowest) {
   const tier_job *job = &args->job;
-  const tier_view *views[] = {&job->in, &job->second};
-  for (int i = 0; i < 1 + tier_reads_second(job); i++) {
-    const tier_steps *items = &views[i]->items;
-    const tier_dimension fastest = items->count ? job->dimensions[items->first] : (tier_dimension){0, items->stride};
-    tier_staging *staging = &args->inputs[i];
-    staging->unit = views[i]->size;
-    staging->stride = fastest.stride;
-    staging->is_even = !args->column_level || fastest.extent % (1 << args->strip_level) == 0;
-    if (!staging->is_even) staging->steps = tier_narrow_steps_of(job, items, whole_items(args), views[i]->size);
-  }
+  const tier_view *second = tier_reads_second(job) ? &job->second : &job->in;
+  const uintptr_t starts = (uintptr_t)job->in.data | (uintptr_t)second->data;
+  args->inputs[1].unit = tier_reads_second(job) ? second->size : 0;
+  if (job->mask.data || !is_fed(&job->in, narrowest) || !is_fed(second, narrowest)) return;
+  args->fed_begin = starts % TIER_CHUNK ? TIER_CHUNK : 0;
+  args->fed_end = job->items - ((starts | (uintptr_t)(job->items * job->in.size)) % TIER_CHUNK ? TIER_CHUNK : 0);
 }
 
 /* In a scan, outputs start where a strip does, and inputs end where they do, so that no output covers a later input. */

@@ -56,7 +56,7 @@ static bool has_short_lines(const tier_gpu_call *call) {
     return false;
   if (job->inner == 1) return job->items <= (scans ? LONGEST_SCANNED_ROW : LONGEST_REDUCED_ROW);
   if (job->inner < FEWEST_LONG_COLUMNS) return job->items <= LONGEST_REDUCED_ROW;
-  return scans || job->items <= LONGEST_REDUCED_COLUMN;
+  return scans || job->items <= KNOB("LC", LONGEST_REDUCED_COLUMN);
 }
 
 /* Whether an array's items have one dimension, along which the bytes of a window's segments can be counted in 31 bits.
@@ -89,25 +89,15 @@ static bool suits_windows(const tier_gpu_call *call) {
   return !fills && !job->in.items.count && tier_has_stride(&job->in.outer, length * job->in.items.stride);
 }
 
-/* Whether a line is dense, and can move as chunks from its start, of which a strip has one at least. */
-static bool is_aligned(const tier_view *view, int strip_level) {
+/* Whether a line is dense, and can move as chunks, of which a strip has one at least. */
+static bool is_dense(const tier_view *view, int strip_level) {
   return tier_has_stride(&view->items, view->size) && TIER_CHUNK % view->size == 0 &&
-         (uintptr_t)view->data % TIER_CHUNK == 0 && view->size << strip_level >= TIER_CHUNK;
+         (uintptr_t)view->data % (uintptr_t)view->size == 0 && view->size << strip_level >= TIER_CHUNK;
 }
 
 static bool suits_vector(const tier_job *job, int strip_level) {
-  return job->verb == TIER_VERB_SCAN && !job->reverse && is_aligned(&job->in, strip_level) &&
-         is_aligned(&job->out, strip_level) && (!tier_reads_second(job) || is_aligned(&job->second, strip_level));
-}
-
-/* Where every other element is a line's next item, a gather wastes less than staged folds cost. */
-static bool size_folds(const tier_gpu_call *call, int64_t period, tier_route *route) {
-  const tier_job *job = &call->args.job;
-  const tier_dimension fastest = dimension_from(job, &job->in.items, job->items, 1);
-  const bool gathers_well =
-      fastest.stride <= (int64_t)2 * job->in.size && fastest.stride * fastest.extent >= TIER_SECTOR;
-  return tier_size_folds(call, period, dimension_from(job, &job->in.items, job->items, period).extent, !gathers_well,
-                         route);
+  return job->verb == TIER_VERB_SCAN && !job->reverse && is_dense(&job->in, strip_level) &&
+         is_dense(&job->out, strip_level) && (!tier_reads_second(job) || is_dense(&job->second, strip_level));
 }
 
 /* ---- The choice ---- */
@@ -132,10 +122,9 @@ static tier_route by_shape(const tier_gpu_call *call, int64_t segments) {
   const int64_t period = transposed_period(job), columns = period ? 1 : count_columns(job);
   const bool may_share = job->cuts.kind == TIER_CUT_NONE && !scans_from_inits(job);
   tier_route route = {0};
-  if (period && size_folds(call, period, &route))
-    return named(route, route.is_direct ? "gpu/direct-folds" : "gpu/folds", TIER_DO_FOLDS);
+  if (tier_size_folds(call, tier_find_folding(job), &route)) return named(route, "gpu/folds", TIER_DO_FOLDS);
   if (tier_size_direct(call, columns, &route))
-    return named(route, columns > 1 ? "gpu/direct-columns" : "gpu/direct-rows", TIER_DO_TILES);
+    return named(route, columns > 1 ? "gpu/direct-columns" : "gpu/direct-rows", TIER_DO_DIRECT);
   if (columns > 1) {
     tier_size_columns(call, columns, may_share, &route);
     return named(route, job->items > (int64_t)1 << route.tile_level ? "gpu/long-columns" : "gpu/columns",

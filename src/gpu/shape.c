@@ -13,6 +13,11 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
   return steps->count + 1;
 }
 
+int tier_list_lines(const tier_job *job, const tier_view *view, tier_dimension *dimensions) {
+  const int count = tier_list_dimensions(job, &view->inner, job->inner, dimensions);
+  return count + tier_list_dimensions(job, &view->outer, job->outer, dimensions + count);
+}
+
 typedef struct merger {
   const tier_job *job;
   tier_dimension *dimensions;

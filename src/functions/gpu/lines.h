@@ -21,9 +21,8 @@ TIER_DEVICE void TIER_F(find_lines)(TIER_F(thread) * self) {
     if (!self->variant.holds && k < self->traits.early_inputs && args->tiles > 1 && array->is_dense && !seat.lane &&
         !seat.warp)
       tier_prefetch_range(
-          line,
-          line + (ptrdiff_t)tier_clamp(self->place.high, 0, tier_fewer(part_items, TIER_MOST_PREFETCHED)) * array->size,
-          false);
+          line, line + (ptrdiff_t)tier_clamp(self->place.high, 0, tier_fewer(part_items, TIER_MOST_PREFETCHED)) *
+                           array->size);
   }
 }
 

@@ -25,7 +25,7 @@ static tier_status launch(const tier_gpu_call *call, const void *kernel, int64_t
                           tier_function_args *args) {
   if (blocks > INT32_MAX) return TIER_REFUSE("x is too large: it needs more blocks than a GPU's grid has");
   tier_launcher *start = call->gpu->platform->function_kernels()->launch;
-  return tier_gpu_check(call->gpu, start(kernel, (uint32_t)blocks, 1U << thread_level, args, call->visit.queue));
+  return tier_gpu_check(call->gpu, start(kernel, (uint32_t)blocks, 1U << thread_level, args, call->visit.queue, false));
 }
 
 /* ---- The kernel of lines.h ---- */

@@ -144,7 +144,7 @@ TIER_KERNEL_RESIDENT(tier_move_by_digit, tier_sort_pass, pass, TIER_SORT_THREADS
   int places[TIER_SORT_ROWS];
   tier_read_keys(pass, start, keys);
   if (pass->indices && !tier_thread())
-    tier_prefetch_range((const char *)(pass->indices + start), (const char *)(pass->indices + start + live), false);
+    tier_prefetch_range((const char *)(pass->indices + start), (const char *)(pass->indices + start + live));
   for (int bin = tier_lane_in_warp(); bin < 1 << pass->bits; bin += TIER_WARP) counts[bin] = 0;
   tier_meet_warp();
   TIER_GPU_UNROLL

@@ -41,7 +41,7 @@ const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id) {
                                          0,
                                          0,
                                          0,
-                                         0,
+                                         {0, 0},
                                          0,
                                          0,
                                          {TIER_EXACT_RESIDENT, 0},
@@ -54,6 +54,7 @@ const tier_gpu_kernels *tier_built_in_kernels(tier_operator_id id) {
                                          {TIER_KERNEL_ADDRESS(tier_exact_lines), NULL},
                                          {NULL, NULL},
                                          NULL,
+                                         {NULL, NULL},
                                          NULL,
                                          NULL,
                                          NULL};

@@ -16,7 +16,7 @@ TIER_INLINE tier_heads_seen tier_join_heads(tier_heads_seen a, tier_heads_seen b
 #define TIER_TYPE tier_heads_seen
 #define TIER_COMBINE tier_join_heads
 #define TIER_ITEM TIER_TYPE
-enum { TIER_OWN(pads) = true, TIER_OWN(run) = 1 };
+enum { TIER_OWN(pads) = true, TIER_OWN(run) = 1, TIER_OWN(size) = sizeof(TIER_ITEM) };
 #include <tierfold/kernels/definition.h>
 #include <tierfold/kernels/gpu/parts/tree.h>
 
@@ -70,6 +70,7 @@ TIER_DEVICE uint64_t tier_heads_of_window(const tier_job *job, int64_t start) {
 /* Until the second kernel, a window's `first` has three fields: the count of its heads, and the places in it of its
  * first and its last. */
 TIER_KERNEL_RESIDENT(tier_find_heads, tier_gpu_args, args, TIER_SHARED_THREADS, TIER_RESIDENT_SURVEYS - 2) {
+  tier_allow_launch();
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   const int64_t window = (int64_t)tier_block_index(TIER_X) * TIER_SHARED_WARPS + warp;
   if (window >= args->window_count) return;
@@ -96,9 +97,10 @@ TIER_KERNEL(tier_count_heads, tier_gpu_args, args, TIER_SHARED_THREADS) {
   TIER_SHARED(tier_heads_seen, of_warps, TIER_SHARED_WARPS);
   TIER_SHARED(tier_heads_seen, lefts, 32);
   TIER_SHARED(tier_ticket, ticket, 1);
+  tier_await_launch();
+  tier_allow_launch();
   const uint32_t tiles = (uint32_t)tier_grid_size(TIER_X);
-  if (!tier_thread()) *ticket = tier_read_ticket(&args->ledger, tier_draw_ticket(&args->ledger), tiles);
-  tier_block_barrier();
+  tier_share_ticket(&args->ledger, tiles, ticket);
   const tier_tile tile = {{0, 0, 0, ticket->number, 0}, 0, 0, 0, 1, 0, ticket->tag, ticket->number + 1 == tiles};
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
   const int64_t window = (int64_t)ticket->number * TIER_SHARED_THREADS + tier_thread(),

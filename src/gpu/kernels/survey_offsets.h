@@ -63,6 +63,7 @@ TIER_DEVICE void tier_check_offsets(const tier_gpu_args *args, int64_t first, in
 
 /* The first blocks search for the windows' segments, which takes the longest, and the others check. */
 TIER_KERNEL_RESIDENT(tier_survey_offsets, tier_gpu_args, args, TIER_SHARED_THREADS, TIER_RESIDENT_SURVEYS) {
+  tier_allow_launch();
   const int64_t window = (int64_t)tier_block_index(TIER_X) * TIER_SHARED_THREADS + tier_thread();
   const int64_t checker = tier_block_index(TIER_X) - (args->window_count / TIER_SHARED_THREADS + 1);
   if (window <= args->window_count)

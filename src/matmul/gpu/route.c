@@ -88,7 +88,7 @@ static tier_status launch(const tier_gpu_call *call, const void *kernel, int64_t
   tier_launcher *launcher = call->gpu->platform->matmul_kernels()->launch;
   for (args->first_block = 0; args->first_block < blocks; args->first_block += MOST_BLOCKS) {
     const uint32_t some = (uint32_t)tier_least(blocks - args->first_block, MOST_BLOCKS);
-    TIER_TRY(tier_gpu_check(call->gpu, launcher(kernel, some, (uint32_t)threads, args, call->visit.queue)));
+    TIER_TRY(tier_gpu_check(call->gpu, launcher(kernel, some, (uint32_t)threads, args, call->visit.queue, false)));
   }
   return TIER_OK;
 }

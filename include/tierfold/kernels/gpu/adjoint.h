@@ -22,7 +22,7 @@ TIER_DEVICE void TIER_OWN(prefetch_states)(const tier_gpu_args *args, tier_part 
   if (!args->out.is_dense || tier_lane_in_warp() || job->out.items.stride < 0) return;
   const char *start = args->adjoint.states + tier_offset_at(args, &job->out.outer, next.line) +
                       (job->reverse ? next.item + 1 - next.live : next.item) * job->out.size;
-  tier_prefetch_range(start, start + (ptrdiff_t)next.live * job->out.size, false);
+  tier_prefetch_range(start, start + (ptrdiff_t)next.live * job->out.size);
 }
 
 /* Stores both outputs. The states take the room of the factors, and then the products take theirs. */

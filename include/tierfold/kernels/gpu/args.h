@@ -8,8 +8,7 @@
 enum {
   TIER_WARP_LEVEL = 5,
   TIER_WARP = 1 << TIER_WARP_LEVEL,
-  TIER_CHUNK = 16,      /* bytes in the widest access that a thread can make */
-  TIER_FEED_BYTES = 64, /* that a lane of a direct reduce has on their way at once */
+  TIER_CHUNK = 16, /* bytes in the widest access that a thread can make */
   TIER_LONGEST_RUN = 32,
   TIER_STRIP_BYTES = 256, /* the most that a lane has in shared memory: more hides latency, and fewer blocks fit */
   /* With a chunk between strips, so that neighbouring lanes reach different banks. */
@@ -47,12 +46,14 @@ typedef struct tier_gpu_dimension {
   uint64_t jump; /* the bytes that a step of the next dimension adds to all the steps of this one */
 } tier_gpu_dimension;
 
-/* The same in elements and in 31 bits, where those are enough, at a quarter of the instructions. */
+/* The same in elements, at a quarter of the instructions. With several dimensions, indices and offsets have 31 bits. */
 typedef struct tier_narrow_steps {
-  int count; /* -1 if they are not enough */
-  uint32_t stride;
+  int64_t stride; /* of the fastest dimension */
+  int8_t count;   /* of the others; -1 if the bits are not enough */
+  uint8_t shifts[TIER_NARROW_DIMENSIONS];
   struct {
-    uint32_t reciprocal, shift, jump;
+    uint32_t reciprocal; /* of how many indices make one step of it */
+    uint32_t jump;
   } dimensions[TIER_NARROW_DIMENSIONS];
 } tier_narrow_steps;
 
@@ -103,7 +104,7 @@ typedef struct tier_staging {
   int is_dense; /* a part is one stretch of memory, in either direction, and needs no gather */
   /* For a gather, see parts/gather.h: */
   int low, high;  /* a stretch runs through these bits [low, high) of its elements' numbers */
-  int64_t stride; /* between the units of an even stretch; or where nothing is staged, between items */
+  int64_t stride; /* between the units of an even stretch */
   int is_even;    /* its units are evenly spaced in global memory */
   int by_lines;   /* and so from line to line, and not along one */
   int direction;  /* of its indices: 1 or -1 */
@@ -123,13 +124,6 @@ typedef enum tier_source {
   TIER_FROM_LIST,  /* the long segments that a survey listed; its blocks take tiles until none is left */
   TIER_FROM_CHUNK  /* the aligned blocks of a stream's chunk */
 } tier_source;
-
-/* How a reduce takes lines whose neighbours in memory are too many items apart for a part: see parts/folds.h. */
-typedef struct tier_folding {
-  int64_t folds; /* of a line; 0 in any other call */
-  tier_divisor by_folds;
-  int64_t strips; /* of a line */
-} tier_folding;
 
 /* What the kernels of walk.h and lines.h take. */
 typedef struct tier_walk {
@@ -185,12 +179,12 @@ typedef struct tier_gpu_args {
   tier_piece *list;
   tier_piece *dropped; /* for each window of a reduce, the segment that is too long for it and is not listed */
   tier_gpu_fault *fault;
-  void *totals; /* of the strips of folds, or of the pieces of long segments */
+  void *totals;               /* of the strips of folds, or of the pieces of long segments */
+  int64_t fed_begin, fed_end; /* the items that a reduce of windows can read as chunks: see parts/feed.h */
   void *blocks; /* for a stream: its carry by level, then room for the total of each block; or the exact sums */
   tier_adjoint adjoint;
   tier_job job;
   alignas(16) char masked[32]; /* the item of an input that the mask leaves out */
-  tier_folding folding;
   tier_walk walk;
   tier_gpu_dimension *many_dimensions; /* the job's; NULL if they are few */
   tier_gpu_dimension few_dimensions[TIER_FEW_DIMENSIONS];
@@ -199,8 +193,10 @@ typedef struct tier_gpu_args {
 /* An operator's kernels get the plan's `init` and `empty` before those, in this many bytes each if they fit. */
 enum { TIER_SMALL_VALUE = 32 };
 
-/* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. */
-typedef const char *tier_launcher(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue);
+/* Queues a kernel through the runtime that it was compiled with. Returns NULL, or what failed. One that `follows`
+ * starts with tier_await_launch(), and may be started before the last has ended. */
+typedef const char *tier_launcher(const void *kernel, uint32_t blocks, uint32_t threads, void *args, void *queue,
+                                  bool follows);
 
 typedef struct tier_gpu_kernels {
   uint8_t platform;    /* a tier_platform_id */
@@ -209,17 +205,17 @@ typedef struct tier_gpu_kernels {
   uint8_t team;                  /* lines that a thread of a walk takes */
   uint8_t least_strip_levels[2]; /* by verb */
   uint8_t most_strip_level, most_column_level;
-  uint8_t narrowest_fed;    /* bytes in the narrowest input of which a direct reduce takes rows; 0 if it takes none */
-  uint8_t column_run_level; /* of its runs down a column */
-  uint8_t resident_directs;
-  uint8_t short_level; /* of the longest line that a thread can take whole */
-  uint8_t fan_level;   /* of the totals that a block of a reduce joins at once */
-  uint8_t resident[2]; /* blocks of rows on a multiprocessor, by verb */
-  int16_t most_lefts;  /* blocks that shared memory can list, for all columns together */
-  int16_t value_size;  /* bytes for each of `init` and `empty` */
+  uint8_t narrowest_fed;       /* bytes in the narrowest input that a direct reduce takes; 0 if it takes none */
+  uint8_t gather_level;        /* of the items that a lane of it gathers at once */
+  uint8_t resident_directs[2]; /* by whether the lines are dense */
+  uint8_t short_level;         /* of the longest line that a thread can take whole */
+  uint8_t fan_level;           /* of the totals that a block of a reduce joins at once */
+  uint8_t resident[2];         /* blocks of rows on a multiprocessor, by verb */
+  int16_t most_lefts;          /* blocks that shared memory can list, for all columns together */
+  int16_t value_size;          /* bytes for each of `init` and `empty` */
   tier_launcher *launch;
   const void *rows[2], *columns[2], *windows[2], *walks[2], *lines[2]; /* by verb */
-  const void *vector, *direct, *fans, *strips;                         /* the first scans, and the second reduces */
+  const void *vector, *directs[2], *folds, *fans, *strips;             /* the first scans, and the next reduce */
 } tier_gpu_kernels;
 
 #endif

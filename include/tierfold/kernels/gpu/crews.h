@@ -1,237 +1,190 @@
-/* Template: the reduce of segments of any lengths, straight from global memory. A warp takes those of a window, a few
- * hundred at a time. It sorts them by their count of runs, rounded up to a power of two, and a crew of so many lanes
- * takes each. So neighbouring lanes read neighbouring runs, whatever the lengths.
+/* Template: the reduce of segments of any lengths, straight from global memory. A warp takes those of a window, 32 at a
+ * time, and cuts them into runs from their own starts. A segment of one run is its own lane's. Those of up to 32 share
+ * rounds, in which each has a crew of as many lanes as it has runs. A longer one has the whole warp, step by step.
  *
- * A long segment is cut into pieces of a window's length. Each starts in another window, whose warp leaves its total
- * for totals.h. */
+ * One that is too long for a window is cut into pieces, whose totals are left for totals.h. */
 
 enum {
-  /* In a step, a lane has a run in each of a few rows. But a large item is dear to shuffle, and has one longer run. */
-  TIER_OWN(step_level) = TIER_OWN(team) > 2 ? 4 : 1 + TIER_OWN(team),
-  TIER_OWN(crew_run_level) = TIER_OWN(size) > 8 ? (int)TIER_OWN(step_level) : 2,
+  /* A run is 32 bytes of inputs. But a large item is dear to shuffle, and has runs of twice that. */
+  TIER_OWN(crew_run_level) =
+      TIER_LARGER(1, TIER_SMALLER(4, TIER_LEVEL_FOR((TIER_OWN(size) > 8 ? 4 : 8) * sizeof(TIER_OWN(input))))),
   TIER_OWN(crew_run) = 1 << TIER_OWN(crew_run_level),
-  TIER_OWN(crew_rows) = 1 << (TIER_OWN(step_level) - TIER_OWN(crew_run_level)),
-  /* The largest crew has all the rows of all the lanes, and as many steps as it needs. */
-  TIER_OWN(crew_level) = TIER_WARP_LEVEL + TIER_OWN(step_level) - TIER_OWN(crew_run_level),
-  TIER_OWN(sorted_at_once) = TIER_OWN(size) <= 8    ? 256
-                             : TIER_OWN(size) <= 16 ? 128
-                                                    : TIER_WARP
+  TIER_OWN(step_runs) = TIER_OWN(crew_run) == 2 || TIER_OWN(crew_run) * sizeof(TIER_OWN(input)) <= 32 ? 2 : 1
 };
 
-/* The segments that a warp has sorted. */
+/* Some segments of a window, whose items count from where the first starts. */
 typedef struct {
-  TIER_ITEM totals[TIER_OWN(sorted_at_once)];
-  uint16_t edges[TIER_OWN(sorted_at_once) + 2];                         /* from the origin */
-  uint8_t by_level[TIER_OWN(crew_level) + 1][TIER_OWN(sorted_at_once)]; /* of their crews */
-} TIER_OWN(roster);
+  const tier_job *job;
+  TIER_OWN(source) source;
+  const char *mask;
+  int64_t place; /* of the first item of each */
+} TIER_OWN(origin);
 
-/* Sorts so many segments, and gives lane k the count of those of level k. Empty ones have none. */
-TIER_DEVICE int TIER_OWN(sort_segments)(TIER_OWN(roster) * roster, int count) {
-  const int lane = tier_lane_in_warp();
-  int listed = 0;
-  TIER_NO_UNROLL
-  for (int first = 0; first < count; first += TIER_WARP) {
-    const int nth = first + lane, length = nth < count ? roster->edges[nth + 1] - roster->edges[nth] : 0;
-    const int wanted = tier_highest_lane((tier_mask)(length - 1) >> (TIER_OWN(crew_run_level) - 1) | 1);
-    const int own = length ? tier_fewer(wanted, TIER_OWN(crew_level)) : -1;
-    TIER_NO_UNROLL
-    for (uint32_t left = tier_vote(length), members; left; left &= ~members) {
-      const int level = tier_from_lane(own, tier_highest_lane(left)), before = tier_from_lane(listed, level);
-      members = tier_vote(own == level);
-      if (own == level) roster->by_level[level][before + tier_count_lanes(members & ((1U << lane) - 1))] = (uint8_t)nth;
-      if (lane == level) listed += tier_count_lanes(members);
-    }
-  }
-  return listed;
-}
-
-/* Gives each lane the totals of its runs, of a constant count of `rows`. It has `ahead` items from each run on. */
-TIER_DEVICE void TIER_OWN(total_crew_runs)(const tier_gpu_args *args, int64_t origin, const tier_window_run *runs,
-                                           const int *ahead, const int64_t *places, int rows, bool are_whole,
-                                           TIER_ITEM *totals) {
-  enum { RUN = TIER_OWN(crew_run), ALL = TIER_OWN(crew_rows) * RUN };
-  const tier_job *job = &args->job;
-  const bool has_mask = TIER_OWN(masks) && job->mask.data;
-  const char *addresses[ALL];
-  TIER_OWN(input) x[ALL], second[ALL];
-  uint32_t mask[ALL / 4] = {0};
-  TIER_OWN(read_window_runs)(&job->in, origin, runs, rows, RUN, are_whole, x);
-  if (TIER_OWN(takes_second) && args->inputs[1].unit) {
-    TIER_OWN(read_window_runs)(&job->second, origin, runs, rows, RUN, are_whole, second);
-  } else {
-    const TIER_OWN(input) constant = TIER_OWN(constant)(args);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < ALL; k++) second[k] = constant;
-  }
-  if (has_mask) {
-    tier_locate_runs(&job->mask, origin, runs, rows, RUN, are_whole, addresses);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < rows * RUN; k++) tier_pack_bits(mask, k, 1, (uint8_t)*addresses[k]);
-  }
-  TIER_GPU_UNROLL
-  for (ptrdiff_t r = 0; r < rows; r++)
-    totals[r] = TIER_OWN(total_inputs)(args, x + r * RUN, second + r * RUN, has_mask, mask + r * RUN / 4, RUN, ahead[r],
-                                       places[r]);
-}
-
-/* Gives the first lane of each crew of a level the total of its runs. */
-TIER_DEVICE void TIER_OWN(join_crews)(TIER_ITEM *totals, const int *ahead, int rows, int level) {
+/* The total of a run that is read item by item. One that is not live repeats the last that is. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_strided)(const TIER_OWN(origin) * origin, TIER_OWN(lane_run) run, int64_t place) {
   enum { RUN = TIER_OWN(crew_run) };
-  const int lane = tier_unhoisted(tier_lane_in_warp());
-#if defined(TIER_BUILT_IN) && defined(TIER_NEUTRAL)
-  const bool pads = true; /* which spares each join its test */
+  const tier_job *job = origin->job;
+  const TIER_OWN(source) *source = &origin->source;
+  int32_t indices[RUN];
+  uint32_t mask[(RUN + 3) / 4] = {0};
+  TIER_OWN(input) x[RUN], second[RUN];
   TIER_GPU_UNROLL
-  for (int r = 0; r < rows; r++)
-    if (ahead[r] <= 0) totals[r] = TIER_NEUTRAL;
-#else
-  const bool pads = false;
-#endif
+  for (int i = 0; i < RUN; i++) indices[i] = run.first + tier_fewer(i, run.live - 1);
+  TIER_OWN(read_strided)(source->type, source->in.start, (int)job->in.items.stride, indices, RUN, x);
+  if (source->has_second)
+    TIER_OWN(read_strided)(source->type, source->second.start, (int)job->second.items.stride, indices, RUN, second);
+  else
+    TIER_OWN(repeat)(source->constant, RUN, second);
   TIER_GPU_UNROLL
-  for (int below = 0; below < TIER_WARP_LEVEL; below++) {
-    if (below >= level) return;
-    TIER_GPU_UNROLL
-    for (int r = 0; r < rows; r++) {
-      const TIER_ITEM right = tier_from_lane(totals[r], lane + (1 << below));
-      if (pads || (ahead[r] > RUN << below && lane + (1 << below) < TIER_WARP))
-        totals[r] = TIER_OWN(join)(totals[r], right);
-    }
-  }
-  TIER_GPU_UNROLL
-  for (int span = 1; span < rows; span *= 2) {
-    TIER_GPU_UNROLL
-    for (int r = 0; r < rows; r += 2 * span)
-      if (!lane && ahead[r] > span * TIER_WARP * RUN) totals[r] = TIER_OWN(join)(totals[r], totals[r + span]);
-  }
+  for (int i = 0; source->has_mask && i < RUN; i++)
+    tier_pack_bits(mask, i, 1, (uint8_t)*tier_scaled_address(origin->mask, indices[i], (int)job->mask.items.stride));
+  return TIER_OWN(total_inputs)(source->how, x, second, source->has_mask, mask, RUN, run.live, place + run.first);
 }
 
-/* Totals as many of the `count` segments of a level as a constant count of `rows` has crews for, from the `first` on.
- * All start at one `place` in their segments. What comes before `skipped` is left out. */
-TIER_DEVICE void TIER_OWN(total_step)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
-                                      int64_t place, int level, int first, int count, int skipped, int rows) {
-  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows) };
-  const int lane = tier_unhoisted(tier_lane_in_warp());
-  tier_window_run runs[ROWS] TIER_UNSET;
-  int segments[ROWS], ahead[ROWS] TIER_UNSET;
-  int64_t places[ROWS] TIER_UNSET;
-  TIER_ITEM totals[ROWS];
+/* In the rest, `size` is a constant: that of an input if they are read as chunks, and else 0. */
+
+/* Sets the totals of a constant count of runs. `place` is that of the origin. The whole warp calls it. */
+TIER_DEVICE void TIER_OWN(total_crew_runs)(const TIER_OWN(origin) * origin, int size, const TIER_OWN(lane_run) * runs,
+                                           int count, int64_t place, TIER_ITEM *totals) {
+  const tier_run_sizes sizes = {count, TIER_OWN(crew_run), size};
   TIER_GPU_UNROLL
-  for (int r = 0; r < rows; r++) {
-    const int slot = r * TIER_WARP + lane, own = skipped + tier_low_bits(slot, level) * RUN;
-    segments[r] = roster->by_level[level][tier_fewer(first + (slot >> level), count - 1)];
-    runs[r].first = roster->edges[segments[r]] + own, runs[r].last = roster->edges[segments[r] + 1] - 1;
-    places[r] = place + own;
-    ahead[r] = runs[r].last + 1 - runs[r].first;
-  }
-  TIER_OWN(total_crew_runs)(args, origin, runs, ahead, places, rows, false, totals);
-  TIER_OWN(join_crews)(totals, ahead, rows, level);
-  TIER_GPU_UNROLL
-  for (int r = 0; r < rows; r++) {
-    const int slot = r * TIER_WARP + lane;
-    if (!tier_low_bits(slot, level) && first + (slot >> level) < count) roster->totals[segments[r]] = totals[r];
-  }
+  for (int r = 0; r < count; r++)
+    totals[r] = !size && runs[r].live > 0 ? TIER_OWN(total_strided)(origin, runs[r], place) : TIER_OWN(blank)();
+  if (size) TIER_OWN(total_fed_runs)(&origin->source, runs, sizes, false, place, totals);
 }
 
-/* Gives lane k the total of whole step k of so many from `start`. With all its items live, a step has a third of the
- * instructions. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_whole_steps)(const tier_gpu_args *args, int64_t start, int64_t place, int steps) {
-  enum { RUN = TIER_OWN(crew_run), ROWS = TIER_OWN(crew_rows), STEP = TIER_WARP * ROWS * RUN };
+/* Gives every lane the total of a segment of at most 32 steps. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_in_steps)(const TIER_OWN(origin) * origin, int size, int start, int length) {
+  enum { RUN = TIER_OWN(crew_run), COUNT = TIER_OWN(step_runs), ROW = TIER_WARP * RUN };
   const int lane = tier_lane_in_warp();
   TIER_ITEM kept = TIER_OWN(blank)();
+  int step = 0;
   TIER_NO_UNROLL
-  for (int step = 0; step < steps; step++, start += STEP, place += STEP) {
-    tier_window_run runs[ROWS];
-    int ahead[ROWS];
-    int64_t places[ROWS];
-    TIER_ITEM totals[ROWS];
+  for (int done = 0; done < length; done += COUNT * ROW, step++) {
+    TIER_OWN(lane_run) runs[COUNT] TIER_UNSET;
+    TIER_ITEM totals[COUNT];
     TIER_GPU_UNROLL
-    for (int r = 0; r < ROWS; r++) {
-      runs[r].first = (r * TIER_WARP + lane) * RUN, runs[r].last = STEP - 1;
-      places[r] = place + runs[r].first, ahead[r] = STEP;
+    for (int r = 0; r < COUNT; r++) {
+      runs[r].first = start + done + r * ROW + lane * RUN;
+      runs[r].live = start + length - runs[r].first;
     }
-    TIER_OWN(total_crew_runs)(args, start, runs, ahead, places, ROWS, true, totals);
-    TIER_OWN(join_crews)(totals, ahead, ROWS, TIER_WARP_LEVEL);
+    TIER_OWN(total_crew_runs)(origin, size, runs, COUNT, origin->place - start, totals);
+    TIER_GPU_UNROLL
+    for (int r = 0; r < COUNT; r++)
+      totals[r] = TIER_OWN(total_crew)(
+          totals[r], tier_fewer((runs[r].live + RUN - 1) >> TIER_OWN(crew_run_level), TIER_WARP - lane), 0);
+    if (COUNT > 1 && !lane && runs[COUNT - 1].live > 0) totals[0] = TIER_OWN(join)(totals[0], totals[COUNT - 1]);
     const TIER_ITEM total = tier_from_lane(totals[0], 0);
-    if (lane == step) kept = total;
+    if (lane == step || !step) kept = total;
   }
-  return kept;
+  return step == 1 ? kept : tier_from_lane(TIER_OWN(total_crew)(kept, step - lane, 0), 0);
 }
 
-/* Totals the `count` segments of a level. One of the last level has at most 32 steps. */
-TIER_DEVICE void TIER_OWN(total_level)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
-                                       int64_t place, int level, int count) {
-  enum { ROWS = TIER_OWN(crew_rows), STEP = TIER_WARP << TIER_OWN(step_level) };
+/* Each lane brings a segment, and gets its total if it has items. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_segments)(const TIER_OWN(origin) * origin, int size, int start, int length) {
+  enum { RUN = TIER_OWN(crew_run), LEVEL = TIER_OWN(crew_run_level) };
+  TIER_ITEM own = TIER_OWN(blank)();
+  if (tier_vote(length && length <= RUN)) {
+    const TIER_OWN(lane_run) only = {start, length <= RUN ? length : 0};
+    TIER_OWN(total_crew_runs)(origin, size, &only, 1, origin->place - start, &own);
+  }
+  if (!tier_vote(length > RUN)) return own;
+  const int lanes = length > RUN && length <= TIER_WARP * RUN ? (length + RUN - 1) >> LEVEL : 0;
+  const int so_far = tier_counts_so_far(lanes), all = tier_from_lane(so_far, TIER_WARP - 1);
   TIER_NO_UNROLL
-  for (int first = 0; first < count;) {
-    if (ROWS > 1 && level <= TIER_WARP_LEVEL && (count - first) << level <= 2 * TIER_WARP) {
-      TIER_OWN(total_step)(args, roster, origin, place, level, first, count, 0, 1);
-      first += TIER_WARP >> level;
-      continue;
+  for (int done = 0; done < all;) {
+    const tier_ragged_run run = tier_find_run(so_far, length, start, done, all, LEVEL);
+    TIER_OWN(lane_run) only = {run.start, run.live};
+    TIER_ITEM total;
+    TIER_OWN(total_crew_runs)(origin, size, &only, 1, origin->place + (run.number * RUN - run.start), &total);
+    const int first = so_far - lanes - done;
+    total = tier_from_lane(TIER_OWN(total_crew)(total, (run.live + RUN - 1) >> LEVEL, 0), first);
+    if (lanes && first >= 0) own = total;
+    done += tier_count_lanes(tier_vote(run.live));
+  }
+  TIER_NO_UNROLL
+  for (uint32_t owners = tier_vote(length > TIER_WARP * RUN); owners; owners &= owners - 1) {
+    const int owner = tier_lowest_lane(owners);
+    const TIER_ITEM total =
+        TIER_OWN(total_in_steps)(origin, size, tier_from_lane(start, owner), tier_from_lane(length, owner));
+    if (tier_lane_in_warp() == owner) own = total;
+  }
+  return own;
+}
+
+/* Takes a window's segments, of which the first edges are on their way, or else a `piece`. */
+TIER_DEVICE void TIER_OWN(take_segments)(const TIER_OWN(args) * own, const TIER_OWN(origin) * origin, int size,
+                                         const tier_segments *segments, uint32_t next_edge, tier_window_piece piece) {
+  if (size && !TIER_OWN(may_feed)(size)) return;
+  const tier_gpu_args *args = &own->common;
+  const tier_job *job = &args->job;
+  const int lane = tier_lane_in_warp(), count = piece.length ? 1 : segments->count;
+  if (piece.length) next_edge = (uint32_t)(piece.begin + piece.length);
+  TIER_NO_UNROLL
+  for (int first = 0, last_end = 0; first < count; first += TIER_WARP) {
+    const int nth = first + lane, end = (int)(next_edge - (uint32_t)piece.begin),
+              left_end = tier_from_lane(end, lane - 1);
+    const int start = lane ? left_end : last_end, length = nth < count ? end - start : 0;
+    last_end = tier_from_lane(end, TIER_WARP - 1);
+    if (first + TIER_WARP < count) next_edge = tier_edge_of(job, segments, nth + TIER_WARP + 1, false);
+    const TIER_ITEM total = TIER_OWN(total_segments)(origin, size, nth < count ? start : 0, length);
+    const int64_t segment = segments->first + nth;
+    if (piece.length) {
+      if (!lane) ((TIER_ITEM *)args->totals)[piece.slot] = total;
+    } else if (nth < count) {
+      if (job->cuts.out_keys) tier_claim_key(&job->cuts, segment, piece.begin + start);
+      TIER_OWN(write_result)
+      (own, job->out.data + tier_offset_at(args, &job->out.items, segment), 0, segment, total, length);
     }
-    int segment = 0, length = 1, steps = 0;
-    TIER_ITEM kept = TIER_OWN(blank)();
-    if (level == TIER_OWN(crew_level)) {
-      segment = roster->by_level[level][first];
-      length = tier_from_lane(roster->edges[segment + 1] - roster->edges[segment], 0);
-      steps = (int)((unsigned)length / STEP);
-      kept = TIER_OWN(total_whole_steps)(args, origin + roster->edges[segment], place, steps);
-    }
-    const bool has_rest = length > steps * STEP;
-    if (has_rest) TIER_OWN(total_step)(args, roster, origin, place, level, first, count, steps * STEP, ROWS);
-    if (steps) {
-      tier_meet_warp();
-      if (has_rest && tier_lane_in_warp() == steps) kept = roster->totals[segment];
-      kept = TIER_OWN(total_lanes)(kept, steps + has_rest);
-      if (!tier_lane_in_warp()) roster->totals[segment] = kept;
-    }
-    first += TIER_WARP * ROWS >> level;
   }
 }
 
-/* Leaves the totals of so many segments in the roster, which has their edges. */
-TIER_DEVICE void TIER_OWN(total_segments)(const tier_gpu_args *args, TIER_OWN(roster) * roster, int64_t origin,
-                                          int64_t place, int count) {
-  tier_meet_warp();
-  const int listed = TIER_OWN(sort_segments)(roster, count);
-  tier_meet_warp();
-  TIER_NO_UNROLL
-  for (uint32_t levels = tier_vote(listed); levels; levels &= levels - 1) TIER_OWN(total_level)
-  (args, roster, origin, place, tier_lowest_lane(levels), tier_from_lane(listed, tier_lowest_lane(levels)));
-  tier_meet_warp();
+/* The same, where the items end at `end`. */
+TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, const tier_segments *segments, uint32_t next_edge,
+                                       tier_window_piece piece, int64_t end) {
+  const tier_gpu_args *args = &own->common;
+  const tier_job *job = &args->job;
+  const TIER_OWN(origin) origin = {job,
+                                   {tier_loading_of(args),
+                                    job->in.type,
+                                    TIER_OWN(takes_second) && args->inputs[1].unit,
+                                    TIER_OWN(masks) && job->mask.data,
+                                    TIER_OWN(constant)(args),
+                                    {job->in.data + piece.begin * job->in.items.stride, NULL, 0, 0},
+                                    {job->second.data + piece.begin * job->second.items.stride, NULL, 0, 0}},
+                                   job->mask.data + piece.begin * job->mask.items.stride,
+                                   piece.place};
+  if (TIER_MOSTLY(piece.begin >= args->fed_begin && end <= args->fed_end && args->fed_end))
+    TIER_WITH_UNIT(job->in.size, TIER_OWN(take_segments)(own, &origin, unit, segments, next_edge, piece))
+  else
+    TIER_OWN(take_segments)(own, &origin, 0, segments, next_edge, piece);
 }
 
 #ifndef TIER_MIRRORED
+/* The last window is taken first, since the end of an array may be slow to read. */
 TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_crews)) {
-  enum { AT_ONCE = TIER_OWN(sorted_at_once) };
-  TIER_SHARED(TIER_OWN(roster), rosters, TIER_OWN(warps));
   const tier_gpu_args *args = &own->common;
-  const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
-  const int64_t window = ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp;
-  TIER_OWN(roster) *roster = &rosters[warp];
+  const int block = (tier_block_index(TIER_X) ? tier_block_index(TIER_X) : tier_grid_size(TIER_X)) - 1;
+  const int64_t window = ((int64_t)block << TIER_OWN(warps_level)) + tier_warp_in_block();
+  tier_await_launch();
+  tier_allow_launch();
   tier_segments segments = tier_open_window(args, window);
   tier_bounds bounds = {0, 0, 0};
-  if (segments.count) bounds = tier_bound_window(args, &segments);
-  if (args->dropped && window < args->window_count && !lane) tier_record_dropped(args, &segments, bounds, window);
+  uint32_t next_edge = 0;
+  if (segments.count) {
+    next_edge = tier_edge_of(&args->job, &segments, tier_lane_in_warp() + 1, false);
+    bounds = tier_bound_window(args, &segments);
+  }
+  if (args->dropped && window < args->window_count && !tier_lane_in_warp())
+    tier_record_dropped(args, &segments, bounds, window);
   if (!segments.is_open) return;
-  /* The last two turns take the pieces, if there are any. */
-  const int end = ((segments.count + AT_ONCE - 1) & -AT_ONCE) + AT_ONCE;
   TIER_NO_UNROLL
-  for (int first = 0; first <= end; first += AT_ONCE) {
+  for (int turn = !segments.count; turn < 3; turn++) { /* the last two are for pieces */
     tier_window_piece piece = {bounds.low, 0, 0, 0};
-    const int count = first < segments.count ? tier_fewer(segments.count - first, AT_ONCE) : 1;
-    tier_meet_warp();
-    if (first < segments.count) {
-      tier_list_edges(&args->job, &segments, bounds.low, first, count, roster->edges);
-    } else {
-      piece = first < end ? tier_first_piece(args, window, bounds) : tier_later_piece(args, segments.first, window);
-      if (!tier_vote(piece.length)) continue;
-      if (lane < 2) roster->edges[lane] = (uint16_t)(lane * piece.length);
-    }
-    TIER_OWN(total_segments)(args, roster, piece.begin, piece.place, count);
-    if (piece.length && !lane) ((TIER_ITEM *)args->totals)[piece.slot] = roster->totals[0];
-    TIER_NO_UNROLL
-    for (int nth = lane; nth < count && !piece.length; nth += TIER_WARP) TIER_OWN(put_result)
-    (own, 0, segments.first + (first + nth), piece.begin + roster->edges[nth], roster->totals[nth],
-     roster->edges[nth + 1] - roster->edges[nth]);
+    if (turn)
+      piece = turn == 1 ? tier_first_piece(args, window, bounds) : tier_later_piece(args, segments.first, window);
+    if (!turn || tier_vote(piece.length))
+      TIER_OWN(take_window)(own, &segments, next_edge, piece, turn ? piece.begin + piece.length : bounds.high);
   }
 }
 #endif

@@ -37,7 +37,7 @@ TIER_KERNEL_RESIDENT(TIER_OWN(reduce_lines), TIER_OWN(args), own, TIER_WALKERS, 
     TIER_EACH_LINE totals.of[v] = TIER_OWN(join)(inits.of[v], totals.of[v]);
   }
   TIER_OWN(output) outputs[TIER_OWN(team)];
-  TIER_EACH_LINE outputs[v] = TIER_OWN(output_of)(job, totals.of[v], length);
+  TIER_EACH_LINE outputs[v] = TIER_OWN(output_of)(&job->form, totals.of[v], length);
   TIER_OWN(store_results)(args, &task, outputs);
 }
 #endif
@@ -55,7 +55,7 @@ TIER_KERNEL_RESIDENT(TIER_OWN(scan_lines), TIER_OWN(args), own, TIER_WALKERS, TI
   TIER_OWN(output) before[TIER_OWN(team)];
   if (job->has_init) inits = TIER_OWN(inits_of)(own, &task);
   TIER_EACH_LINE before[v] =
-      job->exclusive && job->has_init ? TIER_OWN(output_of)(job, inits.of[v], 0) : TIER_OWN(empty)(own);
+      job->exclusive && job->has_init ? TIER_OWN(output_of)(&job->form, inits.of[v], 0) : TIER_OWN(empty)(own);
   TIER_NO_UNROLL
   for (int nth = 0, done = 0; done < length; nth++, done += COUNT) {
     const TIER_OWN(indices) indices = TIER_OWN(indices_of)(job, &task, done, tier_fewer(length - done, COUNT), false);

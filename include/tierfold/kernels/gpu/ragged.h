@@ -50,7 +50,7 @@ TIER_DEVICE void TIER_OWN(scan_runs)(const TIER_OWN(args) * own, const TIER_OWN(
   if (run.live && job->has_init) TIER_OWN(join_each)(TIER_OWN(common_init)(own), y, RUN, run.live, false);
   TIER_OWN(output) before = TIER_OWN(empty)(own), last = before;
   if (job->exclusive) {
-    if (run.live) last = TIER_OWN(output_of)(job, y[RUN - 1], 0);
+    if (run.live) last = TIER_OWN(output_of)(&job->form, y[RUN - 1], 0);
     const TIER_OWN(output) neighbours = tier_from_lane(last, tier_lane_in_warp() - 1);
     if (run.number) before = tier_lane_in_warp() ? neighbours : *carried;
     *carried = tier_from_lane(last, TIER_WARP - 1);
@@ -96,6 +96,8 @@ TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threa
   TIER_SHARED(TIER_OWN(window_shared), shared, 1);
   const tier_gpu_args *args = &own->common;
   const int warp = tier_warp_in_block(), lane = tier_lane_in_warp();
+  tier_await_launch();
+  tier_allow_launch();
   tier_segments segments = tier_open_window(args, ((int64_t)tier_block_index(TIER_X) << TIER_OWN(warps_level)) + warp);
   if (!segments.count) return;
   TIER_OWN(sweep)
@@ -105,14 +107,15 @@ TIER_KERNEL_RESIDENT(TIER_OWN(scan_windows), TIER_OWN(args), own, TIER_OWN(threa
            TIER_OWN(empty)(own)};
   const tier_job *job = &args->job;
   const uint32_t origin = (uint32_t)sweep.cursor.origin;
-  uint32_t next_edge = tier_edge_of(job, &segments, lane + 1);
+  uint32_t next_edge = tier_edge_of(job, &segments, lane + 1, job->reverse);
   int last_end = 0;
   TIER_NO_UNROLL
   for (int first = 0; first < segments.count; first += TIER_WARP) {
     const int end = (int)(job->reverse ? origin - next_edge : next_edge - origin);
     const int left_end = tier_from_lane(end, lane - 1), start = lane ? left_end : last_end;
     last_end = tier_from_lane(end, TIER_WARP - 1);
-    if (first + TIER_WARP < segments.count) next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1);
+    if (first + TIER_WARP < segments.count)
+      next_edge = tier_edge_of(job, &segments, first + TIER_WARP + lane + 1, job->reverse);
     TIER_OWN(scan_segments)(own, &sweep, start, end - start);
   }
   tier_flush(args, &sweep.cursor, sweep.stage.shared);

@@ -14,7 +14,8 @@ TIER_DEVICE void TIER_OWN(end_segment)(const TIER_OWN(args) * own, const tier_pi
   if (may_be_chunk && args->source == TIER_FROM_CHUNK)
     ((TIER_ITEM *)args->blocks)[TIER_LEVELS + piece->segment] = total;
   else
-    TIER_OWN(put_result)(own, line, piece->segment, piece->begin, total, piece->length);
+    TIER_OWN(write_result)
+    (own, tier_claim_result(args, line, piece->segment, piece->begin), line, piece->segment, total, piece->length);
 }
 
 /* Returns the strip's total, from runs of 2^level items. `level` is a constant. Where a line is no longer than a strip,
@@ -116,7 +117,7 @@ TIER_DEVICE void TIER_OWN(scan_strip)(const TIER_OWN(args) * own, const TIER_OWN
                           TIER_OWN(take_nearest)(&rest, stage->column_level, &prefix);
   if (has_prefix) TIER_OWN(extend_by_all)(&rest, stage->column_level, &prefix, 1, 1, false);
   const TIER_OWN(output) first =
-      has_prefix && job->exclusive ? TIER_OWN(output_of)(job, prefix, 0) : TIER_OWN(empty)(own);
+      has_prefix && job->exclusive ? TIER_OWN(output_of)(&job->form, prefix, 0) : TIER_OWN(empty)(own);
   TIER_OWN(output) before = first;
   TIER_ITEM last = prefix; /* the output before a run, or where grouping matters, the line's first item */
   bool plain = true;

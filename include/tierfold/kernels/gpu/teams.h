@@ -98,8 +98,8 @@ TIER_DEVICE void TIER_OWN(load_runs)(const tier_gpu_args *args, const tier_task 
   enum { COUNT = TIER_OWN(stride) };
   TIER_OWN(input) x[TIER_OWN(team) * COUNT] TIER_UNSET, second[TIER_OWN(team) * COUNT] TIER_UNSET;
   TIER_OWN(read_runs)(args, task, indices, x, second);
-  TIER_EACH_LINE TIER_OWN(items_of)(&args->job, &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT], COUNT, COUNT,
-                                    place, &y[(ptrdiff_t)v * COUNT]);
+  TIER_EACH_LINE TIER_OWN(items_of)(tier_loading_of(args), &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT],
+                                    COUNT, COUNT, place, &y[(ptrdiff_t)v * COUNT]);
 }
 
 TIER_DEVICE TIER_OWN(items) TIER_OWN(total_runs)(const tier_gpu_args *args, const tier_task *task,
@@ -117,8 +117,9 @@ TIER_DEVICE TIER_OWN(items) TIER_OWN(total_runs)(const tier_gpu_args *args, cons
         mask[k / COUNT] |= (uint32_t)(uint8_t)*tier_element_of(&bytes, COUNT, k) << k % COUNT * 8;
   }
   TIER_OWN(items) totals;
-  TIER_EACH_LINE totals.of[v] = TIER_OWN(total_inputs)(args, &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT],
-                                                       has_mask, &mask[v], COUNT, indices->live, place);
+  TIER_EACH_LINE totals.of[v] =
+      TIER_OWN(total_inputs)(tier_loading_of(args), &x[(ptrdiff_t)v * COUNT], &second[(ptrdiff_t)v * COUNT], has_mask,
+                             &mask[v], COUNT, indices->live, place);
   return totals;
 }
 
@@ -133,7 +134,7 @@ TIER_DEVICE void TIER_OWN(store_runs)(const tier_gpu_args *args, const tier_task
   TIER_GPU_UNROLL
   for (int k = 0; k < TIER_OWN(team) * COUNT; k++) {
     const TIER_OWN(output) inclusive =
-        k % COUNT < indices->live ? TIER_OWN(output_of)(job, y[k], 0) : before[k / COUNT];
+        k % COUNT < indices->live ? TIER_OWN(output_of)(&job->form, y[k], 0) : before[k / COUNT];
     outputs[k] = job->exclusive ? before[k / COUNT] : inclusive;
     before[k / COUNT] = inclusive;
   }

@@ -2,11 +2,15 @@
  * defines TIER_OWN(gpu_kernels). */
 #include "parts/cursor.h"
 #include "parts/feed.h"
-#include "parts/roster.h"
+#include "parts/long_segments.h"
 #include "parts/shares.h"
 #include "parts/spot.h"
+#include "parts/steps.h"
 #include "parts/tasks.h"
 
+#ifndef RG
+#define RG 7
+#endif
 #define TIER_ITEM TIER_OWN(item)
 #define TIER_LARGER(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
 #define TIER_SMALLER(a, b) ((int)(a) < (int)(b) ? (int)(a) : (int)(b))
@@ -77,9 +81,10 @@ enum {
   TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
-  TIER_OWN(resident_directs) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? 8 - (TIER_OWN(size) > 4)
-                               : TIER_OWN(size) <= 16                         ? 6 - TIER_OWN(takes_second)
-                                                                              : 4,
+  TIER_OWN(resident_feeds) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? 8 - (TIER_OWN(size) > 4)
+                             : TIER_OWN(size) <= 16                         ? 6 - TIER_OWN(takes_second)
+                                                                            : 4,
+  TIER_OWN(resident_gathers) = TIER_SMALLER(RG, TIER_OWN(resident_feeds)),
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE
                              : (int)TIER_MAX_ITEM_SIZE
@@ -111,10 +116,16 @@ TIER_DEVICE TIER_OWN(output) TIER_OWN(empty)(const TIER_OWN(args) * own) {
 #include "tiles.h"
 #include "walk.h"
 
-#include "direct.h"
-#include "totals.h"
+#include "fed.h"
+#include "tallies.h"
+
+#include "dense_shares.h"
+#include "gathered_shares.h"
 
 #include "crews.h"
+#include "direct.h"
+#include "folds.h"
+#include "totals.h"
 
 /* Only scans are mirrored, and the totals of a cluster's pieces for a reverse scan. */
 #ifdef TIER_MIRRORED
@@ -138,8 +149,8 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       TIER_OWN(strip_level),
       TIER_OWN(column_level),
       TIER_OWN(narrowest_fed),
-      TIER_OWN(column_run_level),
-      TIER_OWN(resident_directs),
+      TIER_OWN(gather_level),
+      {TIER_OWN(resident_gathers), TIER_OWN(resident_feeds)},
       TIER_OWN(short_level),
       TIER_OWN(fan_level),
       {TIER_OWN(resident_reduces), TIER_OWN(resident_scans)},
@@ -152,7 +163,8 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
       {TIER_KERNEL_ADDRESS(TIER_OWN(reduce_walks)), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_walks)))},
       {TIER_UNMIRRORED(reduce_lines), TIER_SCANNING(TIER_KERNEL_ADDRESS(TIER_OWN(scan_lines)))},
       TIER_SCANNING(TIER_UNMIRRORED(scan_vector)),
-      TIER_UNMIRRORED(reduce_direct),
+      {TIER_UNMIRRORED(reduce_gathered), TIER_UNMIRRORED(reduce_dense)},
+      TIER_UNMIRRORED(reduce_folds),
       TIER_KERNEL_ADDRESS(TIER_OWN(join_fans)),
       TIER_UNMIRRORED(join_strips)};
   return &kernels;

@@ -51,10 +51,6 @@ TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN
     total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(read_level), false);
   else
     total = TIER_OWN(total_strip)(own, stage, piece, line, strip, TIER_OWN(run_level), false);
-  if (!scans && stage->lie == TIER_COLUMNS && args->folding.folds) {
-    if (strip->end > 0) ((TIER_ITEM *)args->totals)[strip->folded] = total;
-    return;
-  }
   if (tier_is_within(stage->line_level, args->strip_level)) return;
   total = TIER_OWN(climb)(total, stage->column_level, TIER_WARP_LEVEL - stage->column_level, strip->number, near);
   if (strip->end <= 0 || strip->live > 1 << args->strip_level) return;
@@ -67,10 +63,9 @@ TIER_DEVICE void TIER_OWN(total_part)(const TIER_OWN(args) * own, const TIER_OWN
 /* Gives the first threads the totals of the tile's lines, which span warps. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_tile)(const TIER_OWN(stage) * stage, const tier_tile *tile,
                                            const TIER_ITEM *warps) {
-  const int column_level = stage->column_level, line = tier_thread(), part_level = stage->args->part_level;
-  const int first = stage->lie == TIER_VECTOR ? 0 : line >> column_level << (stage->line_level - part_level);
-  if (line >= tile->lines) return TIER_OWN(blank)();
-  return TIER_OWN(join_warps)(warps + (first << column_level) + tier_low_bits(line, column_level), column_level,
+  const int part_level = stage->args->part_level;
+  return TIER_OWN(join_lines)(warps, stage->column_level,
+                              stage->lie == TIER_VECTOR ? 0 : stage->line_level - part_level, tile->lines,
                               ((tile->live - 1) >> part_level) + 1);
 }
 
@@ -86,8 +81,7 @@ TIER_DEVICE void TIER_OWN(end_tile)(const TIER_OWN(args) * own, const tier_tile 
 TIER_DEVICE void TIER_OWN(meet_in_reduce)(const TIER_OWN(args) * own, const TIER_OWN(stage) * stage,
                                           const tier_tile *tile, TIER_OWN(board) board) {
   const tier_gpu_args *args = &own->common;
-  if (tier_is_within(stage->line_level, args->part_level) || (stage->lie == TIER_COLUMNS && args->folding.folds))
-    return;
+  if (tier_is_within(stage->line_level, args->part_level)) return;
   tier_block_barrier();
   TIER_OWN(end_tile)
   (own, tile, board, stage->column_level, TIER_OWN(total_tile)(stage, tile, board.warps), stage->lie == TIER_ROWS);
@@ -146,6 +140,7 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
       args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, lie, column_level, args->line_level, TIER_OWN(constant)(args)};
   const bool takes_turns = scans && lie == TIER_ROWS && tier_takes_turns(args),
              is_adjoint = TIER_OWN(is_adjoint)(args, scans);
+  if (takes_turns) tier_await_launch();
   uint64_t drawn = tier_draw_first(args, board.turn, takes_turns);
   TIER_NO_UNROLL
   while (tier_open_tile(args, board.turn, drawn, takes_turns, lie == TIER_COLUMNS)) {
@@ -158,8 +153,7 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
       if (is_adjoint) TIER_OWN(prefetch_states)(args, of_first);
       tier_load_parts(args, of_first, part, stage.shared, lie, scans, TIER_OWN(takes_second), TIER_OWN(masks));
     }
-    tier_strip strip = tier_strip_of(args, tile, part);
-    if (!scans && lie == TIER_COLUMNS && args->folding.folds) tier_shift_to_fold(args, part, &strip);
+    const tier_strip strip = tier_strip_of(args, tile, part);
     TIER_OWN(lefts) lefts TIER_UNSET;
     tier_await_part();
     if (part.live > 0 && (!scans || args->line_level > args->strip_level)) TIER_OWN(total_part)
@@ -185,14 +179,14 @@ TIER_DEVICE void TIER_OWN(take_tiles)(const TIER_OWN(args) * own, char *rooms, T
   }
 }
 
-/* The same steps for a scan that is one dense, aligned line, running forwards. Its shares follow from the ticket alone,
+/* The same steps for a scan that is one dense line, running forwards. Its shares follow from the ticket alone,
  * which halves the instructions before a block has its items, and those are most of a short call's time. */
 TIER_DEVICE void TIER_OWN(take_vector)(const TIER_OWN(args) * own, char *rooms, TIER_OWN(board) board) {
   const tier_gpu_args *args = &own->common;
   const int warp = tier_thread() >> TIER_WARP_LEVEL;
   const TIER_OWN(stage) stage = {
       args, rooms + (ptrdiff_t)warp * TIER_PART_BYTES, TIER_VECTOR, 0, TIER_ENDLESS_LEVEL, TIER_OWN(constant)(args)};
-  const tier_ticket ticket = tier_share_ticket(args, &board.turn->ticket);
+  const tier_ticket ticket = tier_share_ticket(&args->ledger, args->tiles, &board.turn->ticket);
   const tier_tile tile = tier_tile_of_vector(args, ticket);
   const tier_part part = {0, tile.item + (warp << args->part_level),
                           0, tier_fewer(tile.live - (warp << args->part_level), 1 << args->part_level),

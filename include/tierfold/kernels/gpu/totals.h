@@ -1,4 +1,4 @@
-/* Template: the second kernel of parts/folds.h and of crews.h. It joins the totals that the first left, each of which
+/* Template: the second kernel of folds.h and of crews.h. It joins the totals that the first left, each of which
  * stands for a strip of items. Its tiles are fans of those. */
 
 /* A constant count of totals. One that is not live repeats the last that is. */
@@ -32,13 +32,14 @@ TIER_KERNEL(TIER_OWN(join_strips), TIER_OWN(args), own, TIER_OWN(threads)) {
   const tier_tile *tile = &turn->tile;
   const TIER_OWN(board) board = {turn, warps, warps + TIER_OWN(warps)};
   const bool takes_turns = tier_takes_turns(args);
+  tier_await_launch();
   uint64_t drawn = tier_draw_first(args, turn, takes_turns);
   if (takes_turns) TIER_OWN(join_dropped)(own);
   TIER_NO_UNROLL
   while (tier_open_tile(args, turn, drawn, takes_turns, false)) {
     const int count = ((tile->live - 1) >> args->strip_level) + 1;
-    const int64_t first =
-        takes_turns ? tier_first_slot(args, tile->piece.segment, tile->piece.begin) : tile->line * args->folding.strips;
+    const int64_t first = takes_turns ? tier_first_slot(args, tile->piece.segment, tile->piece.begin)
+                                      : tile->line * tier_ceil_shift(args->job.items, args->strip_level);
     TIER_ITEM totals[TIER_OWN(awaited)];
     TIER_OWN(read_totals)
     (args, first + ((int64_t)tile->piece.index << TIER_OWN(fan_level)), TIER_OWN(first_in_fan)(0), count, totals);

@@ -76,7 +76,7 @@ TIER_DEVICE void TIER_OWN(outputs_after)(const TIER_OWN(args) * own, const tier_
     TIER_EACH_LINE totals.of[v] = has_totals ? TIER_OWN(join)(blocks.of[v], totals.of[v]) : blocks.of[v];
   }
   TIER_EACH_LINE outputs[v] =
-      has_totals ? TIER_OWN(output_of)(&own->common.job, totals.of[v], inputs) : TIER_OWN(empty)(own);
+      has_totals ? TIER_OWN(output_of)(&own->common.job.form, totals.of[v], inputs) : TIER_OWN(empty)(own);
 }
 
 /* Writes the outputs of runs that follow `count` items, and returns their totals. */

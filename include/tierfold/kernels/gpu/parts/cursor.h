@@ -7,15 +7,6 @@
 #include "stage.h"
 #include "windows.h"
 
-/* The low bits of the bound after the window's first `nth` segments, in the job's direction. An offset's are not
- * touched on their way, so that a warp can go on while they load. The whole warp calls it. */
-TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth) {
-  nth = tier_fewer(nth, segments->count);
-  if (job->reverse) nth = segments->count - nth;
-  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
-  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
-}
-
 typedef struct tier_cursor {
   int64_t origin; /* the bound from which items count */
   int end;        /* of them all */
@@ -29,7 +20,7 @@ TIER_DEVICE tier_cursor tier_open_cursor(const tier_gpu_args *args, tier_segment
   const tier_bounds bounds = tier_bound_window(args, segments);
   const int length = (int)(bounds.high - bounds.low);
   if (!tier_lane_in_warp() && length > 1 << args->part_level && args->inputs[0].is_dense && job->in.items.stride > 0)
-    tier_prefetch_range(job->in.data + bounds.low * job->in.size, job->in.data + bounds.high * job->in.size, false);
+    tier_prefetch_range(job->in.data + bounds.low * job->in.size, job->in.data + bounds.high * job->in.size);
   const tier_cursor cursor = {job->reverse ? bounds.high : bounds.low, length, 0, 0, {0, 0, 0, 0, 1, 0}};
   return cursor;
 }
@@ -64,28 +55,6 @@ TIER_DEVICE void tier_reach(const tier_gpu_args *args, tier_cursor *cursor, char
     tier_await_part();
   }
   cursor->done = end;
-}
-
-/* A lane's run in a round. */
-typedef struct tier_ragged_run {
-  int start;
-  int live;   /* its segment's items from there on; 0 if the lane has no run */
-  int number; /* among its segment's runs; 0 if it has none */
-  int length; /* of that segment */
-} tier_ragged_run;
-
-/* The runs of 2^level items from number `done` on, of the `all` that 32 segments are cut into. Each lane brings one
- * segment's length and start, and the runs up to its end. A round takes whole segments, or 32 runs of a longer one. */
-TIER_DEVICE tier_ragged_run tier_find_run(int so_far, int length, int start, int done, int all, int level) {
-  const int lane = tier_lane_in_warp(), owner = tier_find_owner(so_far, done + lane);
-  const int end = tier_from_lane(so_far, owner) - done; /* the lane after that segment's last */
-  tier_ragged_run run;
-  run.length = tier_from_lane(length, owner);
-  run.number = lane - end + ((run.length - 1) >> level) + 1;
-  run.start = tier_from_lane(start, owner) + run.number * (1 << level);
-  run.live = run.length - run.number * (1 << level);
-  if (done + lane >= all || (end > TIER_WARP && run.number < lane)) run.live = run.number = 0;
-  return run;
 }
 
 #endif

@@ -34,6 +34,29 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
   for (; count > 0; count--, start += row, shared += step) tier_move_unit(move, start, shared, TIER_CHUNK);
 }
 
+/* The first `count` pairs of rows of a part's elements, whose `size` is a constant. A strip has at most a pair. */
+TIER_DEVICE void tier_move_pairs(const tier_gpu_args *args, tier_move move, char *start, int count, int size) {
+  enum { AT_ONCE = 4, PAIR = 2 * TIER_WARP };
+  const int lane = tier_lane_in_warp(), step = (PAIR >> args->strip_level) * args->pitch;
+  char *shared[2] = {move.shared + tier_place_in_part(args, move, 0, lane),
+                     move.shared + tier_place_in_part(args, move, 0, lane + TIER_WARP)};
+  start += lane * size;
+  TIER_NO_UNROLL
+  for (; count > 0; count -= AT_ONCE, start += AT_ONCE * PAIR * size) {
+    uint64_t bits[2 * AT_ONCE];
+    TIER_GPU_UNROLL
+    for (ptrdiff_t i = 0; i < 2 * AT_ONCE; shared[i++ % 2] += step) {
+      if (move.stores)
+        bits[i] = tier_read_bits(shared[i % 2], size);
+      else
+        tier_copy_to_shared(shared[i % 2], start + i * TIER_WARP * size, size, false);
+    }
+    TIER_GPU_UNROLL
+    for (ptrdiff_t i = 0; move.stores && i < 2 * AT_ONCE; i++)
+      tier_write_bits(start + i * TIER_WARP * size, size, bits[i]);
+  }
+}
+
 /* The chunks [begin, end) of a part that is not aligned, or runs backwards. They move as they lie in global memory, and
  * are shifted in shared memory: each takes the bytes that start so many `bytes` into it. */
 typedef struct tier_skew {
@@ -86,18 +109,24 @@ TIER_DEVICE tier_skew tier_move_dense(const tier_gpu_args *args, tier_move move,
   const int stride = is_vector ? size : (int)view->items.stride,
             step = !is_vector && args->job.reverse ? -stride : stride, end = part.lines * part.live;
   char *start = move.data + (is_vector ? 0 : tier_offset_at(args, &view->outer, part.line)) + part.item * stride;
+  const bool falls = !is_vector && step < 0;
   /* The bytes by which element 0 is past the start of a chunk, in its direction. */
-  const int past =
-      is_vector ? 0 : (int)((step < 0 ? -(uintptr_t)start - (uintptr_t)size : (uintptr_t)start) % TIER_CHUNK);
+  const int past = (int)((falls ? -(uintptr_t)start - (uintptr_t)size : (uintptr_t)start) % TIER_CHUNK);
+  if (past && !falls && size >= 4 && !part.skipped && end % (8 * TIER_WARP) == 0) {
+    if (size == 4)
+      tier_move_pairs(args, move, start, end / (2 * TIER_WARP), 4);
+    else
+      tier_move_pairs(args, move, start, end / (2 * TIER_WARP), 8);
+    return tier_no_skew();
+  }
   /* The elements [low, high) move as chunks. A skewed load reads on both sides of those. */
   const int margin = past && !move.stores ? each : 0, phase = move.stores ? past >> size_level : 0;
   const int low = ((part.skipped + margin + phase + each - 1) & -each) - phase,
             high = ((end - margin + phase) & -each) - phase;
   const int between = low < high ? high - low : 0;
   const tier_skew skew = {low >> (4 - size_level), high >> (4 - size_level),
-                          (move.stores ? -past : past) & (TIER_CHUNK - 1), step < 0};
-  const bool is_skewed = !is_vector && between && (past || step < 0);
-  const bool falls = !is_vector && step < 0;
+                          (move.stores ? -past : past) & (TIER_CHUNK - 1), falls};
+  const bool is_skewed = between && (past || falls);
   const ptrdiff_t apart = falls ? -TIER_CHUNK : TIER_CHUNK, shift = move.stores ? skew.bytes : -past;
   char *chunks = falls ? start + size - TIER_CHUNK - shift : start + shift;
   if (!move.stores && between) tier_move_aligned(args, move, chunks, apart, skew.begin, skew.end, size_level);

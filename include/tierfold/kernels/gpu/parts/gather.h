@@ -3,7 +3,6 @@
 #ifndef TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 #define TIERFOLD_KERNELS_GPU_PARTS_GATHER_H
 
-#include "folds.h"
 #include "part.h"
 #include "words.h"
 
@@ -12,8 +11,6 @@ typedef struct tier_stretch {
   char *start; /* of index 0 */
   int64_t index;
   int element, count;
-  /* A fold's stretch starts so far into its strip, goes round to the start of that, and has so many live items. */
-  int phase, live;
 } tier_stretch;
 
 enum { TIER_UNITS_AT_ONCE = 8 };
@@ -65,7 +62,7 @@ TIER_DEVICE void tier_move_elements(char *global, char *shared, tier_move move) 
 }
 
 /* Unit k of a stretch: how many indices on it is, and its place in shared memory. One past the end is the last again,
- * and a fold's that is not live reads the last that is. So every address can be read. */
+ * so every address can be read. */
 typedef struct tier_unit {
   int further, place;
 } tier_unit;
@@ -74,13 +71,9 @@ TIER_DEVICE tier_unit tier_unit_of_stretch(const tier_gpu_args *args, tier_move 
                                            const tier_stretch *it, int k) {
   const tier_staging *staging = move.staging;
   const int level = staging->low - (staging->by_lines ? args->line_level : column_level);
-  int nth = tier_fewer(k, it->count - 1), step = staging->direction * (1 << level), apart = 1 << staging->low;
-  if (move.may_fold) {
-    nth = (it->phase + (nth << level)) & (args->folding.folds ? (1 << args->strip_level) - 1 : -1);
-    step = staging->direction, apart >>= level;
-  }
-  const tier_unit unit = {(move.may_fold ? tier_fewer(nth, it->live - 1) : nth) * step,
-                          tier_place_in_part(args, move, column_level, it->element + nth * apart)};
+  const int nth = tier_fewer(k, it->count - 1);
+  const tier_unit unit = {nth * staging->direction * (1 << level),
+                          tier_place_in_part(args, move, column_level, it->element + (nth << staging->low))};
   return unit;
 }
 
@@ -126,7 +119,7 @@ TIER_DEVICE void tier_move_stretch(const tier_gpu_args *args, tier_move move, in
         indices[k] = (uint32_t)(it.index + own.further);
         places[k] = own.place;
       }
-      tier_narrow_offsets(&staging->steps, indices, TIER_UNITS_AT_ONCE, offsets);
+      tier_narrow_offsets(&staging->steps, staging->steps.count, 0, indices, TIER_UNITS_AT_ONCE, offsets);
       TIER_WITH_UNIT(staging->unit,
                      tier_move_located(move, it.start, move.view->size, offsets, places, it.count - done, unit))
     }
@@ -147,23 +140,12 @@ TIER_DEVICE tier_stretch tier_stretch_from(const tier_gpu_args *args, tier_move 
   const int line = (element >> column_level >> args->line_level << column_level) + tier_low_bits(element, column_level);
   const int left = staging->by_lines ? (part.lines - line - 1) >> (staging->low - args->line_level)
                                      : (end - nth - 1) >> (staging->low - column_level);
-  int64_t lines = part.line + line, items = part.item + (args->job.reverse ? -nth : nth);
-  tier_stretch it = {
-      move.data, 0,
-      element,   line < part.lines && nth < end ? tier_fewer(left + 1, 1 << (staging->high - staging->low)) : 0,
-      0,         INT32_MAX};
-  if (move.may_fold && args->folding.folds) {
-    /* All folds read the same row at once, or the one that is a strip later. */
-    const int within = tier_low_bits(nth, args->strip_level);
-    const tier_folded_strip strip = tier_strip_in_fold(args, lines, items - within);
-    lines = strip.line, items = strip.item;
-    it.element -= within << column_level;
-    it.count = line < part.lines && strip.live ? 1 << (staging->high - staging->low) : 0;
-    it.phase = within - strip.phase, it.live = strip.live;
-  }
-  it.start += tier_offset_at(args, staging->by_lines ? &move.view->items : &move.view->outer,
-                             staging->by_lines ? items : lines);
-  it.index = staging->by_lines ? lines : items;
+  const int64_t lines = part.line + line, items = part.item + (args->job.reverse ? -nth : nth);
+  const tier_stretch it = {move.data + tier_offset_at(args, staging->by_lines ? &move.view->items : &move.view->outer,
+                                                      staging->by_lines ? items : lines),
+                           staging->by_lines ? lines : items, element,
+                           line < part.lines && nth < end ? tier_fewer(left + 1, 1 << (staging->high - staging->low))
+                                                          : 0};
   return it;
 }
 

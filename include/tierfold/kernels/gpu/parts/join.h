@@ -14,6 +14,14 @@ TIER_DEVICE TIER_ITEM TIER_OWN(join_warps)(const TIER_ITEM *warps, int column_le
   return TIER_OWN(total_levels)(totals, TIER_OWN(warps), count, false);
 }
 
+/* Gives the first threads the totals of a tile's `lines`. Each has 2^warps_level warps, of which `count` have items. */
+TIER_DEVICE TIER_ITEM TIER_OWN(join_lines)(const TIER_ITEM *warps, int column_level, int warps_level, int lines,
+                                           int count) {
+  const int line = tier_thread(), first = line >> column_level << warps_level;
+  if (line >= lines) return TIER_OWN(blank)();
+  return TIER_OWN(join_warps)(warps + (first << column_level) + tier_low_bits(line, column_level), column_level, count);
+}
+
 /* The first of this thread's totals, among those of its column in a fan. */
 TIER_DEVICE int TIER_OWN(first_in_fan)(int column_level) {
   return tier_thread() >> column_level << TIER_OWN(awaited_level);

@@ -40,7 +40,6 @@ typedef struct tier_move {
   char *shared;
   char *spare;      /* for a load, a chunk of shared memory outside the strips */
   bool stores;      /* a constant */
-  bool may_fold;    /* a constant: see folds.h */
   bool bypasses_l1; /* a constant. Scans of rows and columns gain a tenth by it, and other kernels lose as much */
 } tier_move;
 

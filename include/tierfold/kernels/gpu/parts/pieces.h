@@ -48,11 +48,6 @@ TIER_DEVICE tier_piece tier_piece_of_chunk(const tier_gpu_args *args, uint32_t n
   return piece;
 }
 
-TIER_DEVICE uint32_t tier_index_of_tile(const tier_gpu_args *args, uint32_t number) {
-  return (uint32_t)((uint64_t)(2 * number) * ((uint32_t)(args->by_across.reciprocal >> 32) + 1) >> 32) >>
-         args->by_across.level;
-}
-
 /* Tiles take turns at the panels or segments, so that with many of those none has to wait. `has_one_shape` is a
  * constant, and says that the source is TIER_FROM_SHAPE. */
 TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket ticket, bool has_one_shape) {
@@ -66,7 +61,7 @@ TIER_DEVICE tier_tile tier_find_tile(const tier_gpu_args *args, tier_ticket tick
     piece = tier_piece_of_chunk(args, ticket.number);
     origin = tier_stream_position_of(job, &piece);
   } else if (args->across > 1) {
-    piece.index = tier_index_of_tile(args, ticket.number);
+    piece.index = tier_narrow_quotient(ticket.number, args->by_across);
     const uint32_t turn = ticket.number - piece.index * args->across;
     piece.first_total = turn * args->tiles_of_line;
     if (job->cuts.kind == TIER_CUT_NONE) {
@@ -150,15 +145,6 @@ TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint
   }
   tier_block_barrier();
   return !takes_turns || !turn->is_over;
-}
-
-/* The ticket of a block that takes one tile. All threads call it. `shared` is shared memory. */
-TIER_DEVICE tier_ticket tier_share_ticket(const tier_gpu_args *args, tier_ticket *shared) {
-  const tier_ticket by_index = {(uint32_t)tier_block_index(TIER_X), 0};
-  if (!args->ledger.control) return by_index;
-  if (!tier_thread()) *shared = tier_read_ticket(&args->ledger, tier_draw_ticket(&args->ledger), args->tiles);
-  tier_block_barrier();
-  return *shared;
 }
 
 /* Writes the key of the segment that starts at `begin`. */

@@ -14,7 +14,8 @@
 
 /* The executor's queue is a config with the wave size and the seed. */
 static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks, uint32_t threads, void *args,
-                                             void *queue) {
+                                             void *queue, bool follows) {
+  (void)follows;
   tier_lockstep_config config = *(const tier_lockstep_config *)queue;
   config.grid[0] = (int32_t)blocks;
   config.block[0] = (int32_t)threads;
@@ -37,8 +38,20 @@ static inline const char *tier_runtime_error(TIER_RUNTIME(Error_t) error) {
   return TIER_RUNTIME(GetErrorString)(error);
 }
 
+/* Only code that was compiled for Hopper or later has tier_await_launch(). */
 static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks, uint32_t threads, void *args,
-                                             void *queue) {
+                                             void *queue, bool follows) {
+#if defined(TIER_PLATFORM_CUDA) && CUDART_VERSION >= 12000
+  cudaFuncAttributes compiled;
+  if (follows && cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90) {
+    cudaLaunchAttribute early;
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), 0, (cudaStream_t)queue, &early, 1};
+    return tier_runtime_error(cudaLaunchKernelExC(&config, kernel, &args));
+  }
+#endif
+  (void)follows;
   return tier_runtime_error(
       TIER_RUNTIME(LaunchKernel)(kernel, dim3(blocks), dim3(threads), &args, 0, (TIER_RUNTIME(Stream_t))queue));
 }
@@ -72,6 +85,29 @@ typedef uint4 tier_chunk; /* nvcc splits the copy of any other struct into its m
 #else
 typedef uint32_t tier_chunk __attribute__((vector_size(TIER_CHUNK), may_alias));
 #endif
+
+/* The first lets a launch that follows start its blocks, which hides a microsecond. The second makes those wait until
+ * all of this one is done. */
+TIER_DEVICE void tier_allow_launch(void) {
+#if TIER_PTX >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+TIER_DEVICE void tier_await_launch(void) {
+#if TIER_PTX >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+/* nvcc would else lose track of the address's space, and take a load that is slower. */
+TIER_DEVICE tier_chunk tier_load_chunk(const tier_chunk *global) {
+#ifdef TIER_PTX
+  return *(const tier_chunk *)__cvta_global_to_generic(__cvta_generic_to_global(global));
+#else
+  return *global;
+#endif
+}
 
 TIER_DEVICE void tier_store_last(void *global, tier_chunk chunk) {
 #ifdef TIER_PTX
@@ -117,20 +153,16 @@ TIER_DEVICE void tier_prefetch_line(const void *global) {
 #endif
 }
 
-/* Asks for a range of global memory to be brought to L2, from Hopper on. One thread calls it. A range that is `held`
- * is the last to leave again. */
-TIER_DEVICE void tier_prefetch_range(const char *begin, const char *end, bool held) {
+/* Asks for a range of global memory to be brought to L2, from Hopper on. One thread calls it. */
+TIER_DEVICE void tier_prefetch_range(const char *begin, const char *end) {
 #if TIER_PTX >= 900
   begin += -(uintptr_t)begin % TIER_CHUNK;
   if (end - begin < TIER_CHUNK) return;
-  uint64_t last, normal;
-  asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(last));
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(normal));
-  asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;"
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
                :
-               : "l"(begin), "r"((uint32_t)(end - begin) & ~(TIER_CHUNK - 1U)), "l"(held ? last : normal));
+               : "l"(begin), "r"((uint32_t)(end - begin) & ~(TIER_CHUNK - 1U)));
 #else
-  (void)begin, (void)end, (void)held;
+  (void)begin, (void)end;
 #endif
 }
 
@@ -142,8 +174,12 @@ TIER_DEVICE int tier_first_of_warp(void) { return tier_lane() & (TIER_MAX_WAVE -
 TIER_DEVICE tier_mask tier_own_warp(void) { return tier_lanes(tier_first_of_warp(), TIER_WARP); }
 
 #define tier_meet_warp() tier_wave_barrier(tier_own_warp())
+#ifdef TIER_PLATFORM_CUDA /* which takes the lane modulo a warp by itself */
+#define tier_from_lane(value, lane) tier_shuffle(tier_own_warp(), value, lane)
+#else
 #define tier_from_lane(value, lane)                                                                                    \
   tier_shuffle(tier_own_warp(), value, tier_first_of_warp() + ((lane) & (TIER_WARP - 1)))
+#endif
 #define tier_vote(vote) ((uint32_t)(tier_ballot(tier_own_warp(), vote) >> tier_first_of_warp()))
 
 /* The shuffle shows the compiler that all lanes have one number, so that it need not provide for their going apart. */
@@ -167,6 +203,21 @@ TIER_DEVICE const char *tier_as_base(const char *global) {
   __builtin_assume(__isGlobal(global));
 #endif
   return global;
+}
+
+/* An address in global memory, so many times `scale` bytes on. Only in this form does that become one instruction, and
+ * stay in its space. */
+TIER_DEVICE const char *tier_scaled_address(const char *global, int32_t index, int32_t scale) {
+#ifdef TIER_PTX
+  size_t address;
+  asm("{ .reg .u32 low, high; mov.b64 {low, high}, %3; mad.lo.cc.s32 low, %1, %2, low; madc.hi.s32 high, %1, %2, high;"
+      "mov.b64 %0, {low, high}; }"
+      : "=l"(address)
+      : "r"(index), "r"(scale), "l"(__cvta_generic_to_global(global)));
+  return (const char *)__cvta_global_to_generic(address);
+#else
+  return global + (int64_t)index * scale;
+#endif
 }
 
 /* Keeps what is worked out from a value where it is used. nvcc would else hoist it out of every loop, and then spill

@@ -27,6 +27,8 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
 #define TIER_SIZE_OF(type, own) tier_size_of(type)
 #define TIER_READ(type, address) TIER_WIDEN(type, tier_read_bits(address, tier_size_of(type)))
 #define TIER_WITH_IN_TYPE(given, statement) TIER_WITH_TYPE(given, TIER_IN_TYPES, statement)
+#define TIER_WITH_SIZED_TYPE(given, size, statement)                                                                   \
+  TIER_WITH_TYPE(given, (TIER_IN_TYPES)&TIER_TYPES_OF_SIZE(size), statement)
 #define TIER_WITH_OUT_TYPE(given, statement) TIER_WITH_TYPE(given, TIER_OUT_TYPES, statement)
 #else
 TIER_DEVICE void TIER_OWN(open)(int type, const char *from, TIER_OWN(input) * x, int count) {
@@ -49,6 +51,7 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
 #define TIER_SIZE_OF(type, own) (int)sizeof(own)
 #define TIER_READ(type, address) ((void)(type), *(const TIER_OWN(input) *)(address))
 #define TIER_WITH_IN_TYPE(given, statement) TIER_AS(type, TIER_OPAQUE, statement)
+#define TIER_WITH_SIZED_TYPE(given, size, statement) TIER_AS(type, TIER_OPAQUE, statement)
 #define TIER_WITH_OUT_TYPE(given, statement) TIER_AS(type, TIER_OPAQUE, statement)
 #endif
 
@@ -139,39 +142,56 @@ TIER_DEVICE void TIER_OWN(write_grid)(int given, const tier_element_grid *grid, 
 #endif
 }
 
-/* The inputs in some chunks of registers. Returns false unless they have that `size`. Both counts are constants. */
-TIER_DEVICE bool TIER_OWN(open_feed)(int given, const tier_chunk *chunks, int size, int count, TIER_OWN(input) * x) {
-  (void)given;
-  TIER_WITH_IN_TYPE(given, {
-    if (TIER_SIZE_OF(type, TIER_OWN(input)) != size) return false;
-    TIER_OWN(open)(type, (const char *)chunks, x, count);
-  })
-  return true;
+/* The inputs in some chunks of registers. Their `size` and `count` are constants. */
+TIER_DEVICE void TIER_OWN(open_chunks)(int given, const tier_chunk *chunks, int size, int count, TIER_OWN(input) * x) {
+  (void)given, (void)size;
+  TIER_WITH_SIZED_TYPE(given, size, TIER_OWN(open)(type, (const char *)chunks, x, count))
 }
 
-/* A constant count of inputs in global memory. */
-TIER_DEVICE void TIER_OWN(read_at)(int given, const char *const *addresses, int count, TIER_OWN(input) * x) {
+/* An input of a constant `size` in global memory, as its bits. Widening it at once would make the next load wait. */
+TIER_DEVICE TIER_OWN(input) TIER_OWN(read_bits)(const char *address, int size) {
+#ifdef TIER_IN_TYPES
+  const uint64_t bits = tier_read_bits(address, size);
+  TIER_OWN(input) x;
+  __builtin_memcpy(&x, &bits, sizeof x);
+  return x;
+#else
+  (void)size;
+  return *(const TIER_OWN(input) *)address;
+#endif
+}
+
+/* Turns a constant count of those into inputs. */
+TIER_DEVICE void TIER_OWN(widen_bits)(int given, int size, int count, TIER_OWN(input) * x) {
+#ifdef TIER_IN_TYPES
+  TIER_WITH_SIZED_TYPE(given, size, {
+    TIER_GPU_UNROLL
+    for (int k = 0; k < count; k++) {
+      uint64_t bits = 0;
+      __builtin_memcpy(&bits, &x[k], sizeof *x);
+      x[k] = TIER_WIDEN(type, bits);
+    }
+  })
+#endif
+  (void)given, (void)size, (void)count, (void)x;
+}
+
+/* A constant count of inputs that lie so many times `stride` bytes from `start`. */
+TIER_DEVICE void TIER_OWN(read_strided)(int given, const char *start, int stride, const int32_t *indices, int count,
+                                        TIER_OWN(input) * x) {
   (void)given;
   TIER_WITH_IN_TYPE(given, {
     TIER_GPU_UNROLL
-    for (int k = 0; k < count; k++) x[k] = TIER_READ(type, addresses[k]);
+    for (int k = 0; k < count; k++) x[k] = TIER_READ(type, tier_scaled_address(start, indices[k], stride));
   })
 }
 
-/* The same for runs in a window. Each type finds their addresses by itself, so that few are held at once. */
-TIER_DEVICE void TIER_OWN(read_window_runs)(const tier_view *view, int64_t origin, const tier_window_run *runs,
-                                            int count, int items, bool are_whole, TIER_OWN(input) * x){
-    TIER_WITH_IN_TYPE(view->type,
-                      {
-                        const char *addresses[TIER_GRID_SIDE * TIER_GRID_SIDE];
-                        tier_locate_runs(view, origin, runs, count, items, are_whole, addresses);
-                        TIER_GPU_UNROLL
-                        for (int k = 0; k < count * items; k++) x[k] = TIER_READ(type, addresses[k]);
-                      })}
-
-TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) {
-  return *(const TIER_ITEM *)own->values[0];
+TIER_DEVICE void TIER_OWN(repeat)(TIER_OWN(input) constant, int count, TIER_OWN(input) * x) {
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++) x[i] = constant;
 }
+
+TIER_DEVICE TIER_ITEM TIER_OWN(common_init)(const TIER_OWN(args) * own) { return *(const TIER_ITEM *)own->values[0]; }
 
 /* The initial values of a grid of one item. A user's operator is given items, and a built-in one numbers. */
 TIER_DEVICE void TIER_OWN(read_inits)(const tier_job *job, const tier_element_grid *grid, int lines, TIER_ITEM *inits) {
@@ -180,7 +200,7 @@ TIER_DEVICE void TIER_OWN(read_inits)(const tier_job *job, const tier_element_gr
   __builtin_memset((void *)&zero, 0, sizeof zero);
   TIER_OWN(read_grid)(job->inits.type, grid, lines, 1, x);
   TIER_GPU_UNROLL
-  for (int v = 0; v < lines; v++) inits[v] = TIER_OWN(item_of)(job, x[v], zero, 0);
+  for (int v = 0; v < lines; v++) inits[v] = TIER_OWN(item_of)(&job->form, x[v], zero, 0);
 #else
   (void)job;
   TIER_GPU_UNROLL
@@ -197,14 +217,18 @@ TIER_DEVICE TIER_ITEM TIER_OWN(init)(const TIER_OWN(args) * own, int64_t line, i
   return init;
 }
 
-/* The second input where it is a constant, which is not staged. */
-TIER_DEVICE TIER_OWN(input) TIER_OWN(constant)(const tier_gpu_args *args) {
+/* The second input, if the call has items and that is a constant. */
+TIER_DEVICE TIER_OWN(input) TIER_OWN(read_constant)(bool is_constant, int type, char *address) {
   TIER_OWN(input) value;
   __builtin_memset((void *)&value, 0, sizeof value);
-  const tier_element_grid one = tier_one_element(args->job.second.data);
-  if (TIER_OWN(takes_second) && !args->inputs[1].unit && args->job.items)
-    TIER_OWN(read_grid)(args->job.second.type, &one, 1, 1, &value);
+  const tier_element_grid one = tier_one_element(address);
+  if (TIER_OWN(takes_second) && is_constant) TIER_OWN(read_grid)(type, &one, 1, 1, &value);
   return value;
+}
+
+TIER_DEVICE TIER_OWN(input) TIER_OWN(constant)(const tier_gpu_args *args) {
+  const tier_job *job = &args->job;
+  return TIER_OWN(read_constant)(!args->inputs[1].unit && job->items, job->second.type, job->second.data);
 }
 
 TIER_DEVICE void TIER_OWN(read_run)(const TIER_OWN(stage) * stage, tier_spot spot, TIER_OWN(input) * x,
@@ -214,49 +238,48 @@ TIER_DEVICE void TIER_OWN(read_run)(const TIER_OWN(stage) * stage, tier_spot spo
   if (TIER_OWN(takes_second) && args->inputs[1].unit) {
     TIER_WITH_IN_TYPE(args->job.in.type, TIER_OWN(read_as)(type, stage, args->inputs[1].base, spot, second))
   } else {
-    TIER_GPU_UNROLL
-    for (int i = 0; i < spot.count; i++) second[i] = stage->constant;
+    TIER_OWN(repeat)(stage->constant, spot.count, second);
   }
 }
 
 /* The items of a constant count of inputs. `place` is that of the first. */
-TIER_DEVICE void TIER_OWN(items_of)(const tier_job *job, const TIER_OWN(input) * x, const TIER_OWN(input) * second,
+TIER_DEVICE void TIER_OWN(items_of)(tier_loading how, const TIER_OWN(input) * x, const TIER_OWN(input) * second,
                                     int count, int live, int64_t place, TIER_ITEM *y) {
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i++)
-    y[i] = TIER_OWN(item_of)(job, TIER_OWN(pads) || i < live ? x[i] : x[0], second[i],
-                             job->reverse ? place - i : place + i);
+    y[i] = TIER_OWN(item_of)(how.form, TIER_OWN(pads) || i < live ? x[i] : x[0], second[i],
+                             how.reverse ? place - i : place + i);
 }
 
 TIER_DEVICE void TIER_OWN(load_run)(const TIER_OWN(stage) * stage, tier_spot spot, int64_t place, TIER_ITEM *y) {
   TIER_OWN(input) x[TIER_OWN(longest_run)], second[TIER_OWN(longest_run)];
   TIER_OWN(read_run)(stage, spot, x, second);
-  TIER_OWN(items_of)(&stage->args->job, x, second, spot.count, spot.live, place, y);
+  TIER_OWN(items_of)(tier_loading_of(stage->args), x, second, spot.count, spot.live, place, y);
 }
 
 /* The item of an input that the mask leaves out. */
-TIER_DEVICE TIER_ITEM TIER_OWN(masked)(const tier_gpu_args *args) {
+TIER_DEVICE TIER_ITEM TIER_OWN(masked)(tier_loading how) {
 #ifdef TIER_BUILT_IN
-  static_assert(sizeof(TIER_ITEM) <= sizeof args->masked, "a built-in item is too large");
+  static_assert(sizeof(TIER_ITEM) <= TIER_SMALL_VALUE, "a built-in item is too large");
   TIER_ITEM item;
-  __builtin_memcpy((void *)&item, args->masked, sizeof item);
+  __builtin_memcpy((void *)&item, how.masked, sizeof item);
   return item;
 #else
-  (void)args;
+  (void)how;
   return TIER_OWN(blank)();
 #endif
 }
 
 /* As the next, where grouping is free, and a run of items would take too many registers. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_in_sequence)(const tier_gpu_args *args, const TIER_OWN(input) * x,
+TIER_DEVICE TIER_ITEM TIER_OWN(total_in_sequence)(tier_loading how, const TIER_OWN(input) * x,
                                                   const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
                                                   int count, int live, int64_t place) {
   TIER_ITEM total = TIER_OWN(blank)();
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i++) {
     if (i && i >= live) continue;
-    TIER_ITEM item = TIER_OWN(item_of)(&args->job, x[i], second[i], args->job.reverse ? place - i : place + i);
-    if (has_mask && !tier_keeps(mask, i)) item = TIER_OWN(masked)(args);
+    TIER_ITEM item = TIER_OWN(item_of)(how.form, x[i], second[i], how.reverse ? place - i : place + i);
+    if (has_mask && !tier_keeps(mask, i)) item = TIER_OWN(masked)(how);
     total = i ? TIER_OWN(join)(total, item) : item;
   }
   return total;
@@ -264,42 +287,41 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_in_sequence)(const tier_gpu_args *args, con
 
 /* The total of a constant count of neighbouring inputs, which it uses up. If it `has_mask`, that has a byte for each.
  */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(const tier_gpu_args *args, TIER_OWN(input) * x,
-                                             const TIER_OWN(input) * second, bool has_mask, const uint32_t *mask,
-                                             int count, int live, int64_t place) {
+TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(tier_loading how, TIER_OWN(input) * x, const TIER_OWN(input) * second,
+                                             bool has_mask, const uint32_t *mask, int count, int live, int64_t place) {
 #if defined(TIER_LOAD_PAIR)
   TIER_ITEM y[TIER_LONGEST_RUN / 2];
   (void)second, (void)place;
   if (TIER_MOSTLY(!has_mask && live >= count)) {
     TIER_GPU_UNROLL
-    for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], true, x[i + 1], true);
+    for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(how.form, x[i], true, x[i + 1], true);
   } else {
     TIER_GPU_UNROLL
     for (int i = 0; i < count; i += 2)
-      y[i / 2] = TIER_LOAD_PAIR(&args->job.form, x[i], (!has_mask || tier_keeps(mask, i)) & (i < live), x[i + 1],
+      y[i / 2] = TIER_LOAD_PAIR(how.form, x[i], (!has_mask || tier_keeps(mask, i)) & (i < live), x[i + 1],
                                 (!has_mask || tier_keeps(mask, i + 1)) & (i + 1 < live));
   }
   return TIER_OWN(total_run)(y, count / 2, count / 2);
 #elif defined(TIER_LOAD_TOTAL)
-  if ((!TIER_OWN(takes_places) || !args->job.reverse) && !has_mask) {
+  if ((!TIER_OWN(takes_places) || !how.reverse) && !has_mask) {
     if (live < count) { /* these are extremes, which a repeated input does not change */
       TIER_GPU_UNROLL
       for (int i = 1; i < count; i++) x[i] = i < live ? x[i] : x[0];
     }
-    return TIER_LOAD_TOTAL(&args->job.form, x, count, place);
+    return TIER_LOAD_TOTAL(how.form, x, count, place);
   }
-  return TIER_OWN(total_in_sequence)(args, x, second, has_mask, mask, count, live, place);
+  return TIER_OWN(total_in_sequence)(how, x, second, has_mask, mask, count, live, place);
 #else
   if (TIER_OWN(regroups) && count * TIER_OWN(size) > 128)
     return TIER_MOSTLY(live >= count && !has_mask)
-               ? TIER_OWN(total_in_sequence)(args, x, second, false, mask, count, count, place)
-               : TIER_OWN(total_in_sequence)(args, x, second, has_mask, mask, count, live, place);
+               ? TIER_OWN(total_in_sequence)(how, x, second, false, mask, count, count, place)
+               : TIER_OWN(total_in_sequence)(how, x, second, has_mask, mask, count, live, place);
   TIER_ITEM y[TIER_LONGEST_RUN];
-  TIER_OWN(items_of)(&args->job, x, second, count, live, place, y);
+  TIER_OWN(items_of)(how, x, second, count, live, place, y);
   if (has_mask) {
     TIER_GPU_UNROLL
     for (int i = 0; i < count; i++)
-      if (!tier_keeps(mask, i)) y[i] = TIER_OWN(masked)(args);
+      if (!tier_keeps(mask, i)) y[i] = TIER_OWN(masked)(how);
   }
   return TIER_OWN(total_run)(y, count, live);
 #endif
@@ -321,7 +343,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(load_total)(const TIER_OWN(stage) * stage, tier_s
     for (int i = 0; i < spot.count; i++)
       tier_pack_bits(mask, i, 1, (uint8_t)bytes[tier_offset_in_run(args, stage->lie, spot, i, 1)]);
   }
-  return TIER_OWN(total_inputs)(args, x, second, has_mask, mask, spot.count, spot.live, place);
+  return TIER_OWN(total_inputs)(tier_loading_of(args), x, second, has_mask, mask, spot.count, spot.live, place);
 }
 
 /* Writes the outputs of a run's prefixes. An exclusive scan writes *before at the start of each line in it, and
@@ -331,7 +353,7 @@ TIER_DEVICE void TIER_OWN(store_run)(const TIER_OWN(stage) * stage, tier_spot sp
   const tier_job *job = &stage->args->job;
   TIER_OWN(output) outputs[TIER_OWN(longest_run)];
   TIER_GPU_UNROLL
-  for (int i = 0; i < spot.count; i++) outputs[i] = TIER_OWN(output_of)(job, y[i], 0);
+  for (int i = 0; i < spot.count; i++) outputs[i] = TIER_OWN(output_of)(&job->form, y[i], 0);
   if (job->exclusive) {
     const TIER_OWN(output) last = outputs[spot.count - 1];
     TIER_GPU_UNROLL
@@ -343,21 +365,22 @@ TIER_DEVICE void TIER_OWN(store_run)(const TIER_OWN(stage) * stage, tier_spot sp
   TIER_WITH_OUT_TYPE(job->out.type, TIER_OWN(write_as)(type, stage, spot, outputs))
 }
 
-/* Writes a reduce's result for a segment of `length` items from `begin`, with this total if there are any. */
-TIER_DEVICE void TIER_OWN(put_result)(const TIER_OWN(args) * own, int64_t line, int64_t segment, int64_t begin,
-                                      TIER_ITEM total, int64_t length) {
+/* Writes a reduce's result for a segment of `length` items, with this total if there are any. */
+TIER_DEVICE void TIER_OWN(write_result)(const TIER_OWN(args) * own, char *address, int64_t line, int64_t segment,
+                                        TIER_ITEM total, int64_t length) {
   const tier_job *job = &own->common.job;
-  const tier_element_grid to = tier_one_element(tier_claim_result(&own->common, line, segment, begin));
+  const tier_element_grid to = tier_one_element(address);
   if (job->has_init) {
     const TIER_ITEM init = TIER_OWN(init)(own, line, segment);
     total = length ? TIER_OWN(join)(init, total) : init;
   }
   const TIER_OWN(output) result =
-      length || job->has_init ? TIER_OWN(output_of)(job, total, length) : TIER_OWN(empty)(own);
+      length || job->has_init ? TIER_OWN(output_of)(&job->form, total, length) : TIER_OWN(empty)(own);
   TIER_OWN(write_grid)(job->out.type, &to, 1, 1, &result);
 }
 
 #undef TIER_READ
 #undef TIER_SIZE_OF
 #undef TIER_WITH_IN_TYPE
+#undef TIER_WITH_SIZED_TYPE
 #undef TIER_WITH_OUT_TYPE

@@ -20,10 +20,9 @@ TIER_DEVICE tier_part tier_part_of(const tier_gpu_args *args, const tier_tile *t
 }
 
 typedef struct tier_strip {
-  int64_t place;  /* of its first item, for operators that take places */
-  int64_t folded; /* where its total goes, if it is a fold's */
-  int line;       /* its first, among the part's */
-  int offset;     /* the bytes before it */
+  int64_t place; /* of its first item, for operators that take places */
+  int line;      /* its first, among the part's */
+  int offset;    /* the bytes before it */
   int column;
   int number; /* among its line's strips in the part; 0 if it has no live items */
   int live;   /* its line's items from its start to the end of the part */
@@ -38,7 +37,6 @@ TIER_DEVICE tier_strip tier_strip_of(const tier_gpu_args *args, const tier_tile 
   const int more_lines = (part.lines - 1 - line) >> column_level, live = part.live - in_line;
   const int end = more_lines < 0 ? 0 : tier_fewer((more_lines << args->line_level) + live, 1 << args->strip_level);
   const tier_strip strip = {tile->place + (part.item - tile->item) + (args->job.reverse ? -in_line : in_line),
-                            0,
                             line,
                             nth * args->pitch,
                             column,
@@ -46,15 +44,6 @@ TIER_DEVICE tier_strip tier_strip_of(const tier_gpu_args *args, const tier_tile 
                             live,
                             live > 0 ? end : 0};
   return strip;
-}
-
-/* Makes a strip of a fold the one that starts in its rows. */
-TIER_DEVICE void tier_shift_to_fold(const tier_gpu_args *args, tier_part part, tier_strip *strip) {
-  if (strip->end <= 0) return;
-  const tier_folded_strip own = tier_strip_in_fold(args, part.line + strip->column, strip->place);
-  strip->place = own.item;
-  strip->folded = tier_slot_of_strip(args, own.line, own.item);
-  strip->live = strip->end = own.live;
 }
 
 /* What those come to where the job is one line, running forwards. */
@@ -74,14 +63,8 @@ TIER_DEVICE tier_tile tier_tile_of_vector(const tier_gpu_args *args, tier_ticket
 
 TIER_DEVICE tier_strip tier_strip_of_vector(const tier_gpu_args *args, tier_part part) {
   const int lane = tier_lane_in_warp(), start = lane << args->strip_level, live = part.live - start;
-  const tier_strip strip = {part.item + start,
-                            0,
-                            0,
-                            lane * (TIER_STRIP_BYTES + TIER_CHUNK),
-                            0,
-                            live > 0 ? lane : 0,
-                            live,
-                            tier_fewer(live, 1 << args->strip_level)};
+  const tier_strip strip = {part.item + start,   0,    lane * (TIER_STRIP_BYTES + TIER_CHUNK),  0,
+                            live > 0 ? lane : 0, live, tier_fewer(live, 1 << args->strip_level)};
   return strip;
 }
 
@@ -94,7 +77,7 @@ TIER_DEVICE void tier_prefetch_ahead(const tier_gpu_args *args, uint32_t index) 
   const int64_t count = tier_least(job->items - start, (int64_t)1 << args->tile_level);
   if (count <= 0) return;
   const char *in = job->in.data + (job->reverse ? job->items - start - count : start) * job->in.size;
-  tier_prefetch_range(in, in + count * job->in.size, !job->reverse && (uintptr_t)in % TIER_CHUNK == 0);
+  tier_prefetch_range(in, in + count * job->in.size);
 }
 
 #endif

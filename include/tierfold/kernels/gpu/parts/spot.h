@@ -46,36 +46,23 @@ TIER_DEVICE char *tier_element_of(const tier_element_grid *grid, int items, int 
   return grid->rows[k % items] + (line < grid->live_lines ? line * grid->step : 0);
 }
 
-/* The addresses of a constant count of items from `first`. One that is not live repeats the last that is. */
-TIER_DEVICE void tier_locate_run(const char *first, int64_t stride, int live, int count, const char **addresses) {
-  addresses[0] = first;
-  if (TIER_MOSTLY(live >= count)) {
-    TIER_GPU_UNROLL
-    for (int i = 1; i < count; i++) addresses[i] = tier_as_base(addresses[i - 1] + stride);
-  } else {
-    TIER_GPU_UNROLL
-    for (int i = 1; i < count; i++) addresses[i] = tier_as_base(addresses[i - 1] + (i < live ? stride : 0));
-  }
+/* What an operator's load needs of a call. */
+typedef struct tier_loading {
+  const tier_form *form;
+  const char *masked; /* the item of an input that the mask leaves out */
+  bool reverse;
+} tier_loading;
+
+TIER_DEVICE tier_loading tier_loading_of(const tier_gpu_args *args) {
+  const tier_loading how = {&args->job.form, args->masked, args->job.reverse};
+  return how;
 }
 
-/* A run in a window: the indices of its first item and of its segment's last, from the window's origin. */
-typedef struct tier_window_run {
-  int first, last;
-} tier_window_run;
-
-/* The same for a constant count of those, each of so many items. `are_whole` is a constant too. The view has one
- * dimension, of a small stride. */
-TIER_DEVICE void tier_locate_runs(const tier_view *view, int64_t origin, const tier_window_run *runs, int count,
-                                  int items, bool are_whole, const char **addresses) {
-  const int stride = tier_unhoisted((int)view->items.stride);
-  const char *start = tier_as_base(view->data + origin * view->items.stride);
-  TIER_GPU_UNROLL
-  for (int k = 0; k < count * items; k++) {
-    const tier_window_run run = runs[k / items];
-    const int offset = run.first * stride + k % items * stride;
-    addresses[k] = start + (uint32_t)(are_whole ? offset : tier_fewer(offset, run.last * stride));
-  }
-}
+#define TIER_TYPES_OF_SIZE(size)                                                                                       \
+  ((size) == 1   ? 1 << TIER_U8 | 1 << TIER_I8 | 1 << TIER_BOOL                                                        \
+   : (size) == 2 ? 1 << TIER_U16 | 1 << TIER_I16 | 1 << TIER_F16 | 1 << TIER_BF16                                      \
+   : (size) == 4 ? 1 << TIER_U32 | 1 << TIER_I32 | 1 << TIER_F32                                                       \
+                 : 1 << TIER_U64 | 1 << TIER_I64 | 1 << TIER_F64)
 
 /* Runs a statement in which `type` is a constant: the one of the set `types` that equals `given`. */
 #define TIER_IF_TYPE(value, given, types, statement)                                                                   \

@@ -22,7 +22,6 @@ TIER_DEVICE tier_move tier_load_of(const tier_gpu_args *args, int input, char *s
                           shared + args->inputs[input].base,
                           shared + (TIER_STRIPS_BYTES + input * TIER_CHUNK),
                           false,
-                          false,
                           false};
   return move;
 }
@@ -36,7 +35,6 @@ TIER_DEVICE void tier_load_input(const tier_gpu_args *args, int input, tier_part
                                  bool scans) {
   if (input == TIER_SECOND_INPUT && !args->inputs[input].unit) return;
   tier_move move = tier_load_of(args, input, shared);
-  move.may_fold = !scans && lie == TIER_COLUMNS;
   move.bypasses_l1 = scans && lie != TIER_VECTOR;
   const tier_skew skew = tier_move_part(args, move, part, lie);
   if (TIER_MOSTLY(!skew.end)) return;
@@ -68,7 +66,7 @@ TIER_DEVICE void tier_load_part(const tier_gpu_args *args, tier_part part, char 
 
 /* To the job's `out`, or to `data` that lies as that does. It uses the part up. */
 TIER_DEVICE void tier_store_part(const tier_gpu_args *args, char *data, tier_part part, char *shared, tier_lie lie) {
-  const tier_move out = {&args->job.out, data, &args->out, shared, NULL, true, false, false};
+  const tier_move out = {&args->job.out, data, &args->out, shared, NULL, true, false};
   tier_meet_warp();
   tier_move_part(args, out, part, lie);
   tier_meet_warp();

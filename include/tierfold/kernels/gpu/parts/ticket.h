@@ -44,4 +44,13 @@ TIER_DEVICE tier_ticket tier_read_ticket(const tier_ledger *ledger, uint64_t dra
   return ticket;
 }
 
+/* The ticket of a block that takes one of so many tiles. All threads call it. `shared` is shared memory. */
+TIER_DEVICE tier_ticket tier_share_ticket(const tier_ledger *ledger, uint32_t tiles, tier_ticket *shared) {
+  const tier_ticket by_index = {(uint32_t)tier_block_index(TIER_X), 0};
+  if (!ledger->control) return by_index;
+  if (!tier_thread()) *shared = tier_read_ticket(ledger, tier_draw_ticket(ledger), tiles);
+  tier_block_barrier();
+  return *shared;
+}
+
 #endif

@@ -14,8 +14,8 @@
 #define TIER_SEALED(value) tier_renewed(tier_sealed(value))
 #endif
 
-TIER_STEP TIER_ITEM TIER_OWN(item_of)(const tier_job *job, TIER_OWN(input) x, TIER_OWN(input) second, int64_t place) {
-  return TIER_OWN(load)(&job->form, x, second, place);
+TIER_STEP TIER_ITEM TIER_OWN(item_of)(const tier_form *form, TIER_OWN(input) x, TIER_OWN(input) second, int64_t place) {
+  return TIER_OWN(load)(form, x, second, place);
 }
 
 TIER_STEP TIER_ITEM TIER_OWN(join)(TIER_ITEM left, TIER_ITEM right) {
@@ -23,8 +23,8 @@ TIER_STEP TIER_ITEM TIER_OWN(join)(TIER_ITEM left, TIER_ITEM right) {
   return TIER_OWN(combine)(first, second);
 }
 
-TIER_STEP TIER_OWN(output) TIER_OWN(output_of)(const tier_job *job, TIER_ITEM item, int64_t count) {
-  return TIER_OWN(finish)(&job->form, TIER_SEALED(item), count);
+TIER_STEP TIER_OWN(output) TIER_OWN(output_of)(const tier_form *form, TIER_ITEM item, int64_t count) {
+  return TIER_OWN(finish)(form, TIER_SEALED(item), count);
 }
 
 #undef TIER_STEP
@@ -114,7 +114,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_run)(TIER_ITEM *y, int count, int live) {
   if (TIER_MOSTLY(TIER_OWN(are_plain)(y[0], y, count) && live >= count))
     return TIER_OWN(total_levels)(y, count, count, true);
 #else
-  if (count > TIER_FEW && TIER_MOSTLY(live >= count)) return TIER_OWN(total_levels)(y, count, count, false);
+  if (count > 2 * TIER_FEW && TIER_MOSTLY(live >= count)) return TIER_OWN(total_levels)(y, count, count, false);
 #endif
   return TIER_OWN(total_levels)(y, count, live, false);
 }
@@ -151,6 +151,19 @@ TIER_DEVICE TIER_ITEM TIER_OWN(climb)(TIER_ITEM own, int column_level, int level
     if (level >= levels) continue;
     lefts[level] = tier_from_lane(own, (lane & -(columns << level)) - columns + (lane & (columns - 1)));
     if (taken >> level & 1) own = TIER_OWN(join)(lefts[level], own);
+  }
+  return own;
+}
+
+/* Gives the first lane of a crew the total of its lanes, which are 2^spacing apart. Each says how many of those have
+ * items from it on. The whole warp calls it. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_crew)(TIER_ITEM own, int ahead, int spacing) {
+  const int lane = tier_unhoisted(tier_lane_in_warp());
+  TIER_GPU_UNROLL
+  for (int span = 1; span < TIER_WARP; span *= 2) {
+    if (TIER_OWN(size) > 4 && !tier_vote(ahead > span)) break;
+    const TIER_ITEM right = tier_from_lane(own, lane + (span << spacing));
+    if (ahead > span) own = TIER_OWN(join)(own, right);
   }
   return own;
 }

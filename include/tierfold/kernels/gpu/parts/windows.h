@@ -84,6 +84,15 @@ TIER_DEVICE int64_t tier_segment_start(const tier_job *job, const tier_segments 
                                 : segments->start + (64 * owner + tier_nth_set_bit(heads, nth - before));
 }
 
+/* The low bits of the bound after the window's first `nth` segments, or before its last. An offset's are not touched on
+ * their way, so that a warp can go on while they load. The whole warp calls it. */
+TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth, bool reverse) {
+  nth = tier_fewer(nth, segments->count);
+  if (reverse) nth = segments->count - nth;
+  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
+  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
+}
+
 /* The items of a window's segments. */
 typedef struct tier_bounds {
   int64_t low, high;
@@ -96,7 +105,7 @@ TIER_DEVICE tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segmen
   const int lane = tier_lane_in_warp();
   if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP) {
     const char *offsets = job->cuts.marks + segments->first * job->cuts.mark_size;
-    tier_prefetch_range(offsets, offsets + (ptrdiff_t)segments->count * job->cuts.mark_size, false);
+    tier_prefetch_range(offsets, offsets + (ptrdiff_t)segments->count * job->cuts.mark_size);
   }
   const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
   const int64_t last = tier_from_lane(bound, 1);
@@ -106,6 +115,28 @@ TIER_DEVICE tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segmen
   segments->end = bounds.high = last;
   segments->count--;
   return bounds;
+}
+
+/* A lane's run in a round. */
+typedef struct tier_ragged_run {
+  int start;
+  int live;   /* its segment's items from there on; 0 if the lane has no run */
+  int number; /* among its segment's runs; 0 if it has none */
+  int length; /* of that segment */
+} tier_ragged_run;
+
+/* The runs of 2^level items from number `done` on, of the `all` that 32 segments are cut into. Each lane brings one
+ * segment's length and start, and the runs up to its end. A round takes whole segments, or 32 runs of a longer one. */
+TIER_DEVICE tier_ragged_run tier_find_run(int so_far, int length, int start, int done, int all, int level) {
+  const int lane = tier_lane_in_warp(), owner = tier_find_owner(so_far, done + lane);
+  const int end = tier_from_lane(so_far, owner) - done; /* the lane after that segment's last */
+  tier_ragged_run run;
+  run.length = tier_from_lane(length, owner);
+  run.number = lane - end + ((run.length - 1) >> level) + 1;
+  run.start = tier_from_lane(start, owner) + run.number * (1 << level);
+  run.live = run.length - run.number * (1 << level);
+  if (done + lane >= all || (end > TIER_WARP && run.number < lane)) run.live = run.number = 0;
+  return run;
 }
 
 #endif

@@ -56,6 +56,11 @@ TIER_DEVICE void tier_write_words(char *to, const uint32_t *words, int bytes) {
   }
 }
 
+/* The word that starts so many bytes, modulo 4, into `lower`. */
+TIER_DEVICE uint32_t tier_word_between(uint32_t lower, uint32_t upper, int bytes) {
+  return (uint32_t)(((uint64_t)upper << 32 | lower) >> 8 * (bytes & 3));
+}
+
 /* The chunk that starts so many words, which is a constant, and bytes into `lower`. */
 TIER_DEVICE tier_chunk tier_chunk_between(tier_chunk lower, tier_chunk upper, int skipped, int bytes) {
   uint32_t both[2 * TIER_CHUNK_WORDS], words[TIER_CHUNK_WORDS];
@@ -63,7 +68,7 @@ TIER_DEVICE tier_chunk tier_chunk_between(tier_chunk lower, tier_chunk upper, in
   __builtin_memcpy(both + TIER_CHUNK_WORDS, &upper, sizeof upper);
   TIER_GPU_UNROLL
   for (int i = 0; i < TIER_CHUNK_WORDS; i++)
-    words[i] = (uint32_t)(((uint64_t)both[skipped + i + 1] << 32 | both[skipped + i]) >> 8 * (bytes & 3));
+    words[i] = tier_word_between(both[skipped + i], both[skipped + i + 1], bytes);
   return tier_chunk_of(words);
 }
 

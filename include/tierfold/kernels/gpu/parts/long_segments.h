@@ -1,42 +1,8 @@
-/* What a warp of a reduce takes in its window: the edges of whole segments, and the pieces of long ones. */
-#ifndef TIERFOLD_KERNELS_GPU_PARTS_ROSTER_H
-#define TIERFOLD_KERNELS_GPU_PARTS_ROSTER_H
+/* How a reduce of windows takes a segment that is too long for one: in pieces, each of which starts in another. */
+#ifndef TIERFOLD_KERNELS_GPU_PARTS_LONG_SEGMENTS_H
+#define TIERFOLD_KERNELS_GPU_PARTS_LONG_SEGMENTS_H
 
 #include "windows.h"
-
-/* Lists where `count` of a window's segments start, from its `first` on, and where the last of them ends. The edges
- * count from `origin`. The whole warp calls it. */
-TIER_DEVICE void tier_list_edges(const tier_job *job, const tier_segments *segments, int64_t origin, int first,
-                                 int count, uint16_t *edges) {
-  enum { AT_ONCE = 3 }; /* loads, so that 257 edges take three trips */
-  const int lane = tier_lane_in_warp();
-  if (tier_has_heads(&job->cuts)) {
-    int nth = segments->so_far - tier_count_bits(segments->heads) - first;
-    const int start = (int)(segments->start - origin) + 64 * lane;
-    TIER_NO_UNROLL
-    for (uint64_t heads = segments->so_far > first ? segments->heads : 0; heads && nth <= count;
-         heads &= heads - 1, nth++)
-      if (nth >= 0 && first + nth < segments->count) edges[nth] = (uint16_t)(start + tier_low_bit((int64_t)heads));
-    if (!lane && first + count == segments->count) edges[count] = (uint16_t)(segments->end - origin);
-  } else if (job->cuts.kind == TIER_CUT_LENGTH) {
-    TIER_NO_UNROLL
-    for (int nth = lane; nth <= count; nth += TIER_WARP)
-      edges[nth] = (uint16_t)tier_least((first + nth) * job->cuts.length, job->items - origin);
-  } else {
-    const char *offsets = job->cuts.marks + (segments->first + first) * job->cuts.mark_size;
-    TIER_NO_UNROLL
-    for (int done = lane; done <= count; done += AT_ONCE * TIER_WARP) {
-      uint32_t low_bits[AT_ONCE];
-      TIER_GPU_UNROLL
-      for (int k = 0; k < AT_ONCE; k++)
-        low_bits[k] = (uint32_t)tier_read_bits(
-            offsets + (ptrdiff_t)(tier_fewer(done + k * TIER_WARP, count) * (int)job->cuts.mark_size), 4);
-      TIER_GPU_UNROLL
-      for (int k = 0; k < AT_ONCE; k++)
-        if (done + k * TIER_WARP <= count) edges[done + k * TIER_WARP] = (uint16_t)(low_bits[k] - (uint32_t)origin);
-    }
-  }
-}
 
 /* Every window says whether it has dropped a segment that no survey lists, even in a call that is refused. */
 TIER_DEVICE void tier_record_dropped(const tier_gpu_args *args, const tier_segments *segments, tier_bounds bounds,

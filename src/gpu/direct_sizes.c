@@ -1,0 +1,152 @@
+/* The sizes of the crews and the parts of a reduce that stages nothing. */
+#include <stdlib.h>
+#include <tierfold/kernels/gpu/direct_args.h>
+
+#include "gpu/device.h"
+
+enum {
+  /* Of the bytes in a warp's part of dense rows: as many as repay its start; and the most where blocks come in waves,
+   * the last of which should be short. */
+  FAIR_PART_LEVEL = 13,
+  WAVED_PART_LEVEL = 15,
+  SHORT_SHARE_LEVEL = 9,       /* of the bytes that a lane takes of a row that has less than a warp */
+  SMALLEST_CREW_LEVEL = 2,     /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
+  SHORTEST_FED_ROW = 256,      /* bytes */
+  SHORTEST_GATHERED_ROW = 256, /* items */
+  SHORTEST_FOLDED_LINE = 4096, /* items that repay a block of the second kernel */
+  LONGEST_GATHERED_PERIOD = 5, /* with a longer one, lanes that take neighbouring runs would read too many rows */
+  NARROWEST_LONE_LEVEL = 3,    /* of a panel of folds in which each lane has strips of its own */
+  FOLDED_SHARE = 8,            /* the totals of folds' strips take at most this part of their bytes */
+  MOST_STEPS_LEVEL = 28        /* of all their lanes, so that those can be counted in 31 bits however they are padded */
+};
+
+static bool may_be_direct(const tier_gpu_call *call) {
+  const tier_job *job = &call->args.job;
+  const tier_gpu_kernels *kernels = call->kernels;
+  return job->verb == TIER_VERB_REDUCE && !job->reverse && job->cuts.kind == TIER_CUT_NONE && job->items &&
+         !job->inits.data && kernels->folds && kernels->narrowest_fed && job->in.size >= kernels->narrowest_fed &&
+         tier_fits_direct(job);
+}
+
+static int64_t resident_warps(const tier_gpu_call *call, const tier_route *route) {
+  return (int64_t)call->kernels->resident_directs[route->is_fed] * call->gpu->multiprocessors
+         << call->kernels->warps_level;
+}
+
+/* The levels that a lane's share of a part may have. */
+typedef struct share_levels {
+  int least, fair, waved, most;
+} share_levels;
+
+/* Parts are as short as lets all blocks start at once. Until they have a fair length, half as many will do. */
+static void size_parts(const tier_gpu_call *call, int crew_level, share_levels levels, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const int warps_level = call->kernels->warps_level;
+  const int64_t panels = tier_ceil_shift(job->outer * job->inner, TIER_WARP_LEVEL - crew_level),
+                resident = resident_warps(call, route);
+  const int64_t share = tier_ceil_shift(job->items, crew_level);
+  const int padded = tier_at_least(tier_ceil_log2(share), levels.least), most = tier_at_most(levels.most, padded);
+  int level = levels.least;
+  while (level < most && panels * tier_ceil_shift(share, level) > resident >> (level < levels.fair)) level++;
+  if (panels * tier_ceil_shift(share, level) > resident) level = tier_at_most(level, levels.waved);
+  /* A line that nearly fits in a tile stays in one, which spares it the tickets. */
+  const int whole = padded - warps_level;
+  if (whole > level && whole <= level + 2 && whole <= tier_at_most(most, levels.waved)) level = whole;
+  route->crew_level = crew_level;
+  route->part_level = level + crew_level;
+  route->line_level = tier_at_most(padded, level + warps_level) + crew_level;
+}
+
+/* The smallest crew that takes a row in shares of 2^fair items; or while few warps would be busy, of 2^least. */
+static int crew_for_rows(const tier_gpu_call *call, const tier_route *route, int least, int fair) {
+  const tier_job *job = &call->args.job;
+  const int padded = tier_ceil_log2(job->items);
+  int level = tier_at_least(padded - fair, KNOB("SC", SMALLEST_CREW_LEVEL));
+  while (level < padded - least &&
+         tier_ceil_shift(job->outer * job->inner, TIER_WARP_LEVEL - tier_at_most(level, TIER_WARP_LEVEL)) <=
+             resident_warps(call, route) / 2)
+    level++;
+  return tier_at_most(level, TIER_WARP_LEVEL);
+}
+
+/* The level of the longest aligned blocks of an array's items that are dense, or -1. */
+static int dense_level(const tier_job *job, const tier_view *view) {
+  const tier_dimension fastest = tier_dimension_from(job, &view->items, job->items, 1);
+  return fastest.stride != view->size ? -1 : view->items.count ? tier_low_bit(fastest.extent) : TIER_LEVELS;
+}
+
+static bool size_fed_rows(const tier_gpu_call *call, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const int size_level = tier_high_bit(job->in.size);
+  const int dense =
+      tier_at_most(dense_level(job, &job->in), tier_reads_second(job) ? dense_level(job, &job->second) : TIER_LEVELS);
+  const int least = TIER_FEED_LEVEL - size_level, of_warp = TIER_WARP_LEVEL + size_level;
+  if (dense <= least + TIER_WARP_LEVEL) return false;
+  route->is_fed = true;
+  const share_levels levels = {least, KNOB("FP", FAIR_PART_LEVEL) - of_warp, KNOB("WP", WAVED_PART_LEVEL) - of_warp,
+                               tier_at_most(KNOB("MF", TIER_MOST_FED_LEVEL) - size_level, dense - TIER_WARP_LEVEL)};
+  size_parts(call, crew_for_rows(call, route, least, KNOB("SS", SHORT_SHARE_LEVEL) - size_level), levels, route);
+  return true;
+}
+
+static share_levels gathered_levels(const tier_gpu_call *call) {
+  const int least = call->kernels->gather_level, most = least + KNOB("GM", TIER_COUNTER_LEVELS);
+  return (share_levels){least, least + KNOB("GF", 0), most, most};
+}
+
+/* Short columns have smaller crews, and so wider panels, as long as neighbouring lanes still fill sectors. */
+static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const share_levels levels = gathered_levels(call);
+  const int padded = tier_ceil_log2(job->items);
+  int crew_level = tier_at_least(TIER_WARP_LEVEL - tier_ceil_log2(columns), 0);
+  while (crew_level && padded < levels.least + crew_level + KNOB("CS", 2) &&
+         columns * job->in.size << crew_level >= KNOB("CB", 2 * TIER_SECTOR))
+    crew_level--;
+  if (crew_level > KNOB("CC", 4) || padded + KNOB("CP", 0) < levels.least + crew_level) return false;
+  size_parts(call, crew_level, levels, route);
+  return route->side_by_side = true;
+}
+
+bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  if (job->mask.data || !may_be_direct(call)) return false;
+  if (columns > 1) return size_columns(call, columns, route);
+  if (job->outer * job->inner > 1 && job->items * job->in.size < KNOB("SR", SHORTEST_FED_ROW)) return false;
+  if (size_fed_rows(call, route)) return true;
+  const tier_folding folding = tier_find_folding(job);
+  if (job->items < KNOB("SG", SHORTEST_GATHERED_ROW) || folding.length < job->items ||
+      folding.period > KNOB("LP", LONGEST_GATHERED_PERIOD))
+    return false;
+  const share_levels levels = gathered_levels(call);
+  size_parts(call, crew_for_rows(call, route, levels.least, levels.least + KNOB("GS", 1)), levels, route);
+  return true;
+}
+
+/* Strips are as short as their totals allow, since lanes are in step only within a step. But where all strips have one
+ * phase, they are as long as leaves enough of them. */
+bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const int64_t all = job->outer * job->inner * job->items;
+  if ((folding.length == job->items && folding.period <= KNOB("LP", LONGEST_GATHERED_PERIOD)) ||
+      job->items < SHORTEST_FOLDED_LINE || job->items > INT32_MAX / 2 ||
+      all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
+    return false;
+  const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL),
+            least = call->kernels->gather_level;
+  const bool is_wide = column_level >= KNOB("NL", NARROWEST_LONE_LEVEL);
+  if (is_wide || folding.period <= KNOB("LP", LONGEST_GATHERED_PERIOD)) folding.period = 0;
+  const int crew_level = is_wide || folding.period ? 0 : TIER_WARP_LEVEL - column_level;
+  const int longest = tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(folding.length) - crew_level);
+  if (longest < least) return false;
+  int level = tier_at_least(least + KNOB("FL", 0),
+                            tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
+  while (!folding.period && (level + crew_level < tier_low_bit(folding.length) || crew_level) &&
+         all >> (level + TIER_WARP_LEVEL) > KNOB("FW", 2) * resident_warps(call, route))
+    level++;
+  route->column_level = column_level;
+  route->crew_level = crew_level;
+  route->part_level = tier_at_most(level, longest) + crew_level;
+  route->folding = folding;
+  return true;
+}
