@@ -191,7 +191,8 @@ void race(const char *figure, const std::string &name, job what, target aim, dou
   int rounds = ready.moved < size_t{1} << 26 ? 101 : 11;
   std::vector<times> found = take_turns(contenders, rounds);
   must(tier_device_wait(device));
-  /* This runs apart, or whoever followed a copy would pay for writing its bytes back from L2. */
+  /* Against memory each runs apart. Whoever followed a copy would pay for writing its bytes back from L2, and whoever
+   * followed a slow peer for waking the host. */
   contender bound = {"a read", [&] { read_bytes(gpu.in, ready.moved, context.stream); }};
   if (what.scan) bound = {"a copy", [&] { copy(gpu.out, gpu.in, ready.moved / 2); }};
   times memory = take_turns({bound}, rounds)[0], ours = found.back();
@@ -199,7 +200,8 @@ void race(const char *figure, const std::string &name, job what, target aim, dou
   for (size_t i = 0; i < peers && wants_peers(); i++)
     report_row(contenders[i].name.c_str(), {ours.median, found[i].median, memory.median, ours.spread, found[i].spread},
                aim, right.back(), right[i]);
-  if (wants_memory())
-    report_row(bound.name.c_str(), {ours.median, memory.median, memory.median, ours.spread, memory.spread}, {share, 0},
-               right.back(), true);
+  if (!wants_memory()) return;
+  ours = take_turns({contenders.back()}, rounds)[0];
+  report_row(bound.name.c_str(), {ours.median, memory.median, memory.median, ours.spread, memory.spread}, {share, 0},
+             right.back(), true);
 }

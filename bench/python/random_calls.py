@@ -121,7 +121,7 @@ def measure(case: Case) -> tuple[list[float], list[float], str]:
             ours = partial(own, array, case.axis)
             if case.function != "logsumexp":  # NumPy's is never the faster, and takes long to lose
                 peers["NumPy"] = partial(of_numpy, array, case.axis)
-        our_times, *times = races.on_host(ours, *peers.values(), rounds=3, seconds=0.0005)
+        our_times, *times = races.on_host(ours, *peers.values(), rounds=7, seconds=0.0005)
     best, name = min(zip(times, peers, strict=True), key=lambda each: statistics.median(each[0]))
     return our_times, best, name
 

@@ -1,6 +1,6 @@
 tierfold_instantiate(kernels cpu/export_kernels.h c)
 target_sources(tierfold_objects PRIVATE
-  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c starts.c transfer.c transposed.c
+  device.c exact.c fold.c plain.c pool.c route.c segment.c stage.c starts.c transfer.c transposed.c in_turns.c
   simd/choose.c ${kernels} schedules/columns.c schedules/conversion.c schedules/groups.c
   schedules/long_vector.c schedules/ragged.c schedules/rows.c)
 # The kernels unroll what should be unrolled; -O3 would only add to their size and compile time.

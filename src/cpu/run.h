@@ -31,6 +31,7 @@ typedef struct tier_cpu_run {
   bool is_far; /* the input is larger than the cache, and worth prefetching */
   bool writes_past_cache;
   bool has_own_starts;                  /* each line or segment starts from its own initial value or state */
+  bool packs_rows;                      /* short ones with gaps are staged, so that several share a vector */
   bool reads_directly, writes_directly; /* the kernels can take any items of a line where they lie */
 } tier_cpu_run;
 
@@ -302,6 +303,11 @@ void tier_reduce_freely(const tier_segment *segment, tier_carry *carry, int64_t 
 
 /* As tier_reduce_tiles(), if the line's items are runs that lie side by side. Else it does nothing, and says so. */
 bool tier_reduce_transposed(const tier_segment *line, tier_carry *carry, int64_t from, int64_t to);
+
+/* ---- in_turns.c ---- */
+
+/* As tier_reduce_tiles(), but where runs of the line share their cache lines, it reads those together. */
+void tier_reduce_in_turns(const tier_segment *line, tier_carry *carry, int64_t from, int64_t to);
 
 /* ---- exact.c ---- */
 

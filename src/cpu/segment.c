@@ -36,7 +36,10 @@ void tier_reduce_tiles(const tier_segment *segment, tier_carry *carry, int64_t f
 static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t from, int64_t to) {
   const tier_cpu_run *run = segment->run;
   if (run->job->in.items.count && tier_reduce_transposed(segment, carry, from, to)) return;
-  (run->fold.kind ? tier_reduce_freely : tier_reduce_tiles)(segment, carry, from, to);
+  if (run->fold.kind)
+ tier_reduce_freely(segment, carry, from, to);
+ else
+ (run->job->in.items.count ? tier_reduce_in_turns : tier_reduce_tiles)(segment, carry, from, to);
 }
 
 /* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them,

@@ -16,6 +16,7 @@ TIER_INLINE char *find_direct(const tier_segment *segment, const tier_view *view
   const tier_dimension fastest = tier_fastest(job, &view->items);
   const int64_t first = first_item(segment, from, count);
   if (segment->is_columns ? line_step != element.size : fastest.stride != element.size || job->reverse) return NULL;
+  if (segment->run->packs_rows && view == &job->in) return NULL;
   if (view->items.count && first % fastest.extent + count > fastest.extent) return NULL;
   return line + tier_offset_of(job, &view->items, job->reverse ? first + count - 1 : first);
 }

@@ -234,6 +234,6 @@ bool tier_reduce_transposed(const tier_segment *line, tier_carry *carry, int64_t
     (it.is_skewed ? reduce_skewed : reduce_aligned)(&it, carry);
     from = it.from + carry->count - it.position;
   }
-  tier_reduce_tiles(line, carry, from, to);
+  tier_reduce_in_turns(line, carry, from, to);
   return true;
 }

@@ -143,6 +143,9 @@ int tier_list_dimensions(const tier_job *job, const tier_steps *steps, int64_t e
 /* The same for an array's lines. */
 int tier_list_lines(const tier_job *job, const tier_view *view, tier_dimension *dimensions);
 
+/* The bits of the strides of some steps, from their dimension `first` on. */
+uint64_t tier_stride_bits(const tier_job *job, const tier_steps *steps, int first);
+
 /* Merges the inner index into the outer one; or all three into the items, with the lines as segments. */
 void tier_merge_lines(tier_gpu_call *call);
 void tier_merge_all(tier_gpu_call *call);
@@ -183,7 +186,8 @@ void tier_plan_staging(tier_gpu_args *args);
 
 tier_divisor tier_divisor_of(int64_t count);
 
-/* For an index that steps through some dimensions, fastest first, which it uses up; and for elements of that size. */
+/* For an index that steps through some dimensions, fastest first, which it merges in place; and for elements of that
+ * size. */
 tier_narrow_steps tier_narrow_steps_of(tier_dimension *all, int count, int size);
 
 /* Puts the job's dimensions where kernels will find them. */

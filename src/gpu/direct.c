@@ -78,6 +78,18 @@ tier_status tier_run_direct(tier_gpu_call *call, const tier_route *route) {
   return tier_launch_with(call, call->kernels->directs[route->is_fed], args->tiles, TIER_WARP << warps_level, args);
 }
 
+static void list_rows(const tier_job *job, tier_fold_args *args) {
+  tier_dimension all[TIER_MAX_RANK];
+  const int count =
+      tier_narrow_steps_of(all, tier_list_dimensions(job, &job->in.items, job->items, all), job->in.size).count;
+  uint32_t span = 1;
+  for (int d = 0; d < count; d++) {
+    span *= (uint32_t)all[d].extent;
+    args->rows[d].span = span;
+    for (uint32_t bit = 0; bit < 32; bit += span) args->rows[d].marks |= 1U << bit;
+  }
+}
+
 tier_status tier_total_folds(tier_gpu_call *call, const tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t lines = job->outer * job->inner, length = route->folding.length, folds = job->items / length;
@@ -108,6 +120,7 @@ tier_status tier_total_folds(tier_gpu_call *call, const tier_route *route) {
                               .order = tier_order_of_folds(job, length),
                               .totals = totals,
                               .mask = input_of(job, &job->mask, job->items)};
+  list_rows(job, &all.args);
   memcpy(all.args.masked, call->args.masked, sizeof all.args.masked);
   return tier_launch_with(call, call->kernels->folds,
                           tier_ceil_shift(bands * band * panels << panel_level, threads_level), 1U << threads_level,

@@ -9,10 +9,11 @@ enum {
    * the last of which should be short. */
   FAIR_PART_LEVEL = 13,
   WAVED_PART_LEVEL = 15,
+  STEPS_FOR_TICKETS = 4,
   SHORT_SHARE_LEVEL = 9,       /* of the bytes that a lane takes of a row that has less than a warp */
   SMALLEST_CREW_LEVEL = 2,     /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
   SHORTEST_FED_ROW = 256,      /* bytes */
-  SHORTEST_GATHERED_ROW = 256, /* items */
+  SHORTEST_GATHERED_ROW = 64,  /* items */
   SHORTEST_FOLDED_LINE = 4096, /* items that repay a block of the second kernel */
   LONGEST_GATHERED_PERIOD = 5, /* with a longer one, lanes that take neighbouring runs would read too many rows */
   NARROWEST_LONE_LEVEL = 3,    /* of a panel of folds in which each lane has strips of its own */
@@ -24,8 +25,7 @@ static bool may_be_direct(const tier_gpu_call *call) {
   const tier_job *job = &call->args.job;
   const tier_gpu_kernels *kernels = call->kernels;
   return job->verb == TIER_VERB_REDUCE && !job->reverse && job->cuts.kind == TIER_CUT_NONE && job->items &&
-         !job->inits.data && kernels->folds && kernels->narrowest_fed && job->in.size >= kernels->narrowest_fed &&
-         tier_fits_direct(job);
+         !job->inits.data && kernels->folds && kernels->narrowest_fed && tier_fits_direct(job);
 }
 
 static int64_t resident_warps(const tier_gpu_call *call, const tier_route *route) {
@@ -49,9 +49,11 @@ static void size_parts(const tier_gpu_call *call, int crew_level, share_levels l
   int level = levels.least;
   while (level < most && panels * tier_ceil_shift(share, level) > resident >> (level < levels.fair)) level++;
   if (panels * tier_ceil_shift(share, level) > resident) level = tier_at_most(level, levels.waved);
-  /* A line that nearly fits in a tile stays in one, which spares it the tickets. */
+  /* A line that nearly fits in a tile stays in one, which spares it the tickets. Those take as long as a few steps. */
   const int whole = padded - warps_level;
-  if (whole > level && whole <= level + 2 && whole <= tier_at_most(most, levels.waved)) level = whole;
+  if (whole > level && whole <= tier_at_most(most, levels.waved) &&
+      (1 << whole) - (1 << level) <= KNOB("TS", STEPS_FOR_TICKETS) << levels.least)
+    level = whole;
   route->crew_level = crew_level;
   route->part_level = level + crew_level;
   route->line_level = tier_at_most(padded, level + warps_level) + crew_level;
@@ -81,7 +83,7 @@ static bool size_fed_rows(const tier_gpu_call *call, tier_route *route) {
   const int dense =
       tier_at_most(dense_level(job, &job->in), tier_reads_second(job) ? dense_level(job, &job->second) : TIER_LEVELS);
   const int least = TIER_FEED_LEVEL - size_level, of_warp = TIER_WARP_LEVEL + size_level;
-  if (dense <= least + TIER_WARP_LEVEL) return false;
+  if (dense <= least + TIER_WARP_LEVEL || job->in.size < call->kernels->narrowest_fed) return false;
   route->is_fed = true;
   const share_levels levels = {least, KNOB("FP", FAIR_PART_LEVEL) - of_warp, KNOB("WP", WAVED_PART_LEVEL) - of_warp,
                                tier_at_most(KNOB("MF", TIER_MOST_FED_LEVEL) - size_level, dense - TIER_WARP_LEVEL)};
@@ -90,8 +92,13 @@ static bool size_fed_rows(const tier_gpu_call *call, tier_route *route) {
 }
 
 static share_levels gathered_levels(const tier_gpu_call *call) {
-  const int least = call->kernels->gather_level, most = least + KNOB("GM", TIER_COUNTER_LEVELS);
-  return (share_levels){least, least + KNOB("GF", 0), most, most};
+  const int least = call->kernels->gather_level;
+  return (share_levels){least, least, least + KNOB("GW", 2), least + TIER_COUNTER_LEVELS};
+}
+
+/* Whether a crew's joins would cost more than staging does. */
+static bool is_dear(const tier_gpu_call *call, int largest) {
+  return call->plan->item_size > largest && !call->plan->definition->regroups;
 }
 
 /* Short columns have smaller crews, and so wider panels, as long as neighbouring lanes still fill sectors. */
@@ -103,7 +110,7 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
   while (crew_level && padded < levels.least + crew_level + KNOB("CS", 2) &&
          columns * job->in.size << crew_level >= KNOB("CB", 2 * TIER_SECTOR))
     crew_level--;
-  if (crew_level > KNOB("CC", 4) || padded + KNOB("CP", 0) < levels.least + crew_level) return false;
+  if (padded < levels.least + crew_level || (crew_level && is_dear(call, KNOB("DC", 8)))) return false;
   size_parts(call, crew_level, levels, route);
   return route->side_by_side = true;
 }
@@ -114,9 +121,11 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *ro
   if (columns > 1) return size_columns(call, columns, route);
   if (job->outer * job->inner > 1 && job->items * job->in.size < KNOB("SR", SHORTEST_FED_ROW)) return false;
   if (size_fed_rows(call, route)) return true;
+  if (job->in.size <= KNOB("NS", 2) && job->in.size << tier_at_most(dense_level(job, &job->in) + 1, 5) > TIER_CHUNK)
+    return false; /* narrow items are staged sooner, as chunks */
   const tier_folding folding = tier_find_folding(job);
-  if (job->items < KNOB("SG", SHORTEST_GATHERED_ROW) || folding.length < job->items ||
-      folding.period > KNOB("LP", LONGEST_GATHERED_PERIOD))
+  if (job->items < KNOB("SG", SHORTEST_GATHERED_ROW) || is_dear(call, KNOB("DR", 16)) ||
+      (folding.length < job->items && folding.columns > 4) || folding.period > KNOB("LP", LONGEST_GATHERED_PERIOD))
     return false;
   const share_levels levels = gathered_levels(call);
   size_parts(call, crew_for_rows(call, route, levels.least, levels.least + KNOB("GS", 1)), levels, route);
@@ -138,7 +147,7 @@ bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route
   if (is_wide || folding.period <= KNOB("LP", LONGEST_GATHERED_PERIOD)) folding.period = 0;
   const int crew_level = is_wide || folding.period ? 0 : TIER_WARP_LEVEL - column_level;
   const int longest = tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(folding.length) - crew_level);
-  if (longest < least) return false;
+  if (longest < least + (crew_level ? KNOB("FS", 2) : 0)) return false;
   int level = tier_at_least(least + KNOB("FL", 0),
                             tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
   while (!folding.period && (level + crew_level < tier_low_bit(folding.length) || crew_level) &&

@@ -34,16 +34,17 @@ tier_folding tier_find_folding(const tier_job *job) {
   tier_folding found = {job->items, 1, 0};
   side sides[TIER_MAX_RANK + 1];
   const int count = job->in.items.count ? list_sides(job, sides) : 0;
-  int64_t in_order = 1; /* items that follow one another in memory too */
+  int64_t near = 1; /* items that count one after another, and lie together */
   for (int d = 0; d < count && sides[d].bytes < CACHE_LINE; d++) {
     const side own = sides[d];
-    if (own.apart == in_order && in_order < found.length) {
-      in_order *= own.extent;
+    if (own.apart <= near && own.apart < found.length) {
+      near *= own.extent;
     } else if (own.apart >= tier_least(KNOB("SF", SHORTEST_FOLD), job->items)) {
       found.columns *= own.extent;
       found.length = tier_least(found.length, own.apart);
-    } else if (own.apart > found.period) {
-      found.period = own.apart;
+    } else {
+      found.period = own.apart > found.period ? own.apart : found.period;
+      near *= own.extent;
     }
     const bool is_plain = found.length == job->items && !found.period;
     if (own.bytes * own.extent >= (is_plain ? ENOUGH_BYTES : CACHE_LINE)) break;

@@ -9,13 +9,6 @@ enum { SHORTEST_PERIOD = 8 };
 /* Units that repay the start of a stretch. */
 enum { SHORTEST_STRETCH = 16 };
 
-/* The bits of the strides of some steps, from their dimension `first` on. */
-static uint64_t stride_bits(const tier_job *job, const tier_steps *steps, int first) {
-  uint64_t bits = first <= steps->count ? (uint64_t)steps->stride : 0;
-  for (int d = first; d < steps->count; d++) bits |= (uint64_t)job->dimensions[steps->first + d].stride;
-  return bits;
-}
-
 static int widest_unit(uint64_t bits) { return 1 << tier_low_bit((int64_t)(bits | TIER_CHUNK)); }
 
 /* The most bytes of neighbouring elements that are always dense and aligned: across a panel, or else along a line. */
@@ -29,7 +22,7 @@ static int widest_group(const tier_gpu_args *args, const tier_view *view) {
     return 0;
   const int level = by_lines ? args->column_level : args->strip_level;
   return widest_unit((uintptr_t)view->data | (uint64_t)((nearest.extent | 1 << level) * view->size) |
-                     stride_bits(job, along, 1) | stride_bits(job, other, 0));
+                     tier_stride_bits(job, along, 1) | tier_stride_bits(job, other, 0));
 }
 
 /* Whether each step of 2^level indices moves only the slowest dimension. */
@@ -109,7 +102,7 @@ static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
   const tier_job *job = &args->job;
   if (args->column_level || view->items.count || llabs(view->items.stride) != view->size ||
       view->size << args->strip_level < TIER_CHUNK ||
-      ((uintptr_t)view->data | stride_bits(job, &view->outer, 0)) & (uint64_t)(view->size - 1))
+      ((uintptr_t)view->data | tier_stride_bits(job, &view->outer, 0)) & (uint64_t)(view->size - 1))
     return false;
   return args->line_level >= args->part_level || (!job->reverse && job->items == 1 << args->line_level &&
                                                   tier_has_stride(&view->outer, job->items * view->items.stride));
@@ -117,7 +110,8 @@ static bool is_dense(const tier_gpu_args *args, const tier_view *view) {
 
 static tier_staging plan_array(const tier_gpu_args *args, const tier_view *view, int base) {
   const tier_job *job = &args->job;
-  const uint64_t places = (uintptr_t)view->data | stride_bits(job, &view->outer, 0) | stride_bits(job, &view->items, 0);
+  const uint64_t places =
+      (uintptr_t)view->data | tier_stride_bits(job, &view->outer, 0) | tier_stride_bits(job, &view->items, 0);
   tier_staging staging = {.base = base, .unit = widest_unit(places | (uint64_t)view->size)};
   if (TIER_CHUNK % view->size == 0) {
     staging.is_dense = is_dense(args, view);

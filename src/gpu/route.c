@@ -9,9 +9,8 @@ enum {
   /* A thread takes rows of up to so many items whole. With more, neighbouring threads would reach too far apart. */
   LONGEST_REDUCED_ROW = 8,
   LONGEST_SCANNED_ROW = 4,
-  /* It takes longer columns where so many lie side by side. A direct reduce is faster beyond the last length. */
-  FEWEST_LONG_COLUMNS = 4,
-  LONGEST_REDUCED_COLUMN = 16
+  /* It takes longer columns where so many lie side by side. */
+  FEWEST_LONG_COLUMNS = 4
 };
 
 static bool scans_from_inits(const tier_job *job) { return job->verb == TIER_VERB_SCAN && job->inits.data; }
@@ -55,8 +54,7 @@ static bool has_short_lines(const tier_gpu_call *call) {
       job->outer * job->inner < 2 || !job->items || job->items > 1 << call->kernels->short_level)
     return false;
   if (job->inner == 1) return job->items <= (scans ? LONGEST_SCANNED_ROW : LONGEST_REDUCED_ROW);
-  if (job->inner < FEWEST_LONG_COLUMNS) return job->items <= LONGEST_REDUCED_ROW;
-  return scans || job->items <= KNOB("LC", LONGEST_REDUCED_COLUMN);
+  return job->items <= (job->inner < FEWEST_LONG_COLUMNS ? LONGEST_REDUCED_ROW : KNOB("LC", 32));
 }
 
 /* Whether an array's items have one dimension, along which the bytes of a window's segments can be counted in 31 bits.

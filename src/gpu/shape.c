@@ -18,6 +18,12 @@ int tier_list_lines(const tier_job *job, const tier_view *view, tier_dimension *
   return count + tier_list_dimensions(job, &view->outer, job->outer, dimensions + count);
 }
 
+uint64_t tier_stride_bits(const tier_job *job, const tier_steps *steps, int first) {
+  uint64_t bits = first <= steps->count ? (uint64_t)steps->stride : 0;
+  for (int d = first; d < steps->count; d++) bits |= (uint64_t)job->dimensions[steps->first + d].stride;
+  return bits;
+}
+
 typedef struct merger {
   const tier_job *job;
   tier_dimension *dimensions;

@@ -6,7 +6,7 @@ enum {
   BUSY_TILES = 2,
   PLENTY_OF_TILES = 8,
   /* A long scan prefetches a tile to L2 this many tiles before its turn. Much further, and it is evicted first. */
-  TILES_AHEAD = 150,
+  TILES_AHEAD = 200,
   SMALLEST_WINDOW_LEVEL = 8,
   /* An exact sum has tiles of at least this level. One long segment has up to so many, which keeps their last wave
      short. */
@@ -54,6 +54,9 @@ void tier_size_columns(const tier_gpu_call *call, int64_t columns, bool may_shar
   for (route->column_level = tier_at_most(tier_ceil_log2(columns), call->kernels->most_column_level);;
        route->column_level--) {
     tier_size_tiles(call, job->outer * job->inner, job->items, may_share, route);
+    const bool nearly_fits = job->items > 1 << route->tile_level && job->items <= 2 << route->tile_level;
+    if (KNOB("NF", 1) && nearly_fits && route->column_level && job->in.size << route->column_level >= 4 * TIER_SECTOR)
+      continue;
     const int lefts = tier_ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
     if (job->verb == TIER_VERB_REDUCE || lefts << route->column_level <= call->kernels->most_lefts) return;
   }

@@ -68,26 +68,60 @@ static tier_status survey(tier_gpu_call *call, const parts *all) {
   return TIER_OK;
 }
 
-/* Forms teams along the dimension of the lines that leaves the fewest, and of those the slowest. */
+/* Lists how each array moves from a line to the one `apart` on. Returns for how many such steps all do so. */
+static int64_t steps_from(tier_job *job, int64_t apart, int64_t *strides) {
+  int64_t extent = job->outer / apart;
+  for (int i = 0; i < TIER_VIEWS; i++) {
+    const tier_view *view = tier_view_at(job, i);
+    const tier_dimension step = view->data || i == TIER_VIEW_LINES
+                                    ? tier_dimension_from(job, &view->outer, job->outer, apart)
+                                    : (tier_dimension){extent, 0};
+    extent = tier_least(extent, step.extent);
+    strides[i] = step.stride;
+  }
+  return extent;
+}
+
+/* Whether the elements of so many neighbouring lines of an array of numbers can be one access. */
+static bool packs(const tier_job *job, const tier_view *view, int64_t count) {
+  const tier_dimension lines = tier_dimension_from(job, &view->outer, job->outer, 1);
+  const uint64_t places =
+      (uintptr_t)view->data | tier_stride_bits(job, &view->outer, 1) | tier_stride_bits(job, &view->items, 0);
+  return view->data && lines.stride == view->size && lines.extent % count == 0 &&
+         places % (uint64_t)tier_least(count * view->size, TIER_CHUNK) == 0;
+}
+
+static bool form_packed_teams(tier_gpu_args *args, int64_t most) {
+  tier_job *job = &args->job;
+  tier_walk *walk = &args->walk;
+  if (!KNOB("PK", 1) || job->in.type == TIER_OPAQUE || !packs(job, &job->in, most) ||
+      steps_from(job, 1, walk->steps) % most)
+    return false;
+  walk->teams = job->outer / most;
+  walk->span = 1;
+  walk->block = most;
+  for (int i = TIER_VIEW_IN; i <= TIER_VIEW_SECOND; i++)
+    walk->packed |= (uint32_t)packs(job, tier_view_at(job, i), most) << i;
+  return true;
+}
+
+/* Forms teams of neighbours if they pack. Else it takes the dimension of the lines that leaves the fewest teams, and of
+ * those the slowest. */
 static void form_teams(tier_gpu_args *args, int64_t most) {
   tier_job *job = &args->job;
   tier_walk *walk = &args->walk;
+  walk->packed = 0;
+  if (most > 1 && job->outer && form_packed_teams(args, most)) return;
   walk->teams = walk->span = walk->block = job->outer;
   for (int64_t apart = 1, extent; most > 1 && apart < job->outer; apart *= extent) {
-    tier_dimension steps[TIER_VIEWS];
-    extent = job->outer;
-    for (int i = 0; i < TIER_VIEWS; i++) {
-      const tier_view *view = tier_view_at(job, i);
-      steps[i] = view->data || i == TIER_VIEW_LINES ? tier_dimension_from(job, &view->outer, job->outer, apart)
-                                                    : (tier_dimension){job->outer / apart, 0};
-      extent = tier_least(extent, steps[i].extent);
-    }
+    int64_t strides[TIER_VIEWS];
+    extent = steps_from(job, apart, strides);
     const int64_t spacing = (extent - 1) / most + 1, teams = job->outer / extent * spacing;
     if (teams > walk->teams + walk->teams / 16) continue;
     walk->teams = teams;
     walk->span = spacing * apart;
     walk->block = extent * apart;
-    for (int i = 0; i < TIER_VIEWS; i++) walk->steps[i] = spacing * steps[i].stride;
+    for (int i = 0; i < TIER_VIEWS; i++) walk->steps[i] = spacing * strides[i];
   }
 }
 

@@ -11,7 +11,7 @@ typedef struct example {
 
 static const example examples[] = {
     {{"gpu/nothing", "gpu/nothing"}, TIER_SUM, {0, 5}, TIER_AXIS(1), WHOLE},
-    {{"gpu/rows", "gpu/rows"}, TIER_SUM, {40, 512}, TIER_AXIS(1), WHOLE},
+    {{"gpu/direct-rows", "gpu/rows"}, TIER_SUM, {40, 512}, TIER_AXIS(1), WHOLE},
     {{"gpu/direct-rows", "gpu/long-rows"}, TIER_SUM, {2, 20001}, TIER_AXIS(1), WHOLE},
     {{"gpu/rows", "gpu/packed-rows"}, TIER_SUM, {3000, 9}, TIER_AXIS(1), WHOLE},
     {{"gpu/short-lines", "gpu/short-lines"}, TIER_SUM, {3000, 3}, TIER_AXIS(1), WHOLE},
@@ -19,7 +19,7 @@ static const example examples[] = {
     {{"gpu/packed-rows", "gpu/packed-rows"}, TIER_SUM, {1, 5010}, 0, BY_LENGTH},
     {{"gpu/direct-columns", "gpu/columns"}, TIER_SUM, {50, 100}, TIER_AXIS(0), WHOLE},
     {{"gpu/direct-columns", "gpu/long-columns"}, TIER_SUM, {900, 40}, TIER_AXIS(0), WHOLE},
-    {{"gpu/long-columns", "gpu/long-columns"}, TIER_SUM, {20000, 2}, TIER_AXIS(0), WHOLE},
+    {{"gpu/direct-columns", "gpu/long-columns"}, TIER_SUM, {20000, 2}, TIER_AXIS(0), WHOLE},
     {{"gpu/offsets", "gpu/offsets"}, TIER_SUM, {1, 5000}, 0, BY_OFFSETS},
     {{"gpu/heads", "gpu/heads"}, TIER_SUM, {1, 5000}, 0, BY_KEYS},
     {{"gpu/exact-tiles", NULL}, TIER_EXACT, {1, 5000}, 0, WHOLE},

@@ -55,7 +55,7 @@ TEST(transposed_arrays_count_in_index_order) {
         {1 + random_below(r, 2), 1, rows, columns}, {rows * columns, 0, 1, rows}, one_in(r, 2) ? 12 : 15};
     const tier_op op = one_in(r, 3) ? TIER_ARGMAX : TIER_SUM;
     check((recipe){REDUCE, op, RANDOM_PICK(r, types), .masked = op == TIER_SUM && one_in(r, 4)}, &it, r);
-    if (!tested.is_cpu) assert_non_null(strstr(tier_last_route(), "folds"));
+    if (!tested.is_cpu && rows * columns >= 4096) assert_string_equal(tier_last_route(), "gpu/folds");
   }
 }
 
@@ -67,7 +67,7 @@ TEST(transposed_images_with_a_few_channels) {
     const arrangement reversed = {{1, channels, height, width}, {0, 1, channels, height * channels}, 15};
     check((recipe){REDUCE, TIER_SUM, .in_type = one_in(r, 2) ? TIER_F32 : TIER_BF16},
           one_in(r, 2) ? &swapped : &reversed, r);
-    if (!tested.is_cpu) assert_non_null(strstr(tier_last_route(), "folds"));
+    if (!tested.is_cpu) assert_string_equal(tier_last_route(), "gpu/folds");
   }
 }
 

@@ -33,6 +33,24 @@ TIER_DEVICE int64_t tier_segments_before(const tier_job *job, int64_t work) {
   return low;
 }
 
+/* Whether a block's whole share of offsets gives this warp nothing to report or to list. That takes a fifth of the
+ * instructions that finding out what does. */
+TIER_DEVICE bool tier_are_usual(const char *offsets, int size, uint64_t limit, int64_t longest) {
+  const uint32_t narrow_limit = (uint32_t)tier_least((int64_t)limit, UINT32_MAX),
+                 narrow_longest = (uint32_t)tier_least(longest, UINT32_MAX);
+  bool is_usual = true;
+  offsets += tier_thread() * size;
+  TIER_GPU_UNROLL
+  for (ptrdiff_t j = 0; j < TIER_OFFSETS_AT_ONCE; j++) {
+    const char *own = offsets + j * TIER_SHARED_THREADS * size;
+    const uint64_t offset = tier_read_bits(own, size), before = tier_read_bits(own - size, size);
+    is_usual &= size == 4
+                    ? (before <= offset) & (offset <= narrow_limit) & ((uint32_t)(offset - before) <= narrow_longest)
+                    : (before <= offset) & (offset <= limit) & (offset - before <= (uint64_t)longest);
+  }
+  return !tier_vote(!is_usual);
+}
+
 /* Compares the offsets from `first` on, of which there are some, each with the one before. Their size is a constant. */
 TIER_DEVICE void tier_check_offsets(const tier_gpu_args *args, int64_t first, int size) {
   const tier_cuts *cuts = &args->job.cuts;
@@ -40,6 +58,9 @@ TIER_DEVICE void tier_check_offsets(const tier_gpu_args *args, int64_t first, in
   const int last = (int)tier_least(cuts->count - first, TIER_OFFSETS_AT_ONCE * TIER_SHARED_THREADS - 1);
   /* Read without its sign, a negative offset is above this. */
   const uint64_t limit = (uint64_t)tier_least(args->job.items, cuts->mark_type == TIER_I32 ? INT32_MAX : INT64_MAX);
+  if (first && last + 1 == TIER_OFFSETS_AT_ONCE * TIER_SHARED_THREADS &&
+      tier_are_usual(offsets, size, limit, args->unlisted))
+    return;
   int bad = -1;
   unsigned are_long = 0;
   TIER_GPU_UNROLL

@@ -138,10 +138,11 @@ typedef struct tier_walk {
   int64_t sheets, sheet_blocks;
   tier_divisor by_sheets;
   int64_t steps[TIER_VIEWS]; /* bytes from a team's line to the next */
-  int64_t windows;           /* of a piece's length; 0 if a thread takes a whole segment */
-  int64_t *owners;           /* for each window, the last segment that starts before it */
-  void *totals;              /* for each window and line */
-  const int64_t *found;      /* NULL, or the count of segments */
+  uint32_t packed;      /* a bit for each view in which a team's elements lie side by side, and are aligned as one */
+  int64_t windows;      /* of a piece's length; 0 if a thread takes a whole segment */
+  int64_t *owners;      /* for each window, the last segment that starts before it */
+  void *totals;         /* for each window and line */
+  const int64_t *found; /* NULL, or the count of segments */
   /* A wide stream's slots, its initial values, and each line's position. Where threads share a line they read a copy.
    */
   char *state;
@@ -205,7 +206,7 @@ typedef struct tier_gpu_kernels {
   uint8_t team;                  /* lines that a thread of a walk takes */
   uint8_t least_strip_levels[2]; /* by verb */
   uint8_t most_strip_level, most_column_level;
-  uint8_t narrowest_fed;       /* bytes in the narrowest input that a direct reduce takes; 0 if it takes none */
+  uint8_t narrowest_fed;       /* bytes in the narrowest input that is read as chunks; 0 if there is no direct reduce */
   uint8_t gather_level;        /* of the items that a lane of it gathers at once */
   uint8_t resident_directs[2]; /* by whether the lines are dense */
   uint8_t short_level;         /* of the longest line that a thread can take whole */

@@ -5,11 +5,10 @@
  * One that is too long for a window is cut into pieces, whose totals are left for totals.h. */
 
 enum {
-  /* A run is 32 bytes of inputs. But a large item is dear to shuffle, and has runs of twice that. */
-  TIER_OWN(crew_run_level) =
-      TIER_LARGER(1, TIER_SMALLER(4, TIER_LEVEL_FOR((TIER_OWN(size) > 8 ? 4 : 8) * sizeof(TIER_OWN(input))))),
-  TIER_OWN(crew_run) = 1 << TIER_OWN(crew_run_level),
-  TIER_OWN(step_runs) = TIER_OWN(crew_run) == 2 || TIER_OWN(crew_run) * sizeof(TIER_OWN(input)) <= 32 ? 2 : 1
+  /* A lane has 64 bytes of a crew's segment. One that it takes alone has half that, or short ones would be mostly
+   * padding; and so has a run that is read item by item, or neighbouring lanes would reach too far apart. */
+  TIER_OWN(crew_run_level) = TIER_LARGER(2, TIER_SMALLER(4, TIER_LEVEL_FOR(4 * sizeof(TIER_OWN(input))))),
+  TIER_OWN(lone_run_level) = TIER_LARGER(2, TIER_OWN(crew_run_level) - (TIER_OWN(size) <= 8))
 };
 
 /* Some segments of a window, whose items count from where the first starts. */
@@ -18,11 +17,12 @@ typedef struct {
   TIER_OWN(source) source;
   const char *mask;
   int64_t place; /* of the first item of each */
+  int end;
 } TIER_OWN(origin);
 
 /* The total of a run that is read item by item. One that is not live repeats the last that is. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_strided)(const TIER_OWN(origin) * origin, TIER_OWN(lane_run) run, int64_t place) {
-  enum { RUN = TIER_OWN(crew_run) };
+  enum { RUN = 1 << TIER_OWN(lone_run_level) };
   const tier_job *job = origin->job;
   const TIER_OWN(source) *source = &origin->source;
   int32_t indices[RUN];
@@ -43,67 +43,62 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_strided)(const TIER_OWN(origin) * origin, T
 
 /* In the rest, `size` is a constant: that of an input if they are read as chunks, and else 0. */
 
-/* Sets the totals of a constant count of runs. `place` is that of the origin. The whole warp calls it. */
-TIER_DEVICE void TIER_OWN(total_crew_runs)(const TIER_OWN(origin) * origin, int size, const TIER_OWN(lane_run) * runs,
-                                           int count, int64_t place, TIER_ITEM *totals) {
-  const tier_run_sizes sizes = {count, TIER_OWN(crew_run), size};
-  TIER_GPU_UNROLL
-  for (int r = 0; r < count; r++)
-    totals[r] = !size && runs[r].live > 0 ? TIER_OWN(total_strided)(origin, runs[r], place) : TIER_OWN(blank)();
-  if (size) TIER_OWN(total_fed_runs)(&origin->source, runs, sizes, false, place, totals);
+TIER_DEVICE int TIER_OWN(crew_level_for)(int size) {
+  return size ? (int)TIER_OWN(crew_run_level) : (int)TIER_OWN(lone_run_level);
+}
+
+/* The total of a run of 2^level items, if it has any. `level` is a constant, and `place` is that of the origin. The
+ * whole warp calls it. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_of_run)(const TIER_OWN(origin) * origin, int size, int level, int first, int live,
+                                             int64_t place) {
+  const tier_run_sizes sizes = {1, 1 << level, size};
+  const TIER_OWN(lane_run) run = {first, live};
+  TIER_ITEM total = TIER_OWN(blank)();
+  if (size)
+    TIER_OWN(total_fed_runs)(&origin->source, &run, sizes, false, place, &total);
+  else if (live > 0)
+    total = TIER_OWN(total_strided)(origin, run, place);
+  return total;
 }
 
 /* Gives every lane the total of a segment of at most 32 steps. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_in_steps)(const TIER_OWN(origin) * origin, int size, int start, int length) {
-  enum { RUN = TIER_OWN(crew_run), COUNT = TIER_OWN(step_runs), ROW = TIER_WARP * RUN };
-  const int lane = tier_lane_in_warp();
+  const int lane = tier_lane_in_warp(), level = TIER_OWN(crew_level_for)(size), runs = ((length - 1) >> level) + 1;
   TIER_ITEM kept = TIER_OWN(blank)();
   int step = 0;
   TIER_NO_UNROLL
-  for (int done = 0; done < length; done += COUNT * ROW, step++) {
-    TIER_OWN(lane_run) runs[COUNT] TIER_UNSET;
-    TIER_ITEM totals[COUNT];
-    TIER_GPU_UNROLL
-    for (int r = 0; r < COUNT; r++) {
-      runs[r].first = start + done + r * ROW + lane * RUN;
-      runs[r].live = start + length - runs[r].first;
-    }
-    TIER_OWN(total_crew_runs)(origin, size, runs, COUNT, origin->place - start, totals);
-    TIER_GPU_UNROLL
-    for (int r = 0; r < COUNT; r++)
-      totals[r] = TIER_OWN(total_crew)(
-          totals[r], tier_fewer((runs[r].live + RUN - 1) >> TIER_OWN(crew_run_level), TIER_WARP - lane), 0);
-    if (COUNT > 1 && !lane && runs[COUNT - 1].live > 0) totals[0] = TIER_OWN(join)(totals[0], totals[COUNT - 1]);
-    const TIER_ITEM total = tier_from_lane(totals[0], 0);
-    if (lane == step || !step) kept = total;
+  for (int done = 0; done < runs; done += TIER_WARP, step++) {
+    const int first = (done + lane) << level;
+    TIER_ITEM total = TIER_OWN(total_of_run)(origin, size, level, start + first, length - first, origin->place - start);
+    total = tier_from_lane(TIER_OWN(total_crew)(total, tier_fewer(runs - done, TIER_WARP) - lane, 0), 0);
+    if (lane == step) kept = total;
   }
-  return step == 1 ? kept : tier_from_lane(TIER_OWN(total_crew)(kept, step - lane, 0), 0);
+  return tier_from_lane(TIER_OWN(total_crew)(kept, step - lane, 0), 0);
 }
 
 /* Each lane brings a segment, and gets its total if it has items. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_segments)(const TIER_OWN(origin) * origin, int size, int start, int length) {
-  enum { RUN = TIER_OWN(crew_run), LEVEL = TIER_OWN(crew_run_level) };
+  enum { LONE = 1 << TIER_OWN(lone_run_level) };
+  const int level = TIER_OWN(crew_level_for)(size), longest = TIER_WARP << level;
   TIER_ITEM own = TIER_OWN(blank)();
-  if (tier_vote(length && length <= RUN)) {
-    const TIER_OWN(lane_run) only = {start, length <= RUN ? length : 0};
-    TIER_OWN(total_crew_runs)(origin, size, &only, 1, origin->place - start, &own);
-  }
-  if (!tier_vote(length > RUN)) return own;
-  const int lanes = length > RUN && length <= TIER_WARP * RUN ? (length + RUN - 1) >> LEVEL : 0;
+  if (tier_vote(length && length <= LONE))
+    own = TIER_OWN(total_of_run)(origin, size, TIER_OWN(lone_run_level), start, length <= LONE ? length : 0,
+                                 origin->place - start);
+  if (!tier_vote(length > LONE)) return own;
+  const int lanes = length > LONE && length <= longest ? ((length - 1) >> level) + 1 : 0;
   const int so_far = tier_counts_so_far(lanes), all = tier_from_lane(so_far, TIER_WARP - 1);
   TIER_NO_UNROLL
   for (int done = 0; done < all;) {
-    const tier_ragged_run run = tier_find_run(so_far, length, start, done, all, LEVEL);
-    TIER_OWN(lane_run) only = {run.start, run.live};
-    TIER_ITEM total;
-    TIER_OWN(total_crew_runs)(origin, size, &only, 1, origin->place + (run.number * RUN - run.start), &total);
+    const tier_ragged_run run = tier_find_run(so_far, length, start, done, all, level);
     const int first = so_far - lanes - done;
-    total = tier_from_lane(TIER_OWN(total_crew)(total, (run.live + RUN - 1) >> LEVEL, 0), first);
+    TIER_ITEM total = TIER_OWN(total_of_run)(origin, size, level, run.start, run.live,
+                                             origin->place + ((run.number << level) - run.start));
+    total = tier_from_lane(TIER_OWN(total_crew)(total, (run.live + (1 << level) - 1) >> level, 0), first);
     if (lanes && first >= 0) own = total;
     done += tier_count_lanes(tier_vote(run.live));
   }
   TIER_NO_UNROLL
-  for (uint32_t owners = tier_vote(length > TIER_WARP * RUN); owners; owners &= owners - 1) {
+  for (uint32_t owners = tier_vote(length > longest); owners; owners &= owners - 1) {
     const int owner = tier_lowest_lane(owners);
     const TIER_ITEM total =
         TIER_OWN(total_in_steps)(origin, size, tier_from_lane(start, owner), tier_from_lane(length, owner));
@@ -126,6 +121,8 @@ TIER_DEVICE void TIER_OWN(take_segments)(const TIER_OWN(args) * own, const TIER_
               left_end = tier_from_lane(end, lane - 1);
     const int start = lane ? left_end : last_end, length = nth < count ? end - start : 0;
     last_end = tier_from_lane(end, TIER_WARP - 1);
+    if (size)
+      tier_prefetch_next(origin->source.in.start, tier_from_lane(start, 0) * size, last_end * size, origin->end * size);
     if (first + TIER_WARP < count) next_edge = tier_edge_of(job, segments, nth + TIER_WARP + 1, false);
     const TIER_ITEM total = TIER_OWN(total_segments)(origin, size, nth < count ? start : 0, length);
     const int64_t segment = segments->first + nth;
@@ -153,7 +150,8 @@ TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, const tier_se
                                     {job->in.data + piece.begin * job->in.items.stride, NULL, 0, 0},
                                     {job->second.data + piece.begin * job->second.items.stride, NULL, 0, 0}},
                                    job->mask.data + piece.begin * job->mask.items.stride,
-                                   piece.place};
+                                   piece.place,
+                                   (int)(end - piece.begin)};
   if (TIER_MOSTLY(piece.begin >= args->fed_begin && end <= args->fed_end && args->fed_end))
     TIER_WITH_UNIT(job->in.size, TIER_OWN(take_segments)(own, &origin, unit, segments, next_edge, piece))
   else

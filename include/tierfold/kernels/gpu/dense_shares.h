@@ -25,13 +25,14 @@ TIER_DEVICE void TIER_OWN(take_fed_step)(const TIER_OWN(source) * source, const 
     if (is_whole || runs[r].live > 0) TIER_OWN(keep_run)(kept, totals[r], own + (r << crew.level), !r && !done);
 }
 
-/* `size` is that of an input, and a constant. A run is half of a lane's bytes, or neighbouring lanes would reach too
- * far apart. But for large items it pays to have fewer runs. */
+/* `size` is that of an input, and a constant. A lane has two runs on their way, of one input or of two, since with
+ * longer ones neighbouring lanes would reach too far apart. But for large items it pays to have fewer. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_feeds)(const TIER_OWN(source) * source, const TIER_OWN(share) * share,
                                             TIER_OWN(tally) * kept, int size) {
   if (!TIER_OWN(may_feed)(size)) return kept->total;
-  const int at_once = TIER_OWN(size) > 8 && size >= 4 ? 1 : TIER_FEED_RUNS, level = kept->crew.level;
-  const tier_run_sizes sizes = {at_once, (1 << TIER_FEED_LEVEL) / at_once / size, size};
+  const int runs = TIER_OWN(size) > 8 && size >= 4 ? 1 : TIER_FEED_RUNS, at_once = TIER_OWN(takes_second) ? 1 : runs;
+  const tier_run_sizes sizes = {at_once, (1 << TIER_FEED_LEVEL) / runs / size, size};
+  const int level = kept->crew.level;
   const int all = (int)((unsigned)(share->live - 1) / (unsigned)sizes.length) + 1, step = at_once << level;
   const int whole = TIER_OWN(has_ends)(source) ? 0 : (int)((unsigned)share->live / (unsigned)sizes.length) & -step;
   TIER_NO_UNROLL

@@ -50,6 +50,10 @@ typedef struct tier_fold_args {
   uint32_t band, panels;  /* crews take so many strips of a panel, and then those of the next */
   tier_divisor by_folds, by_period, by_band, by_panels;
   tier_narrow_steps order; /* from a column to the number of its fold, among those of all lines */
+  struct {
+    uint32_t span;  /* items that make a step of each slower dimension of the first input */
+    uint32_t marks; /* a bit at each multiple of that */
+  } rows[TIER_NARROW_DIMENSIONS];
   void *totals;
   tier_direct_input mask;
   alignas(16) char masked[32];

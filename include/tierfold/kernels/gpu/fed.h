@@ -5,10 +5,8 @@ enum {
       TIER_CHUNK % sizeof(TIER_OWN(input)) == 0 && TIER_OWN(size) <= (sizeof(TIER_OWN(input)) < 4 ? 16 : 32),
   /* Each width of inputs has the code of a total, so only a cheap operator takes the narrowest. */
   TIER_OWN(is_cheap) = TIER_OWN(regroups) && !TIER_OWN(takes_places) && !TIER_OWN(takes_second),
-  TIER_OWN(narrowest_fed) = !TIER_OWN(is_fed)    ? 0
-                            : !TIER_OWN(masks)   ? sizeof(TIER_OWN(input))
-                            : TIER_OWN(is_cheap) ? 1
-                                                 : sizeof(TIER_OWN(input)) / 2
+  TIER_OWN(narrowest_fed) =
+      !TIER_OWN(is_fed) ? 0 : TIER_LARGER(TIER_OWN(narrowest), TIER_OWN(is_cheap) ? 1 : sizeof(TIER_OWN(input)) / 2)
 };
 
 /* What a lane reads, as its feeds or else by their `start`. */
@@ -34,18 +32,16 @@ TIER_DEVICE bool TIER_OWN(may_feed)(int size) {
   return TIER_OWN(is_fed) && size >= TIER_OWN(narrowest_fed) && size <= (int)sizeof(TIER_OWN(input));
 }
 
-/* The last three arguments are constants. */
-TIER_DEVICE void TIER_OWN(read_runs_of)(const TIER_OWN(source) * source, const TIER_OWN(lane_run) * runs,
+/* The last three arguments are constants. A feed that is not `wanted` is passed over load by load, since a branch would
+ * let the compiler use registers that the first feed's loads have yet to fill. */
+TIER_DEVICE void TIER_OWN(read_runs_of)(const tier_feed *feed, bool wanted, const TIER_OWN(lane_run) * runs,
                                         tier_chunk *chunks, tier_run_sizes sizes, bool are_whole, bool has_ends) {
   const int each = tier_chunks_in(sizes);
   TIER_GPU_UNROLL
   for (ptrdiff_t r = 0; r < sizes.count; r++) {
-    const int skipped = runs[r].first * sizes.size,
-              live = (are_whole ? sizes.length : tier_fewer(runs[r].live, sizes.length)) * sizes.size;
-    tier_read_chunks(&source->in, skipped, live, chunks + r * (each + 1), each, are_whole, has_ends);
-    if (source->has_second)
-      tier_read_chunks(&source->second, skipped, live, chunks + TIER_FEED_ROOM + r * (each + 1), each, are_whole,
-                       has_ends);
+    const int live = !wanted ? 0 : are_whole ? sizes.length : tier_fewer(runs[r].live, sizes.length);
+    tier_read_chunks(feed, runs[r].first * sizes.size, live * sizes.size, chunks + r * (each + 1), each, are_whole,
+                     has_ends);
   }
 }
 
@@ -64,10 +60,13 @@ TIER_DEVICE void TIER_OWN(total_fed_runs)(const TIER_OWN(source) * source, const
   if (!TIER_OWN(is_fed)) return;
   const int each = tier_chunks_in(sizes);
   tier_chunk chunks[2 * TIER_FEED_ROOM] TIER_UNSET, *others = chunks + TIER_FEED_ROOM;
-  if (are_whole || TIER_MOSTLY(!TIER_OWN(has_ends)(source)))
-    TIER_OWN(read_runs_of)(source, runs, chunks, sizes, are_whole, false);
-  else
-    TIER_OWN(read_runs_of)(source, runs, chunks, sizes, false, true);
+  if (are_whole || TIER_MOSTLY(!TIER_OWN(has_ends)(source))) {
+    TIER_OWN(read_runs_of)(&source->in, true, runs, chunks, sizes, are_whole, false);
+    TIER_OWN(read_runs_of)(&source->second, source->has_second, runs, others, sizes, are_whole, false);
+  } else {
+    TIER_OWN(read_runs_of)(&source->in, true, runs, chunks, sizes, false, true);
+    TIER_OWN(read_runs_of)(&source->second, source->has_second, runs, others, sizes, false, true);
+  }
   TIER_OWN(straighten_runs)(&source->in, runs->first, sizes, chunks);
   if (source->has_second) TIER_OWN(straighten_runs)(&source->second, runs->first, sizes, others);
   TIER_GPU_UNROLL

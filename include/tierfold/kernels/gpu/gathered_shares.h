@@ -1,17 +1,14 @@
 /* Template: the total of a crew's share of a line of any strides, by way of parts/steps.h. */
 
-#ifndef GB
-#define GB 2
-#endif
 enum {
   /* A lane gathers up to 128 bytes at once, if it has the registers for their items. */
   TIER_OWN(gather_level) =
-      TIER_SMALLER(TIER_LARGER(1, TIER_LEVEL_FOR(GB * sizeof(TIER_OWN(input)) * (1 + TIER_OWN(takes_second)))),
+      TIER_SMALLER(TIER_LARGER(1, TIER_LEVEL_FOR(2 * sizeof(TIER_OWN(input)) * (1 + TIER_OWN(takes_second)))),
                    TIER_OWN(regroups) || TIER_OWN(size) <= 4 ? 5
                    : TIER_OWN(size) <= 16                    ? 4
                                                              : 3),
   TIER_OWN(gathered) = 1 << TIER_OWN(gather_level),
-  TIER_OWN(gathered_run) = TIER_LARGER(1, TIER_OWN(gathered) / TIER_OWN(met_runs)),
+  TIER_OWN(gathered_run) = TIER_SMALLER(4, TIER_OWN(gathered)),
   TIER_OWN(may_swap) = TIER_OWN(commutes) && !TIER_OWN(takes_places)
 };
 
@@ -40,8 +37,9 @@ TIER_DEVICE uint32_t TIER_OWN(gather_mask)(const TIER_OWN(share) * share, const 
   return bits;
 }
 
-/* In the rest, `size` is that of an input. It and `is_even` are constants. */
+/* In the rest, `size` is that of an input, and mostly a constant. */
 
+/* `is_even` is a constant. */
 TIER_DEVICE void TIER_OWN(read_course)(const tier_course *course, const tier_step *step, tier_crew crew,
                                        TIER_OWN(input) * x, int size, bool is_even) {
   enum { COUNT = TIER_OWN(gathered), AT_ONCE = TIER_SMALLER(COUNT, TIER_LOCATED_AT_ONCE) };
@@ -49,27 +47,44 @@ TIER_DEVICE void TIER_OWN(read_course)(const tier_course *course, const tier_ste
   for (int done = 0; done < COUNT; done += AT_ONCE) {
     const char *addresses[AT_ONCE];
     tier_locate_items(course, step, crew, done, addresses, size, is_even);
-    TIER_GPU_UNROLL
-    for (int k = 0; k < AT_ONCE; k++) x[done + k] = TIER_OWN(read_bits)(addresses[k], size);
+    TIER_WITH_UNIT(size, TIER_OWN(read_bits)(addresses, unit, AT_ONCE, x + done))
   }
 }
 
-TIER_DEVICE void TIER_OWN(gather_bits)(const tier_direct_input *input, const char *line, const tier_step *step,
-                                       tier_crew crew, TIER_OWN(input) * x, int size) {
+TIER_DEVICE void TIER_OWN(read_fold)(const tier_fold_args *folds, const tier_course *course, const tier_step *step,
+                                     TIER_OWN(input) * x, int size) {
+  enum { COUNT = TIER_OWN(gathered) };
+  uint32_t offsets[COUNT];
+  tier_offsets_in_fold(folds, course, step, offsets);
+  TIER_WITH_UNIT(size, {
+    TIER_GPU_UNROLL
+    for (int k = 0; k < COUNT; k++) {
+      const char *address = tier_scaled_address(course->start, (int32_t)offsets[k], unit);
+      TIER_OWN(read_bits)(&address, unit, 1, &x[k]);
+    }
+  })
+}
+
+/* `folds` is the constant NULL, unless a lane is a crew by itself and this is a fold's first input. */
+TIER_DEVICE void TIER_OWN(gather_bits)(const tier_direct_input *input, const tier_fold_args *folds, const char *line,
+                                       const tier_step *step, tier_crew crew, TIER_OWN(input) * x, int size) {
   const tier_course course = tier_course_of(&input->items, line, step, size);
   if (TIER_MOSTLY(!course.crossed))
     TIER_OWN(read_course)(&course, step, crew, x, size, true);
+  else if (folds && !tier_vote(step->live < step->count))
+    TIER_OWN(read_fold)(folds, &course, step, x, size);
   else
     TIER_OWN(read_course)(&course, step, crew, x, size, false);
 }
 
 /* Those of the second input follow the first's. */
 TIER_DEVICE void TIER_OWN(gather_inputs)(const TIER_OWN(source) * source, const tier_direct_args *args,
-                                         const tier_step *step, tier_crew crew, TIER_OWN(input) * x, int size) {
+                                         const tier_fold_args *folds, const tier_step *step, tier_crew crew,
+                                         TIER_OWN(input) * x, int size) {
   enum { COUNT = TIER_OWN(gathered) };
-  TIER_OWN(gather_bits)(&args->in, source->in.start, step, crew, x, size);
+  TIER_OWN(gather_bits)(&args->in, folds, source->in.start, step, crew, x, size);
   if (source->has_second) {
-    TIER_OWN(gather_bits)(&args->second, source->second.start, step, crew, x + COUNT, size);
+    TIER_OWN(gather_bits)(&args->second, NULL, source->second.start, step, crew, x + COUNT, size);
     TIER_OWN(widen_bits)(source->type, size, COUNT, x + COUNT);
   } else {
     TIER_OWN(repeat)(source->constant, COUNT, x + COUNT);
@@ -116,39 +131,47 @@ TIER_DEVICE tier_step TIER_OWN(step_of)(const TIER_OWN(share) * share, tier_crew
 /* `is_alone` is a constant, and says that the crew is one lane. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_steps)(const TIER_OWN(share) * share, tier_crew crew, TIER_OWN(direct_room) * room,
                                             int size, bool is_alone) {
-  enum { COUNT = TIER_OWN(gathered), RUN = TIER_OWN(gathered_run) };
+  enum {
+    COUNT = TIER_OWN(gathered),
+    RUN = TIER_OWN(gathered_run),
+    STEPS = TIER_OWN(met_runs) * RUN / COUNT
+  }; /* between meetings */
   const TIER_OWN(source) source = TIER_OWN(source_of)(share);
   TIER_OWN(tally) kept = TIER_OWN(open_tally)(crew, room);
   TIER_NO_UNROLL
-  for (int done = 0, nth = 0; tier_vote(done < share->live); done += COUNT << crew.level, nth++) {
+  for (int done = 0; tier_vote(done < share->live); done += COUNT << crew.level) {
     const tier_step step = TIER_OWN(step_of)(share, crew, done);
     const int live = done < share->live ? step.live : 0;
     const uint32_t keeps = source.has_mask ? TIER_OWN(gather_mask)(share, &step, crew) : 0;
     TIER_OWN(input) x[2 * COUNT] TIER_UNSET;
-    TIER_OWN(gather_inputs)(&source, share->args, &step, crew, x, size);
+    TIER_OWN(gather_inputs)(&source, share->args, is_alone ? share->folds : NULL, &step, crew, x, size);
     if (is_alone) {
       if (step.may_turn) TIER_OWN(turn_back)(x, step.turn);
       const TIER_ITEM total = TIER_OWN(total_kept)(&source, x, keeps, COUNT, step.live, step.item);
-      if (live) kept.total = TIER_OWN(add_run)(kept.total, total, kept.counter, TIER_COUNTER_LEVELS, nth);
+      if (live)
+        kept.total =
+            TIER_OWN(add_run)(kept.total, total, kept.counter, TIER_COUNTER_LEVELS, done >> TIER_OWN(gather_level));
       continue;
     }
+    const int steps = done >> (TIER_OWN(gather_level) + crew.level),
+              since = (steps & (STEPS - 1)) * (COUNT << crew.level);
     kept.crew.member = tier_unhoisted(crew.member);
     TIER_GPU_UNROLL
     for (int k = 0; k < COUNT; k += RUN) {
       const int first = tier_item_in_step(&step, kept.crew, 0, k);
-      if ((TIER_OWN(pads) && TIER_OWN(meets)) || first < live)
-        TIER_OWN(keep_run)
-        (&kept, TIER_OWN(total_kept)(&source, x + k, keeps >> k, RUN, live - first, step.item + first),
-         (int)((unsigned)first / RUN), !k && !nth);
+      if ((TIER_OWN(pads) && TIER_OWN(meets)) || first < live) TIER_OWN(keep_run)
+      (&kept, TIER_OWN(total_kept)(&source, x + k, keeps >> k, RUN, live - first, step.item + first),
+       (int)((unsigned)(since + first) / RUN), !k && !done);
     }
-    TIER_OWN(meet)(&kept, (live + RUN - 1) / RUN, nth);
+    if ((steps + 1) & (STEPS - 1) && tier_vote(done + (COUNT << crew.level) < share->live)) continue;
+    const int since_then = tier_fewer(share->live - done, COUNT << crew.level) + since;
+    TIER_OWN(meet)(&kept, (since_then + RUN - 1) / RUN, (int)((unsigned)steps / STEPS));
   }
   return is_alone ? kept.total : TIER_OWN(close_tally)(&kept, (share->live + RUN - 1) / RUN);
 }
 
 TIER_DEVICE TIER_ITEM TIER_OWN(total_sized)(const TIER_OWN(share) * share, tier_crew crew, TIER_OWN(direct_room) * room,
                                             int size) {
-  if (!TIER_OWN(may_feed)(size)) return TIER_OWN(blank)();
   return crew.level ? TIER_OWN(total_steps)(share, crew, room, size, false)
                     : TIER_OWN(total_steps)(share, tier_crew_of(0, false), room, size, true);
 }
@@ -156,5 +179,8 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_sized)(const TIER_OWN(share) * share, tier_
 /* Gives it to the crew's first member. The whole warp calls it. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_gathered)(const TIER_OWN(share) * share, tier_crew crew,
                                                TIER_OWN(direct_room) * room) {
-  TIER_WITH_UNIT(share->args->in.array.size, return TIER_OWN(total_sized)(share, crew, room, unit))
+  enum { WHOLE = sizeof(TIER_OWN(input)) };
+  const int size = share->args->in.array.size;
+  if (TIER_OWN(narrowest) == (int)WHOLE || size == WHOLE) return TIER_OWN(total_sized)(share, crew, room, WHOLE);
+  return TIER_OWN(total_sized)(share, crew, room, 2 * TIER_OWN(narrowest) == WHOLE ? WHOLE / 2 : size);
 }

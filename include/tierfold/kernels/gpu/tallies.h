@@ -2,7 +2,7 @@
  * shared memory, where each member then joins as many neighbours. */
 
 enum {
-  TIER_OWN(met_runs) = TIER_OWN(size) <= 16 ? 8 : 4, /* of each lane */
+  TIER_OWN(met_runs) = 8, /* of each lane */
   TIER_OWN(meets) = TIER_OWN(is_fed) && !(TIER_OWN(regroups) && TIER_OWN(commutes))
 };
 
@@ -48,7 +48,7 @@ TIER_DEVICE void TIER_OWN(meet)(TIER_OWN(tally) * kept, int count, int nth) {
   tier_meet_warp();
   const TIER_ITEM total =
       TIER_OWN(total_crew)(TIER_OWN(total_run)(totals, EACH, live), (live + EACH - 1) / EACH, crew.spacing);
-  if (!crew.member && count)
+  if (!crew.member && count > 0)
     kept->total = TIER_OWN(add_run)(kept->total, total, kept->counter, TIER_COUNTER_LEVELS, nth);
 }
 

@@ -23,6 +23,7 @@ TIER_DEVICE tier_element_grid TIER_OWN(across)(const tier_gpu_args *args, const 
   tier_element_grid grid = tier_one_element(tier_global_address(args, view, task->line, index));
   grid.step = args->walk.steps[number];
   grid.live_lines = task->lines;
+  grid.is_packed = TIER_OWN(team) > 1 && args->walk.packed >> number & 1;
   return grid;
 }
 
@@ -132,11 +133,16 @@ TIER_DEVICE void TIER_OWN(store_runs)(const tier_gpu_args *args, const tier_task
   const tier_job *job = &args->job;
   TIER_OWN(output) outputs[TIER_OWN(team) * COUNT];
   TIER_GPU_UNROLL
-  for (int k = 0; k < TIER_OWN(team) * COUNT; k++) {
-    const TIER_OWN(output) inclusive =
-        k % COUNT < indices->live ? TIER_OWN(output_of)(&job->form, y[k], 0) : before[k / COUNT];
-    outputs[k] = job->exclusive ? before[k / COUNT] : inclusive;
-    before[k / COUNT] = inclusive;
+  for (int k = 0; k < TIER_OWN(team) * COUNT; k++)
+    outputs[k] =
+        TIER_OWN(pads) || k % COUNT < indices->live ? TIER_OWN(output_of)(&job->form, y[k], 0) : before[k / COUNT];
+  if (!TIER_MOSTLY(!job->exclusive)) {
+    TIER_GPU_UNROLL
+    for (int k = 0; k < TIER_OWN(team) * COUNT; k++) {
+      const TIER_OWN(output) inclusive = outputs[k];
+      outputs[k] = before[k / COUNT];
+      if (k % COUNT < indices->live) before[k / COUNT] = inclusive;
+    }
   }
   const tier_element_grid grid = TIER_OWN(grid_of)(args, task, &job->out, TIER_VIEW_OUT, indices);
   TIER_OWN(write_grid)(job->out.type, &grid, TIER_OWN(team), COUNT, outputs);

@@ -8,9 +8,6 @@
 #include "parts/steps.h"
 #include "parts/tasks.h"
 
-#ifndef RG
-#define RG 7
-#endif
 #define TIER_ITEM TIER_OWN(item)
 #define TIER_LARGER(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
 #define TIER_SMALLER(a, b) ((int)(a) < (int)(b) ? (int)(a) : (int)(b))
@@ -81,10 +78,12 @@ enum {
   TIER_OWN(resident_crews) = TIER_OWN(size) <= 4 && !TIER_OWN(takes_second) ? 8
                              : TIER_OWN(size) <= 16                         ? 5
                                                                             : 3,
-  TIER_OWN(resident_feeds) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second) ? 8 - (TIER_OWN(size) > 4)
-                             : TIER_OWN(size) <= 16                         ? 6 - TIER_OWN(takes_second)
-                                                                            : 4,
-  TIER_OWN(resident_gathers) = TIER_SMALLER(RG, TIER_OWN(resident_feeds)),
+  TIER_OWN(resident_feeds) = TIER_OWN(size) <= 8    ? 8 - 2 * TIER_OWN(takes_second)
+                             : TIER_OWN(size) <= 16 ? 6 - 2 * TIER_OWN(takes_second)
+                                                    : 3,
+  TIER_OWN(resident_gathers) = TIER_OWN(size) <= 8 && !TIER_OWN(takes_second)
+                                   ? 7 - (TIER_OWN(size) > 4)
+                                   : TIER_SMALLER(5, TIER_OWN(resident_feeds)),
   TIER_OWN(value_size) = TIER_LARGER(TIER_OWN(size), sizeof(TIER_OWN(output))) <= TIER_SMALL_VALUE
                              ? (int)TIER_SMALL_VALUE
                              : (int)TIER_MAX_ITEM_SIZE

@@ -60,6 +60,13 @@ TIER_DEVICE void tier_read_chunks(const tier_feed *feed, int skipped, int live, 
   }
 }
 
+/* A warp that is about to read the bytes [begin, end) asks for as many after those, up to a limit. */
+TIER_DEVICE void tier_prefetch_next(const char *start, int begin, int end, int limit) {
+  enum { BYTES = 64 }; /* of a lane */
+  const int own = tier_lane_in_warp() * BYTES;
+  if (own < end - begin + BYTES && end + own < limit) tier_prefetch_line(start + (end + own));
+}
+
 /* Shifts those by a skew. That is a multiple of `alignment`, which is a constant. */
 TIER_DEVICE void tier_straighten_chunks(int skew, int alignment, int each, tier_chunk *chunks) {
   uint32_t words[(TIER_FEED_CHUNKS + 1) * TIER_CHUNK_WORDS];

@@ -26,6 +26,8 @@ static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks
 #define TIER_THIS_PLATFORM TIER_ON_HIP
 #define TIER_RUNTIME(name) hip##name
 #else
+#include <atomic>
+
 #define TIER_THIS_PLATFORM TIER_ON_CUDA
 #define TIER_RUNTIME(name) cuda##name
 #endif
@@ -38,12 +40,24 @@ static inline const char *tier_runtime_error(TIER_RUNTIME(Error_t) error) {
   return TIER_RUNTIME(GetErrorString)(error);
 }
 
-/* Only code that was compiled for Hopper or later has tier_await_launch(). */
+#if defined(TIER_PLATFORM_CUDA) && CUDART_VERSION >= 12000
+/* Whether the current GPU runs this file's kernels from code for Hopper or later, which alone has tier_await_launch().
+ * Asking takes as long as a launch, so the answers are kept. */
+static inline bool tier_can_await(const void *kernel) {
+  static std::atomic<int> versions[64];
+  int number = 0;
+  cudaFuncAttributes compiled;
+  if (cudaGetDevice(&number) != cudaSuccess || number >= 64) return false;
+  if (!versions[number] && cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess)
+    versions[number] = compiled.ptxVersion;
+  return versions[number] >= 90;
+}
+#endif
+
 static inline const char *tier_launch_kernel(const void *kernel, uint32_t blocks, uint32_t threads, void *args,
                                              void *queue, bool follows) {
 #if defined(TIER_PLATFORM_CUDA) && CUDART_VERSION >= 12000
-  cudaFuncAttributes compiled;
-  if (follows && cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90) {
+  if (follows && tier_can_await(kernel)) {
     cudaLaunchAttribute early;
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -24,6 +24,13 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
   tier_write_words(to, words, count * tier_size_of(type));
 }
 
+/* The bytes in the narrowest input. */
+enum {
+  TIER_OWN(narrowest) = (TIER_IN_TYPES)&TIER_TYPES_OF_SIZE(1)   ? 1
+                        : (TIER_IN_TYPES)&TIER_TYPES_OF_SIZE(2) ? 2
+                                                                : (int)sizeof(TIER_OWN(input))
+};
+
 #define TIER_SIZE_OF(type, own) tier_size_of(type)
 #define TIER_READ(type, address) TIER_WIDEN(type, tier_read_bits(address, tier_size_of(type)))
 #define TIER_WITH_IN_TYPE(given, statement) TIER_WITH_TYPE(given, TIER_IN_TYPES, statement)
@@ -47,6 +54,8 @@ TIER_DEVICE void TIER_OWN(close)(int type, char *to, const TIER_OWN(output) * y,
   for (int i = 0; i < count; i++) __builtin_memcpy((char *)words + i * sizeof *y, (const void *)&y[i], sizeof *y);
   tier_write_words(to, words, count * (int)sizeof *y);
 }
+
+enum { TIER_OWN(narrowest) = sizeof(TIER_OWN(input)) };
 
 #define TIER_SIZE_OF(type, own) (int)sizeof(own)
 #define TIER_READ(type, address) ((void)(type), *(const TIER_OWN(input) *)(address))
@@ -102,10 +111,39 @@ TIER_DEVICE void TIER_OWN(write_as)(int type, const TIER_OWN(stage) * stage, tie
   }
 }
 
-/* Both take a grid of elements in global memory, whose sides are constants. Those of line v are x[v * items + i]. */
+/* These four take a grid of elements in global memory, whose sides are constants. Those of line v are x[v * items + i].
+ */
+#ifdef TIER_IN_TYPES
+TIER_DEVICE void TIER_OWN(read_packed)(int type, const tier_element_grid *grid, int lines, int items,
+                                       TIER_OWN(input) * x) {
+  const int size = tier_size_of(type);
+  uint32_t words[TIER_GRID_SIDE][2 * TIER_GRID_SIDE] = {{0}};
+  TIER_GPU_UNROLL
+  for (int i = 0; i < items; i++)
+    if (tier_is_in_grid(grid, items, i)) tier_read_words(words[i], grid->rows[i], lines * size);
+  TIER_GPU_UNROLL
+  for (int k = 0; k < lines * items; k++) x[k] = TIER_WIDEN(type, tier_packed_bits(words[k % items], k / items, size));
+}
+
+TIER_DEVICE void TIER_OWN(write_packed)(int type, const tier_element_grid *grid, int lines, int items,
+                                        const TIER_OWN(output) * y) {
+  TIER_GPU_UNROLL
+  for (int i = 0; i < items; i++) {
+    TIER_OWN(output) across[TIER_GRID_SIDE];
+    TIER_GPU_UNROLL
+    for (int v = 0; v < lines; v++) across[v] = y[v * items + i];
+    if (tier_is_in_grid(grid, items, i)) TIER_OWN(close)(type, grid->rows[i], across, lines);
+  }
+}
+#endif
+
 TIER_DEVICE void TIER_OWN(read_grid)(int given, const tier_element_grid *grid, int lines, int items,
                                      TIER_OWN(input) * x) {
 #ifdef TIER_IN_TYPES
+  if (grid->is_packed) {
+    TIER_WITH_IN_TYPE(given, TIER_OWN(read_packed)(type, grid, lines, items, x))
+    return;
+  }
   TIER_WITH_IN_TYPE(given, {
     uint64_t bits[TIER_GRID_SIDE * TIER_GRID_SIDE];
     TIER_GPU_UNROLL
@@ -127,6 +165,10 @@ TIER_DEVICE void TIER_OWN(read_grid)(int given, const tier_element_grid *grid, i
 TIER_DEVICE void TIER_OWN(write_grid)(int given, const tier_element_grid *grid, int lines, int items,
                                       const TIER_OWN(output) * y) {
 #ifdef TIER_OUT_TYPES
+  if (grid->is_packed) {
+    TIER_WITH_OUT_TYPE(given, TIER_OWN(write_packed)(type, grid, lines, items, y))
+    return;
+  }
   TIER_WITH_OUT_TYPE(given, {
     TIER_GPU_UNROLL
     for (int k = 0; k < lines * items; k++)
@@ -148,17 +190,19 @@ TIER_DEVICE void TIER_OWN(open_chunks)(int given, const tier_chunk *chunks, int 
   TIER_WITH_SIZED_TYPE(given, size, TIER_OWN(open)(type, (const char *)chunks, x, count))
 }
 
-/* An input of a constant `size` in global memory, as its bits. Widening it at once would make the next load wait. */
-TIER_DEVICE TIER_OWN(input) TIER_OWN(read_bits)(const char *address, int size) {
+/* Some inputs in global memory, as their bits. Widening each at once would make the next load wait. `size` and `count`
+ * are constants. */
+TIER_DEVICE void TIER_OWN(read_bits)(const char *const *addresses, int size, int count, TIER_OWN(input) * x) {
+  if (size > (int)sizeof *x || size < TIER_OWN(narrowest)) return;
+  TIER_GPU_UNROLL
+  for (int k = 0; k < count; k++) {
 #ifdef TIER_IN_TYPES
-  const uint64_t bits = tier_read_bits(address, size);
-  TIER_OWN(input) x;
-  __builtin_memcpy(&x, &bits, sizeof x);
-  return x;
+    const uint64_t bits = tier_read_bits(addresses[k], size);
+    __builtin_memcpy(&x[k], &bits, sizeof *x);
 #else
-  (void)size;
-  return *(const TIER_OWN(input) *)address;
+    x[k] = *(const TIER_OWN(input) *)addresses[k];
 #endif
+  }
 }
 
 /* Turns a constant count of those into inputs. */

@@ -29,10 +29,11 @@ typedef struct tier_element_grid {
   char *rows[TIER_GRID_SIDE]; /* each item of the first line */
   int64_t step;               /* bytes from a line to the next */
   int live_lines, live_items;
+  bool is_packed; /* each item's lines are one access */
 } tier_element_grid;
 
 TIER_DEVICE tier_element_grid tier_one_element(char *address) {
-  const tier_element_grid grid = {{address, NULL, NULL, NULL}, 0, 1, 1};
+  const tier_element_grid grid = {{address, NULL, NULL, NULL}, 0, 1, 1, false};
   return grid;
 }
 

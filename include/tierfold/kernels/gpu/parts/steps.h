@@ -84,6 +84,37 @@ TIER_DEVICE void tier_locate_items(const tier_course *course, const tier_step *s
                        : tier_scaled_address(course->start, (int32_t)offsets[k], size);
 }
 
+/* The offsets of a whole step of a lane that is a crew by itself, in a fold's first input. Each is the last plus a
+ * stride, and plus a dimension's jump where a mask says that a row ends. That takes a third of the instructions of the
+ * divisions. */
+TIER_DEVICE void tier_offsets_in_fold(const tier_fold_args *folds, const tier_course *course, const tier_step *step,
+                                      uint32_t *offsets) {
+  const tier_narrow_steps *steps = course->steps;
+  const uint32_t first = (uint32_t)course->first, stride = (uint32_t)steps->stride, all = ~0U >> (32 - step->count);
+  uint32_t whole = (uint32_t)step->count * stride; /* from the step's first item to the next step's */
+  offsets[0] = (first + (uint32_t)step->turn) * stride + course->rest;
+  TIER_GPU_UNROLL
+  for (int k = 1; k < step->count; k++) offsets[k] = stride;
+  TIER_NO_UNROLL
+  for (int d = 0; d < course->crossed; d++) {
+    const uint32_t before = tier_steps_before(steps, d, first), jump = steps->dimensions[d].jump;
+    const uint32_t last = (before + 1) * folds->rows[d].span - first - 1,
+                   ends = last < 32 ? folds->rows[d].marks << last & all : 0;
+    const uint32_t turned = (uint32_t)(((uint64_t)ends << step->count | ends) >> step->turn);
+    offsets[0] += (before + (uint32_t)tier_count_lanes(ends & ((1U << step->turn) - 1))) * jump;
+    whole += (uint32_t)tier_count_lanes(ends) * jump;
+    TIER_GPU_UNROLL
+    for (int k = 1; k < step->count; k++)
+      if (turned >> (k - 1) & 1) offsets[k] += jump;
+  }
+  const uint32_t wraps = 1U << (step->count - 1 - step->turn);
+  TIER_GPU_UNROLL
+  for (int k = 1; k < step->count; k++) {
+    offsets[k] += offsets[k - 1];
+    if (wraps >> (k - 1) & 1) offsets[k] -= whole;
+  }
+}
+
 /* Undoes the turn of a lane that is a crew by itself, in an array of a constant count. If the operands of a join may
  * change places, it is enough to bring each odd block beside its partner, at under half the cost. */
 #define TIER_TURN_BACK(type, values, count, turn, commutes)                                                            \

@@ -163,7 +163,8 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_crew)(TIER_ITEM own, int ahead, int spacing
   for (int span = 1; span < TIER_WARP; span *= 2) {
     if (TIER_OWN(size) > 4 && !tier_vote(ahead > span)) break;
     const TIER_ITEM right = tier_from_lane(own, lane + (span << spacing));
-    if (ahead > span) own = TIER_OWN(join)(own, right);
+    if (ahead > span)
+      own = TIER_OWN(are_plain)(own, &right, 1) ? TIER_OWN(join_as)(own, right, true) : TIER_OWN(join)(own, right);
   }
   return own;
 }
