@@ -72,6 +72,15 @@ TEST(totals_of_wide_transposed_arrays) {
   }
 }
 
+/* Such runs are too wide for the cache, so they take turns. */
+TEST(totals_of_transposed_images) {
+  for (int left = trials(20); left > 0; left--) {
+    const int64_t shape[RANK] = {1 + random_below(r, 2), 2 + random_below(r, 60), 2100 + random_below(r, 2000),
+                                 2 + random_below(r, 2)};
+    check_layout(REDUCE, lay_out(shape, (int[RANK]){3, 1, 2, 0}, (int)random_below(r, 8), 1), one_in(r, 3) ? 14 : 0, r);
+  }
+}
+
 /* Runs that are copied, listed, or folded where they lie. */
 TEST(totals_of_sliced_rows) {
   const uint64_t axes[] = {0, 9, 11, 12, 13};

@@ -105,25 +105,6 @@ TEST(maps_that_start_with_an_infinite_factor) {
   }
 }
 
-/* Folds look twice only for these: a zero or an infinity that wins, and a NaN. */
-TEST(extremes_among_zeros_infinities_and_nans) {
-  const tier_op ops[] = {TIER_MIN, TIER_MAX, TIER_NANMIN, TIER_NANMAX, TIER_ARGMIN, TIER_ARGMAX};
-  const double values[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN, 1, -1, 2, -2};
-  for (int left = trials(1500); left > 0; left--) {
-    const tier_op op = RANDOM_PICK(r, ops);
-    const tier_type type = TIER_F16 + random_below(r, 4);
-    const int64_t count = 32 + random_length(r, left % 10 ? 300 : 4 * MOST_ITEMS);
-    const call fresh = fresh_scan(op, type, op >= TIER_ARGMIN ? TIER_I64 : type, count, r);
-    const double usual = RANDOM_PICK(r, values);
-    for (int64_t i = 0; i < count; i++) store_real(type, item_at(&fresh, &fresh.in, i), usual);
-    for (int64_t others = random_below(r, 4); others > 0; others--)
-      store_real(type, item_at(&fresh, &fresh.in, random_below(r, count)), RANDOM_PICK(r, values));
-    assert_true(
-        agrees(&(call){REDUCE, op, fresh.in, tier_typed_vector(fresh.out.type, fresh.out.data, 1), .options = {0}}, r));
-    release(&fresh);
-  }
-}
-
 /* Runs shorter and longer than a stage, in two dimensions and in three. */
 TEST(totals_of_transposed_arrays) {
   const tier_op ops[] = {TIER_SUM, TIER_SUM, TIER_PROD, TIER_ARGMAX, TIER_LOGADDEXP};

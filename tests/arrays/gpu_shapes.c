@@ -39,6 +39,23 @@ TEST(reduced_segments_of_every_type) {
       check_recipe((recipe){REDUCE, RANDOM_PICK(r, ops), type, .split = kind}, 9, 0, r);
 }
 
+/* A segment's length decides whether a lane, a crew or several warps take it. Some arrays go on past both ends. */
+TEST(reduced_segments_of_mixed_lengths) {
+  enum { MOST_SEGMENTS = 100 };
+  for (int left = trials(300); left > 0; left--) {
+    const int count = 1 + (int)random_below(r, MOST_SEGMENTS), usual = (int)random_below(r, 9);
+    int32_t offsets[MOST_SEGMENTS + 1] = {(int32_t)random_below(r, 5)};
+    for (int i = 0; i < count; i++) {
+      const int32_t round = 1 << (one_in(r, 8) ? random_below(r, 13) : usual);
+      offsets[i + 1] = offsets[i] + (int32_t)(one_in(r, 2) ? round - 1 + random_below(r, 3) : random_below(r, round));
+    }
+    const int64_t length = offsets[count] + 1 + random_below(r, 4);
+    scenario s = scenario_create((recipe){REDUCE, one_in(r, 2) ? TIER_SUM : 0, .length = length, .maps = true}, r);
+    s.call.options.offsets = tier_vector(offsets, count + 1);
+    check(&s, count, r);
+  }
+}
+
 /* A piece is 8 KiB here. The long segment has three tiers of totals, and the marks of heads take several blocks. */
 TEST(a_segment_of_over_a_thousand_pieces) {
   enum { PIECE = 1024, BEFORE = 35 * PIECE + 5, LONG = (1024 + 32 + 3) * PIECE, ITEMS = BEFORE + LONG + 2 * PIECE };

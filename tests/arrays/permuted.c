@@ -71,6 +71,15 @@ TEST(transposed_images_with_a_few_channels) {
   }
 }
 
+/* Items that are neighbours in memory count a few apart. */
+TEST(short_axes_that_are_swapped) {
+  for (int left = trials(200); left > 0; left--) {
+    const int64_t few = 2 + random_below(r, 4), some = 2 + random_below(r, 12), many = 20 + random_below(r, 300);
+    const arrangement it = {{2, many, few, some}, {many * few * some, few * some, 1, few}, one_in(r, 2) ? 14 : 15};
+    check((recipe){REDUCE, one_in(r, 2) ? TIER_SUM : 0, .maps = true}, &it, r);
+  }
+}
+
 /* A GPU's lanes keep to the rows of the fastest dimension, where those are long or a transposed array has few. */
 TEST(rows_of_several_dimensions) {
   for (int left = trials(450); left > 0; left--) {

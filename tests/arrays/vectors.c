@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include "support/golden.h"
+#include "support/values.h"
 
 TEST(golden_values) {
   static const int threads[] = {1, 2, 3, 16};
@@ -62,6 +63,25 @@ TEST(long_vectors_of_every_operator) {
 }
 
 /* Each 16-bit pattern on its own, so that none hides behind a NaN; then in pairs, which must round. */
+/* A processor's own maximum has its own rules for these: a zero or an infinity that wins, and a NaN. */
+TEST(extremes_among_zeros_infinities_and_nans) {
+  const tier_op ops[] = {TIER_MIN, TIER_MAX, TIER_NANMIN, TIER_NANMAX, TIER_ARGMIN, TIER_ARGMAX};
+  const double values[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN, 1, -1, 2, -2};
+  for (int left = trials(1500); left > 0; left--) {
+    const tier_type type = TIER_F16 + random_below(r, 4);
+    const int64_t count = 32 + random_length(r, left % 10 ? 300 : 24000);
+    scenario s = scenario_create((recipe){REDUCE, RANDOM_PICK(r, ops), type, .length = count}, r);
+    const call *c = &s.call;
+    const double usual = RANDOM_PICK(r, values);
+    for (int64_t i = 0; i < count; i++) store_real(type, item_at(c, &c->in, i), usual);
+    for (int64_t others = random_below(r, 4); others > 0; others--)
+      store_real(type, item_at(c, &c->in, random_below(r, count)), RANDOM_PICK(r, values));
+    const bool agreed = agrees(c, r);
+    scenario_destroy(&s);
+    assert_true(agreed);
+  }
+}
+
 TEST(every_sixteen_bit_float) {
   enum { COUNT = 1 << 16 };
   static uint16_t in[COUNT];
