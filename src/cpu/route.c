@@ -111,8 +111,9 @@ static void prepare_fold(tier_cpu_run *run) {
 
 static bool has_sparse_rows(const tier_cpu_run *run) {
   const tier_job *job = run->job;
-  return job->outer >= TIER_CPU_MOST_LANES && job->inner == 1 && tier_has_batches(run) && 2 * job->items <= run->vectors->lanes &&
-         job->cuts.kind == TIER_CUT_NONE && !run->has_own_starts && tier_fastest(job, &job->in.outer).stride != job->items * job->in.size;
+  return job->outer >= TIER_CPU_MOST_LANES && job->inner == 1 && tier_has_batches(run) &&
+         2 * job->items <= run->vectors->lanes && job->cuts.kind == TIER_CUT_NONE && !run->has_own_starts &&
+         tier_fastest(job, &job->in.outer).stride != job->items * job->in.size;
 }
 
 static void prepare_arrays(tier_cpu_run *run) {
@@ -122,7 +123,8 @@ static void prepare_arrays(tier_cpu_run *run) {
   run->fold.kind = TIER_FOLD_NONE;
   if (job->mask.data || job->cuts.order) return;
   run->packs_rows = has_sparse_rows(run);
-  run->reads_directly = !run->packs_rows && is_dense(&job->in, run->input) && !job->reverse && (!job->second.data || is_dense(&job->second, run->input));
+  run->reads_directly = !run->packs_rows && is_dense(&job->in, run->input) && !job->reverse &&
+                        (!job->second.data || is_dense(&job->second, run->input));
   if (tier_is_scan(job)) {
     run->writes_past_cache = job->items >= FEWEST_PAST_CACHE && job->in.data != job->out.data &&
                              run->plan->adjoining + job->items * job->outer >= PAST_CACHE_BYTES / job->out.size;

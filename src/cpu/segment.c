@@ -37,9 +37,9 @@ static void reduce_line(const tier_segment *segment, tier_carry *carry, int64_t 
   const tier_cpu_run *run = segment->run;
   if (run->job->in.items.count && tier_reduce_transposed(segment, carry, from, to)) return;
   if (run->fold.kind)
- tier_reduce_freely(segment, carry, from, to);
- else
- (run->job->in.items.count ? tier_reduce_in_turns : tier_reduce_tiles)(segment, carry, from, to);
+    tier_reduce_freely(segment, carry, from, to);
+  else
+    (run->job->in.items.count ? tier_reduce_in_turns : tier_reduce_tiles)(segment, carry, from, to);
 }
 
 /* Writes what still waits, and makes the whole lines of a tile's outputs wait in its place. The bytes before them,

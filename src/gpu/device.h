@@ -165,15 +165,6 @@ static inline int tier_ceil_log2(int64_t count) { return count > 1 ? tier_high_b
 static inline int tier_at_least(int value, int least) { return value > least ? value : least; }
 static inline int tier_at_most(int value, int most) { return value < most ? value : most; }
 
-#include <stdlib.h> //KNOB
-static inline int KNOB(const char *name, int value) {
-  static int on = -1;
-  if (on < 0) on = !!getenv("KNOBS");
-  if (!on) return value;
-  const char *s = getenv(name);
-  return s ? atoi(s) : value;
-} // KNOB
-
 /* ---- moves.c ---- */
 
 /* Says which inputs there are, for a kernel that stages none. It can read those of `narrowest` bytes on as chunks. */

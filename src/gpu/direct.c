@@ -98,8 +98,7 @@ tier_status tier_total_folds(tier_gpu_call *call, const tier_route *route) {
                 panels = tier_ceil_shift(lines * folds, route->column_level);
   const int threads_level = TIER_WARP_LEVEL + call->kernels->warps_level,
             panel_level = route->column_level + route->crew_level;
-  const int64_t bands = (strips - 1) / (KNOB("BAND", BAND) << (TIER_WARP_LEVEL - panel_level)) + 1,
-                band = (strips - 1) / bands + 1;
+  const int64_t bands = (strips - 1) / (BAND << (TIER_WARP_LEVEL - panel_level)) + 1, band = (strips - 1) / bands + 1;
   char *totals;
   TIER_TRY(tier_reserve_plain(
       call, (size_t)(lines * tier_ceil_shift(job->items, route->part_level) * call->plan->item_size), &totals));

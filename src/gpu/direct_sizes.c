@@ -1,5 +1,4 @@
 /* The sizes of the crews and the parts of a reduce that stages nothing. */
-#include <stdlib.h>
 #include <tierfold/kernels/gpu/direct_args.h>
 
 #include "gpu/device.h"
@@ -9,13 +8,21 @@ enum {
    * the last of which should be short. */
   FAIR_PART_LEVEL = 13,
   WAVED_PART_LEVEL = 15,
-  STEPS_FOR_TICKETS = 4,
+  WAVED_STEPS_LEVEL = 2,  /* the latter, in the steps of a gather */
+  FEWEST_STEPS_LEVEL = 2, /* that repay the joins of a crew which takes a column or a fold */
+  STEPS_FOR_TICKETS = 4,  /* take as long as the tickets of a line in several tiles */
+  /* The bytes of the largest partial results for which a crew's joins cost less than staging. */
+  LARGEST_FOR_COLUMNS = 8,
+  LARGEST_FOR_ROWS = 16,
+  NARROW_ITEM = 2,             /* bytes */
   SHORT_SHARE_LEVEL = 9,       /* of the bytes that a lane takes of a row that has less than a warp */
   SMALLEST_CREW_LEVEL = 2,     /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
   SHORTEST_FED_ROW = 256,      /* bytes */
   SHORTEST_GATHERED_ROW = 64,  /* items */
   SHORTEST_FOLDED_LINE = 4096, /* items that repay a block of the second kernel */
   LONGEST_GATHERED_PERIOD = 5, /* with a longer one, lanes that take neighbouring runs would read too many rows */
+  MOST_GATHERED_COLUMNS = 4,   /* likewise */
+  FOLDED_WAVES = 2,            /* of blocks, beyond which strips grow */
   NARROWEST_LONE_LEVEL = 3,    /* of a panel of folds in which each lane has strips of its own */
   FOLDED_SHARE = 8,            /* the totals of folds' strips take at most this part of their bytes */
   MOST_STEPS_LEVEL = 28        /* of all their lanes, so that those can be counted in 31 bits however they are padded */
@@ -49,10 +56,10 @@ static void size_parts(const tier_gpu_call *call, int crew_level, share_levels l
   int level = levels.least;
   while (level < most && panels * tier_ceil_shift(share, level) > resident >> (level < levels.fair)) level++;
   if (panels * tier_ceil_shift(share, level) > resident) level = tier_at_most(level, levels.waved);
-  /* A line that nearly fits in a tile stays in one, which spares it the tickets. Those take as long as a few steps. */
+  /* A line that nearly fits in a tile stays in one, which spares it the tickets. */
   const int whole = padded - warps_level;
   if (whole > level && whole <= tier_at_most(most, levels.waved) &&
-      (1 << whole) - (1 << level) <= KNOB("TS", STEPS_FOR_TICKETS) << levels.least)
+      (1 << whole) - (1 << level) <= STEPS_FOR_TICKETS << levels.least)
     level = whole;
   route->crew_level = crew_level;
   route->part_level = level + crew_level;
@@ -63,7 +70,7 @@ static void size_parts(const tier_gpu_call *call, int crew_level, share_levels l
 static int crew_for_rows(const tier_gpu_call *call, const tier_route *route, int least, int fair) {
   const tier_job *job = &call->args.job;
   const int padded = tier_ceil_log2(job->items);
-  int level = tier_at_least(padded - fair, KNOB("SC", SMALLEST_CREW_LEVEL));
+  int level = tier_at_least(padded - fair, SMALLEST_CREW_LEVEL);
   while (level < padded - least &&
          tier_ceil_shift(job->outer * job->inner, TIER_WARP_LEVEL - tier_at_most(level, TIER_WARP_LEVEL)) <=
              resident_warps(call, route) / 2)
@@ -85,18 +92,17 @@ static bool size_fed_rows(const tier_gpu_call *call, tier_route *route) {
   const int least = TIER_FEED_LEVEL - size_level, of_warp = TIER_WARP_LEVEL + size_level;
   if (dense <= least + TIER_WARP_LEVEL || job->in.size < call->kernels->narrowest_fed) return false;
   route->is_fed = true;
-  const share_levels levels = {least, KNOB("FP", FAIR_PART_LEVEL) - of_warp, KNOB("WP", WAVED_PART_LEVEL) - of_warp,
-                               tier_at_most(KNOB("MF", TIER_MOST_FED_LEVEL) - size_level, dense - TIER_WARP_LEVEL)};
-  size_parts(call, crew_for_rows(call, route, least, KNOB("SS", SHORT_SHARE_LEVEL) - size_level), levels, route);
+  const share_levels levels = {least, FAIR_PART_LEVEL - of_warp, WAVED_PART_LEVEL - of_warp,
+                               tier_at_most(TIER_MOST_FED_LEVEL - size_level, dense - TIER_WARP_LEVEL)};
+  size_parts(call, crew_for_rows(call, route, least, SHORT_SHARE_LEVEL - size_level), levels, route);
   return true;
 }
 
 static share_levels gathered_levels(const tier_gpu_call *call) {
   const int least = call->kernels->gather_level;
-  return (share_levels){least, least, least + KNOB("GW", 2), least + TIER_COUNTER_LEVELS};
+  return (share_levels){least, least, least + WAVED_STEPS_LEVEL, least + TIER_COUNTER_LEVELS};
 }
 
-/* Whether a crew's joins would cost more than staging does. */
 static bool is_dear(const tier_gpu_call *call, int largest) {
   return call->plan->item_size > largest && !call->plan->definition->regroups;
 }
@@ -107,10 +113,10 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
   const share_levels levels = gathered_levels(call);
   const int padded = tier_ceil_log2(job->items);
   int crew_level = tier_at_least(TIER_WARP_LEVEL - tier_ceil_log2(columns), 0);
-  while (crew_level && padded < levels.least + crew_level + KNOB("CS", 2) &&
-         columns * job->in.size << crew_level >= KNOB("CB", 2 * TIER_SECTOR))
+  while (crew_level && padded < levels.least + crew_level + FEWEST_STEPS_LEVEL &&
+         columns * job->in.size << crew_level >= 2 * TIER_SECTOR)
     crew_level--;
-  if (padded < levels.least + crew_level || (crew_level && is_dear(call, KNOB("DC", 8)))) return false;
+  if (padded < levels.least + crew_level || (crew_level && is_dear(call, LARGEST_FOR_COLUMNS))) return false;
   size_parts(call, crew_level, levels, route);
   return route->side_by_side = true;
 }
@@ -119,16 +125,17 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *ro
   const tier_job *job = &call->args.job;
   if (job->mask.data || !may_be_direct(call)) return false;
   if (columns > 1) return size_columns(call, columns, route);
-  if (job->outer * job->inner > 1 && job->items * job->in.size < KNOB("SR", SHORTEST_FED_ROW)) return false;
+  if (job->outer * job->inner > 1 && job->items * job->in.size < SHORTEST_FED_ROW) return false;
   if (size_fed_rows(call, route)) return true;
-  if (job->in.size <= KNOB("NS", 2) && job->in.size << tier_at_most(dense_level(job, &job->in) + 1, 5) > TIER_CHUNK)
+  if (job->in.size <= NARROW_ITEM && job->in.size << tier_at_most(dense_level(job, &job->in) + 1, 5) > TIER_CHUNK)
     return false; /* narrow items are staged sooner, as chunks */
   const tier_folding folding = tier_find_folding(job);
-  if (job->items < KNOB("SG", SHORTEST_GATHERED_ROW) || is_dear(call, KNOB("DR", 16)) ||
-      (folding.length < job->items && folding.columns > 4) || folding.period > KNOB("LP", LONGEST_GATHERED_PERIOD))
+  if (job->items < SHORTEST_GATHERED_ROW || is_dear(call, LARGEST_FOR_ROWS) ||
+      (folding.length < job->items && folding.columns > MOST_GATHERED_COLUMNS) ||
+      folding.period > LONGEST_GATHERED_PERIOD)
     return false;
   const share_levels levels = gathered_levels(call);
-  size_parts(call, crew_for_rows(call, route, levels.least, levels.least + KNOB("GS", 1)), levels, route);
+  size_parts(call, crew_for_rows(call, route, levels.least, levels.least + 1), levels, route);
   return true;
 }
 
@@ -137,21 +144,20 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *ro
 bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t all = job->outer * job->inner * job->items;
-  if ((folding.length == job->items && folding.period <= KNOB("LP", LONGEST_GATHERED_PERIOD)) ||
+  if ((folding.length == job->items && folding.period <= LONGEST_GATHERED_PERIOD) ||
       job->items < SHORTEST_FOLDED_LINE || job->items > INT32_MAX / 2 ||
       all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
     return false;
   const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL),
             least = call->kernels->gather_level;
-  const bool is_wide = column_level >= KNOB("NL", NARROWEST_LONE_LEVEL);
-  if (is_wide || folding.period <= KNOB("LP", LONGEST_GATHERED_PERIOD)) folding.period = 0;
+  const bool is_wide = column_level >= NARROWEST_LONE_LEVEL;
+  if (is_wide || folding.period <= LONGEST_GATHERED_PERIOD) folding.period = 0;
   const int crew_level = is_wide || folding.period ? 0 : TIER_WARP_LEVEL - column_level;
   const int longest = tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(folding.length) - crew_level);
-  if (longest < least + (crew_level ? KNOB("FS", 2) : 0)) return false;
-  int level = tier_at_least(least + KNOB("FL", 0),
-                            tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
+  if (longest < least + (crew_level ? FEWEST_STEPS_LEVEL : 0)) return false;
+  int level = tier_at_least(least, tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
   while (!folding.period && (level + crew_level < tier_low_bit(folding.length) || crew_level) &&
-         all >> (level + TIER_WARP_LEVEL) > KNOB("FW", 2) * resident_warps(call, route))
+         all >> (level + TIER_WARP_LEVEL) > FOLDED_WAVES * resident_warps(call, route))
     level++;
   route->column_level = column_level;
   route->crew_level = crew_level;

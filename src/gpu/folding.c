@@ -39,7 +39,7 @@ tier_folding tier_find_folding(const tier_job *job) {
     const side own = sides[d];
     if (own.apart <= near && own.apart < found.length) {
       near *= own.extent;
-    } else if (own.apart >= tier_least(KNOB("SF", SHORTEST_FOLD), job->items)) {
+    } else if (own.apart >= tier_least(SHORTEST_FOLD, job->items)) {
       found.columns *= own.extent;
       found.length = tier_least(found.length, own.apart);
     } else {

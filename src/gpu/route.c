@@ -10,7 +10,8 @@ enum {
   LONGEST_REDUCED_ROW = 8,
   LONGEST_SCANNED_ROW = 4,
   /* It takes longer columns where so many lie side by side. */
-  FEWEST_LONG_COLUMNS = 4
+  FEWEST_LONG_COLUMNS = 4,
+  LONGEST_COLUMN = 32
 };
 
 static bool scans_from_inits(const tier_job *job) { return job->verb == TIER_VERB_SCAN && job->inits.data; }
@@ -54,7 +55,7 @@ static bool has_short_lines(const tier_gpu_call *call) {
       job->outer * job->inner < 2 || !job->items || job->items > 1 << call->kernels->short_level)
     return false;
   if (job->inner == 1) return job->items <= (scans ? LONGEST_SCANNED_ROW : LONGEST_REDUCED_ROW);
-  return job->items <= (job->inner < FEWEST_LONG_COLUMNS ? LONGEST_REDUCED_ROW : KNOB("LC", 32));
+  return job->items <= (job->inner < FEWEST_LONG_COLUMNS ? LONGEST_REDUCED_ROW : LONGEST_COLUMN);
 }
 
 /* Whether an array's items have one dimension, along which the bytes of a window's segments can be counted in 31 bits.

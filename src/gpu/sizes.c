@@ -44,8 +44,7 @@ void tier_size_tiles(const tier_gpu_call *call, int64_t lines, int64_t length, b
                             (panels * length) >> level >= PLENTY_OF_TILES * multiprocessors;
   route->tile_level = level;
   route->line_level = may_share && padded < level ? padded : level;
-  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size))
-    route->ahead = KNOB("AH", TILES_AHEAD);
+  if (is_long_scan && lines == 1 && tier_has_stride(&job->in.items, job->in.size)) route->ahead = TILES_AHEAD;
 }
 
 /* Look-back lists a block for each set bit of a tile's index, and the initial value, for every column. */
@@ -54,9 +53,6 @@ void tier_size_columns(const tier_gpu_call *call, int64_t columns, bool may_shar
   for (route->column_level = tier_at_most(tier_ceil_log2(columns), call->kernels->most_column_level);;
        route->column_level--) {
     tier_size_tiles(call, job->outer * job->inner, job->items, may_share, route);
-    const bool nearly_fits = job->items > 1 << route->tile_level && job->items <= 2 << route->tile_level;
-    if (KNOB("NF", 1) && nearly_fits && route->column_level && job->in.size << route->column_level >= 4 * TIER_SECTOR)
-      continue;
     const int lefts = tier_ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
     if (job->verb == TIER_VERB_REDUCE || lefts << route->column_level <= call->kernels->most_lefts) return;
   }
@@ -74,7 +70,7 @@ void tier_size_exact_tiles(int64_t lines, int64_t length, tier_route *route) {
 void tier_size_windows(const tier_gpu_call *call, int64_t items, int64_t segments, int64_t least, tier_route *route) {
   const int64_t work = items + TIER_SEGMENT_WEIGHT * segments;
   const int64_t busy = (int64_t)2 * BUSY_TILES * call->gpu->multiprocessors << call->kernels->warps_level;
-  int level = KNOB("WL", TIER_WINDOW_LEVEL);
+  int level = TIER_WINDOW_LEVEL;
   while (level > tier_at_least(tier_ceil_log2(least), SMALLEST_WINDOW_LEVEL) && work >> level < busy) level--;
   route->window_level = level;
   route->window_strip_level = longest_strip(call);

@@ -94,8 +94,7 @@ static bool packs(const tier_job *job, const tier_view *view, int64_t count) {
 static bool form_packed_teams(tier_gpu_args *args, int64_t most) {
   tier_job *job = &args->job;
   tier_walk *walk = &args->walk;
-  if (!KNOB("PK", 1) || job->in.type == TIER_OPAQUE || !packs(job, &job->in, most) ||
-      steps_from(job, 1, walk->steps) % most)
+  if (job->in.type == TIER_OPAQUE || !packs(job, &job->in, most) || steps_from(job, 1, walk->steps) % most)
     return false;
   walk->teams = job->outer / most;
   walk->span = 1;
@@ -107,11 +106,11 @@ static bool form_packed_teams(tier_gpu_args *args, int64_t most) {
 
 /* Forms teams of neighbours if they pack. Else it takes the dimension of the lines that leaves the fewest teams, and of
  * those the slowest. */
-static void form_teams(tier_gpu_args *args, int64_t most) {
+static void form_teams(tier_gpu_args *args, int64_t most, bool may_pack) {
   tier_job *job = &args->job;
   tier_walk *walk = &args->walk;
   walk->packed = 0;
-  if (most > 1 && job->outer && form_packed_teams(args, most)) return;
+  if (may_pack && most > 1 && job->outer && form_packed_teams(args, most)) return;
   walk->teams = walk->span = walk->block = job->outer;
   for (int64_t apart = 1, extent; most > 1 && apart < job->outer; apart *= extent) {
     int64_t strides[TIER_VIEWS];
@@ -128,7 +127,8 @@ static void form_teams(tier_gpu_args *args, int64_t most) {
 /* Each line has so many tasks, at most. */
 static tier_status launch_tasks(tier_gpu_call *call, const void *kernel, int64_t tasks) {
   tier_walk *walk = &call->args.walk;
-  form_teams(&call->args, kernel == call->kernels->fans ? 1 : call->kernels->team);
+  form_teams(&call->args, kernel == call->kernels->fans ? 1 : call->kernels->team,
+             call->args.job.cuts.order != NULL); /* a walk in index order is slower when packed */
   if (call->plan->id == TIER_ID_EXACT) walk->teams *= TIER_WARP;
   walk->by_teams = tier_divisor_of(walk->teams);
   walk->by_span = tier_divisor_of(walk->span);
@@ -144,7 +144,7 @@ static tier_status launch_tasks(tier_gpu_call *call, const void *kernel, int64_t
 tier_status tier_run_lines(tier_gpu_call *call) {
   const tier_job *job = &call->args.job;
   tier_walk *walk = &call->args.walk;
-  form_teams(&call->args, call->kernels->team);
+  form_teams(&call->args, call->kernels->team, true);
   walk->by_span = tier_divisor_of(walk->span);
   const int64_t blocks = (walk->teams + TIER_WALKERS - 1) / TIER_WALKERS,
                 period = tier_period_of(job, &job->out.outer, job->outer);

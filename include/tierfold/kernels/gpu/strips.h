@@ -15,7 +15,7 @@ TIER_DEVICE void TIER_OWN(end_segment)(const TIER_OWN(args) * own, const tier_pi
     ((TIER_ITEM *)args->blocks)[TIER_LEVELS + piece->segment] = total;
   else
     TIER_OWN(write_result)
-    (own, tier_claim_result(args, line, piece->segment, piece->begin), line, piece->segment, total, piece->length);
+  (own, tier_claim_result(args, line, piece->segment, piece->begin), line, piece->segment, total, piece->length);
 }
 
 /* Returns the strip's total, from runs of 2^level items. `level` is a constant. Where a line is no longer than a strip,

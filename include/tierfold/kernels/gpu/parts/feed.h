@@ -32,8 +32,8 @@ TIER_DEVICE int tier_skew_of(const char *address) { return (int)((uintptr_t)addr
 TIER_DEVICE void tier_open_feed(tier_feed *feed, int bytes, const tier_extent *array, tier_chunk *ends) {
   const char *start = feed->start;
   feed->low = INT32_MIN, feed->high = INT32_MAX;
-  if (TIER_MOSTLY(!tier_vote((start - tier_skew_of(start) < array->low) |
-                             (start + bytes > array->high - tier_skew_of(array->high)))))
+  if (TIER_MOSTLY(!tier_vote(start - tier_skew_of(start) < array->low ||
+                             start + bytes > array->high - tier_skew_of(array->high))))
     return;
   const int lane = tier_lane_in_warp();
   const char *end = lane < TIER_CHUNK ? array->low : array->high - 1,
