@@ -175,7 +175,7 @@ TIER_OUTLINE void total_skewed(const panel *it, char *totals) {
 
 /* `word` is a constant. */
 TIER_INLINE void gather_items(char *items, int64_t size, const char *slots, int64_t pitch, int word, int64_t count) {
-  for (int64_t at = 0; at<size; at += word, slots += size> word ? pitch / size * word : 0)
+  for (int64_t at = 0; at < size; at += word, slots += word < size ? pitch / size * word : 0)
     for (int64_t i = 0; i < count; i++) memcpy(items + i * size + at, slots + i * pitch, (size_t)word);
 }
 

@@ -54,7 +54,8 @@ TIER_DEVICE void tier_read_chunks(const tier_feed *feed, int skipped, int live, 
   TIER_GPU_UNROLL
   for (int k = 0; k <= each; k++) {
     const int at = skipped - skew + k * TIER_CHUNK;
-    const bool is_first = !k && at<feed->low, is_last = at + TIER_CHUNK> feed->high;
+    const bool is_first = !k && at < feed->low;
+    const bool is_last = at + TIER_CHUNK > feed->high;
     if (is_whole && live >= TIER_CHUNK ? k < each || skew : k * TIER_CHUNK < end)
       chunks[k] = has_ends ? *(is_first || is_last ? feed->ends + !is_first : own + k) : tier_load_chunk(own + k);
   }
