@@ -12,7 +12,7 @@ TIER_DEVICE void TIER_OWN(take_fed_step)(const TIER_OWN(source) * source, const 
                                          TIER_OWN(tally) * kept, int done, tier_run_sizes sizes, bool is_whole) {
   const tier_crew crew = kept->crew;
   const int own = (done & ((TIER_OWN(met_runs) << crew.level) - 1)) + crew.member;
-  TIER_OWN(lane_run) runs[TIER_FEED_RUNS];
+  TIER_OWN(lane_run) runs[TIER_FEED_RUNS] TIER_UNSET;
   TIER_ITEM totals[TIER_FEED_RUNS] TIER_UNSET;
   TIER_GPU_UNROLL
   for (int r = 0; r < sizes.count; r++) {
