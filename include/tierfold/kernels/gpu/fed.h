@@ -53,6 +53,24 @@ TIER_DEVICE void TIER_OWN(straighten_runs)(const tier_feed *feed, int first, tie
     tier_straighten_chunks(skew, tier_fewer(sizes.size, alignof(TIER_OWN(input))), each, chunks + r * (each + 1));
 }
 
+/* A run that has come into registers. */
+typedef struct {
+  const tier_chunk *in, *second;
+  int live;
+  int64_t place;
+} TIER_OWN(fed_run);
+
+TIER_DEVICE TIER_ITEM TIER_OWN(total_chunks)(const TIER_OWN(source) * source, int type, TIER_OWN(fed_run) run,
+                                             tier_run_sizes sizes) {
+  TIER_OWN(input) x[TIER_LONGEST_RUN] TIER_UNSET, second[TIER_LONGEST_RUN] TIER_UNSET;
+  TIER_OWN(open_chunks)(type, run.in, sizes.size, sizes.length, x);
+  if (source->has_second)
+    TIER_OWN(open_chunks)(type, run.second, sizes.size, sizes.length, second);
+  else
+    TIER_OWN(repeat)(source->constant, sizes.length, second);
+  return TIER_OWN(total_inputs)(source->how, x, second, false, NULL, sizes.length, run.live, run.place);
+}
+
 /* Sets the total of each run that has items. They are whole chunks apart. `place` is that of item 0. `are_whole` is a
  * constant, and says too that the feeds have no ends. The whole warp calls it. */
 TIER_DEVICE void TIER_OWN(total_fed_runs)(const TIER_OWN(source) * source, const TIER_OWN(lane_run) * runs,
@@ -71,14 +89,13 @@ TIER_DEVICE void TIER_OWN(total_fed_runs)(const TIER_OWN(source) * source, const
   if (source->has_second) TIER_OWN(straighten_runs)(&source->second, runs->first, sizes, others);
   TIER_GPU_UNROLL
   for (ptrdiff_t r = 0; r < sizes.count; r++) {
-    TIER_OWN(input) x[TIER_LONGEST_RUN] TIER_UNSET, second[TIER_LONGEST_RUN] TIER_UNSET;
     if (!are_whole && !TIER_OWN(pads) && runs[r].live <= 0) continue;
-    TIER_OWN(open_chunks)(source->type, chunks + r * (each + 1), sizes.size, sizes.length, x);
-    if (source->has_second)
-      TIER_OWN(open_chunks)(source->type, others + r * (each + 1), sizes.size, sizes.length, second);
+    const TIER_OWN(fed_run) run = {chunks + r * (each + 1), others + r * (each + 1),
+                                   are_whole ? sizes.length : runs[r].live, place + runs[r].first};
+    /* Each type of bytes has a total of its own, since a run of them would fill the registers once it is widened. */
+    if (sizes.size == 1)
+      TIER_WITH_SIZED_TYPE(source->type, 1, totals[r] = TIER_OWN(total_chunks)(source, type, run, sizes))
     else
-      TIER_OWN(repeat)(source->constant, sizes.length, second);
-    totals[r] = TIER_OWN(total_inputs)(source->how, x, second, false, NULL, sizes.length,
-                                       are_whole ? sizes.length : runs[r].live, place + runs[r].first);
+      totals[r] = TIER_OWN(total_chunks)(source, source->type, run, sizes);
   }
 }

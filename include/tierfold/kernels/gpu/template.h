@@ -176,3 +176,8 @@ static inline __attribute__((unused)) const tier_gpu_kernels *TIER_OWN(gpu_kerne
 #undef TIER_LARGER
 #undef TIER_SMALLER
 #undef TIER_LEVEL_FOR
+#undef TIER_READ
+#undef TIER_SIZE_OF
+#undef TIER_WITH_IN_TYPE
+#undef TIER_WITH_SIZED_TYPE
+#undef TIER_WITH_OUT_TYPE

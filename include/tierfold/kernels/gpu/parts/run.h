@@ -422,9 +422,3 @@ TIER_DEVICE void TIER_OWN(write_result)(const TIER_OWN(args) * own, char *addres
       length || job->has_init ? TIER_OWN(output_of)(&job->form, total, length) : TIER_OWN(empty)(own);
   TIER_OWN(write_grid)(job->out.type, &to, 1, 1, &result);
 }
-
-#undef TIER_READ
-#undef TIER_SIZE_OF
-#undef TIER_WITH_IN_TYPE
-#undef TIER_WITH_SIZED_TYPE
-#undef TIER_WITH_OUT_TYPE
