@@ -131,11 +131,8 @@ TIER_DEVICE tier_step TIER_OWN(step_of)(const TIER_OWN(share) * share, tier_crew
 /* `is_alone` is a constant, and says that the crew is one lane. */
 TIER_DEVICE TIER_ITEM TIER_OWN(total_steps)(const TIER_OWN(share) * share, tier_crew crew, TIER_OWN(direct_room) * room,
                                             int size, bool is_alone) {
-  enum {
-    COUNT = TIER_OWN(gathered),
-    RUN = TIER_OWN(gathered_run),
-    STEPS = TIER_OWN(met_runs) * RUN / COUNT
-  }; /* between meetings */
+  enum { COUNT = TIER_OWN(gathered), RUN = TIER_OWN(gathered_run) };
+  enum { STEPS = TIER_OWN(met_runs) * RUN / COUNT }; /* between meetings */
   const TIER_OWN(source) source = TIER_OWN(source_of)(share);
   TIER_OWN(tally) kept = TIER_OWN(open_tally)(crew, room);
   TIER_NO_UNROLL

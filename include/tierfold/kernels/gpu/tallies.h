@@ -1,5 +1,5 @@
-/* Template: what a crew has of its share of a line. The totals of a lane's runs meet in
- * shared memory, where each member then joins as many neighbours. */
+/* Template: what a crew has of its share of a line. The totals of a lane's runs meet in shared memory, where each
+ * member then joins as many neighbours. */
 
 enum {
   TIER_OWN(met_runs) = 8, /* of each lane */
