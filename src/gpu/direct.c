@@ -80,10 +80,10 @@ tier_status tier_run_direct(tier_gpu_call *call, const tier_route *route) {
 
 static void list_rows(const tier_job *job, tier_fold_args *args) {
   tier_dimension all[TIER_MAX_RANK];
-  const int count =
-      tier_narrow_steps_of(all, tier_list_dimensions(job, &job->in.items, job->items, all), job->in.size).count;
+  const tier_narrow_steps steps =
+      tier_narrow_steps_of(all, tier_list_dimensions(job, &job->in.items, job->items, all), job->in.size);
   uint32_t span = 1;
-  for (int d = 0; d < count; d++) {
+  for (int d = 0; d < steps.count; d++) {
     span *= (uint32_t)all[d].extent;
     args->rows[d].span = span;
     for (uint32_t bit = 0; bit < 32; bit += span) args->rows[d].marks |= 1U << bit;

@@ -114,7 +114,7 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
   const int padded = tier_ceil_log2(job->items);
   int crew_level = tier_at_least(TIER_WARP_LEVEL - tier_ceil_log2(columns), 0);
   while (crew_level && padded < levels.least + crew_level + FEWEST_STEPS_LEVEL &&
-         columns * job->in.size << crew_level >= 2 * TIER_SECTOR)
+         columns * job->in.size << crew_level >= 2L * TIER_SECTOR)
     crew_level--;
   if (padded < levels.least + crew_level || (crew_level && is_dear(call, LARGEST_FOR_COLUMNS))) return false;
   size_parts(call, crew_level, levels, route);

@@ -54,7 +54,9 @@ void tier_size_columns(const tier_gpu_call *call, int64_t columns, bool may_shar
        route->column_level--) {
     tier_size_tiles(call, job->outer * job->inner, job->items, may_share, route);
     const int lefts = tier_ceil_log2(tier_ceil_shift(job->items, route->tile_level)) + 1;
-    if (job->verb == TIER_VERB_REDUCE || lefts << route->column_level <= call->kernels->most_lefts) return;
+    if (job->verb == TIER_VERB_REDUCE || !route->column_level ||
+        lefts << route->column_level <= call->kernels->most_lefts)
+      return;
   }
 }
 

@@ -66,7 +66,7 @@ TIER_INLINE void copy_pieces(char *to, int64_t to_pitch, const char *from, int64
                              int64_t lines) {
   const bool prefetches = piece < TIER_CACHE_LINE && from_pitch > NEAR_PITCH && lines > ROWS_AHEAD;
   for (; lines > 0; lines--, to += to_pitch, from += from_pitch) {
-    if (prefetches) tier_prefetch(from, 2 * TIER_CACHE_LINE, 1);
+    if (prefetches) tier_prefetch(from, 2L * TIER_CACHE_LINE, 1);
     copy_piece(to, from, piece);
     for (int64_t at = piece; piece == TIER_VECTOR_BYTES && at < bytes - piece; at += piece)
       copy_piece(to + at, from + at, piece);

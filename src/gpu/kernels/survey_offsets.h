@@ -39,7 +39,7 @@ TIER_DEVICE bool tier_are_usual(const char *offsets, int size, uint64_t limit, i
   const uint32_t narrow_limit = (uint32_t)tier_least((int64_t)limit, UINT32_MAX),
                  narrow_longest = (uint32_t)tier_least(longest, UINT32_MAX);
   bool is_usual = true;
-  offsets += tier_thread() * size;
+  offsets += (ptrdiff_t)tier_thread() * size;
   TIER_GPU_UNROLL
   for (ptrdiff_t j = 0; j < TIER_OFFSETS_AT_ONCE; j++) {
     const char *own = offsets + j * TIER_SHARED_THREADS * size;

@@ -46,7 +46,7 @@ TIER_DEVICE void TIER_OWN(read_runs_of)(const tier_feed *feed, bool wanted, cons
 }
 
 TIER_DEVICE void TIER_OWN(straighten_runs)(const tier_feed *feed, int first, tier_run_sizes sizes, tier_chunk *chunks) {
-  const int skew = tier_skew_of(feed->start + first * sizes.size), each = tier_chunks_in(sizes);
+  const int skew = tier_skew_of(feed->start + (ptrdiff_t)first * sizes.size), each = tier_chunks_in(sizes);
   if (!tier_vote(skew)) return;
   TIER_GPU_UNROLL
   for (ptrdiff_t r = 0; r < sizes.count; r++)

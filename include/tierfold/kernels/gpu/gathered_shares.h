@@ -177,7 +177,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_sized)(const TIER_OWN(share) * share, tier_
 TIER_DEVICE TIER_ITEM TIER_OWN(total_gathered)(const TIER_OWN(share) * share, tier_crew crew,
                                                TIER_OWN(direct_room) * room) {
   enum { WHOLE = sizeof(TIER_OWN(input)) };
-  const int size = share->args->in.array.size;
-  if (TIER_OWN(narrowest) == (int)WHOLE || size == WHOLE) return TIER_OWN(total_sized)(share, crew, room, WHOLE);
+  const int size = TIER_OWN(narrowest) == (int)WHOLE ? WHOLE : share->args->in.array.size;
+  if (size == WHOLE) return TIER_OWN(total_sized)(share, crew, room, WHOLE);
   return TIER_OWN(total_sized)(share, crew, room, 2 * TIER_OWN(narrowest) == WHOLE ? WHOLE / 2 : size);
 }

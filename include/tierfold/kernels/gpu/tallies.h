@@ -28,11 +28,12 @@ TIER_DEVICE TIER_OWN(tally) TIER_OWN(open_tally)(tier_crew crew, TIER_OWN(direct
 
 /* Keeps the total of the crew's run number `nth` since they last met. Where grouping is free, nothing need meet. */
 TIER_DEVICE void TIER_OWN(keep_run)(TIER_OWN(tally) * kept, TIER_ITEM total, int nth, bool is_first) {
-  const unsigned slot = (unsigned)((kept->crew.number << kept->crew.level) * TIER_OWN(met_runs) + nth);
-  if (TIER_OWN(meets))
+  if (TIER_OWN(meets)) {
+    const unsigned slot = (unsigned)((kept->crew.number << kept->crew.level) * TIER_OWN(met_runs) + nth);
     kept->met[slot + slot / TIER_OWN(met_runs)] = total;
-  else
+  } else {
     kept->total = is_first ? total : TIER_OWN(join)(kept->total, total);
+  }
 }
 
 /* Joins so many runs, as the crew's meeting number `nth`. The whole warp calls it. */
@@ -54,8 +55,8 @@ TIER_DEVICE void TIER_OWN(meet)(TIER_OWN(tally) * kept, int count, int nth) {
 
 /* Gives the crew's first member the total of all its runs, of which there were so many. */
 TIER_DEVICE TIER_ITEM TIER_OWN(close_tally)(const TIER_OWN(tally) * kept, int count) {
-  const tier_crew crew = kept->crew;
   if (TIER_OWN(meets)) return kept->total;
+  const tier_crew crew = kept->crew;
   return TIER_OWN(total_crew)(kept->total, tier_fewer(count, 1 << crew.level) - crew.member, crew.spacing);
 }
 

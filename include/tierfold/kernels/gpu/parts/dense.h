@@ -36,24 +36,23 @@ TIER_DEVICE void tier_move_aligned(const tier_gpu_args *args, tier_move move, ch
 
 /* The first `count` pairs of rows of a part's elements, whose `size` is a constant. A strip has at most a pair. */
 TIER_DEVICE void tier_move_pairs(const tier_gpu_args *args, tier_move move, char *start, int count, int size) {
-  enum { AT_ONCE = 4, PAIR = 2 * TIER_WARP };
+  enum { AT_ONCE = 4, ROWS = 2 * AT_ONCE, PAIR = 2 * TIER_WARP };
   const int lane = tier_lane_in_warp(), step = (PAIR >> args->strip_level) * args->pitch;
   char *shared[2] = {move.shared + tier_place_in_part(args, move, 0, lane),
                      move.shared + tier_place_in_part(args, move, 0, lane + TIER_WARP)};
-  start += lane * size;
+  start += (ptrdiff_t)lane * size;
   TIER_NO_UNROLL
-  for (; count > 0; count -= AT_ONCE, start += AT_ONCE * PAIR * size) {
-    uint64_t bits[2 * AT_ONCE];
+  for (; count > 0; count -= AT_ONCE, start += (ptrdiff_t)AT_ONCE * PAIR * size) {
+    uint64_t bits[ROWS];
     TIER_GPU_UNROLL
-    for (ptrdiff_t i = 0; i < 2 * AT_ONCE; shared[i++ % 2] += step) {
+    for (ptrdiff_t i = 0; i < ROWS; shared[i++ % 2] += step) {
       if (move.stores)
         bits[i] = tier_read_bits(shared[i % 2], size);
       else
         tier_copy_to_shared(shared[i % 2], start + i * TIER_WARP * size, size, false);
     }
     TIER_GPU_UNROLL
-    for (ptrdiff_t i = 0; move.stores && i < 2 * AT_ONCE; i++)
-      tier_write_bits(start + i * TIER_WARP * size, size, bits[i]);
+    for (ptrdiff_t i = 0; move.stores && i < ROWS; i++) tier_write_bits(start + i * TIER_WARP * size, size, bits[i]);
   }
 }
 
