@@ -243,7 +243,7 @@ void tier_size_survey(const tier_gpu_call *call, tier_route *route);
 /* ---- direct_sizes.c ---- */
 
 /* These leave the route as it is, and return false, where no sizes suit. So many `columns` lie side by side. */
-bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *route);
+bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding folding, tier_route *route);
 bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route);
 
 /* ---- direct.c ---- */

@@ -118,10 +118,11 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
     crew_level--;
   if (padded < levels.least + crew_level || (crew_level && is_dear(call, LARGEST_FOR_COLUMNS))) return false;
   size_parts(call, crew_level, levels, route);
-  return route->side_by_side = true;
+  route->side_by_side = true;
+  return true;
 }
 
-bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *route) {
+bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   if (job->mask.data || !may_be_direct(call)) return false;
   if (columns > 1) return size_columns(call, columns, route);
@@ -129,7 +130,6 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_route *ro
   if (size_fed_rows(call, route)) return true;
   if (job->in.size <= NARROW_ITEM && job->in.size << tier_at_most(dense_level(job, &job->in) + 1, 5) > TIER_CHUNK)
     return false; /* narrow items are staged sooner, as chunks */
-  const tier_folding folding = tier_find_folding(job);
   if (job->items < SHORTEST_GATHERED_ROW || is_dear(call, LARGEST_FOR_ROWS) ||
       (folding.length < job->items && folding.columns > MOST_GATHERED_COLUMNS) ||
       folding.period > LONGEST_GATHERED_PERIOD)

@@ -120,9 +120,10 @@ static tier_route by_shape(const tier_gpu_call *call, int64_t segments) {
   const tier_job *job = &call->args.job;
   const int64_t period = transposed_period(job), columns = period ? 1 : count_columns(job);
   const bool may_share = job->cuts.kind == TIER_CUT_NONE && !scans_from_inits(job);
+  const tier_folding folding = tier_find_folding(job);
   tier_route route = {0};
-  if (tier_size_folds(call, tier_find_folding(job), &route)) return named(route, "gpu/folds", TIER_DO_FOLDS);
-  if (tier_size_direct(call, columns, &route))
+  if (tier_size_folds(call, folding, &route)) return named(route, "gpu/folds", TIER_DO_FOLDS);
+  if (tier_size_direct(call, columns, folding, &route))
     return named(route, columns > 1 ? "gpu/direct-columns" : "gpu/direct-rows", TIER_DO_DIRECT);
   if (columns > 1) {
     tier_size_columns(call, columns, may_share, &route);
