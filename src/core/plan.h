@@ -49,7 +49,7 @@ static inline bool tier_is_streamed(const tier_plan *plan) { return plan->carry 
 
 /* A mean is a sum that only a reduce divides. */
 static inline bool tier_only_reduces(const tier_plan *plan, tier_op op) {
-  return plan->definition->only_reduces || op == TIER_MEAN;
+  return plan->definition->only_reduces || op == TIER_MEAN || plan->job.form.tests;
 }
 
 /* How an array moves from an index to the one `apart` on, and for how many such steps. The index has this length, and

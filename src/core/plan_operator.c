@@ -94,7 +94,8 @@ static tier_form form_of(const tier_op_row *row, tier_type number) {
                     .roots = row->roots,
                     .takes_largest = row->takes_largest,
                     .tests = row->result == TIER_GIVES_TRUTH};
-  if (counts(row)) form.flip = row->inverts, form.kept |= tier_is_float(number) ? 0 : sign;
+  if (form.tests) form.flip = row->inverts;
+  if (!tier_is_float(number)) form.kept |= sign;
   if (!row->compares) return form;
   if (!tier_is_float(number) && !tier_is_signed(number)) form.flip ^= sign;
   form.nan_key = row->skips_nan ? sign : sign - 1;

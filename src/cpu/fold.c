@@ -49,7 +49,8 @@ void tier_fold_rows(const tier_cpu_run *run, const tier_cpu_span *rows) {
   span.items.in = winners.bytes;
   span.items.count = 1;
   span.in_pitch = size;
-  span.has_halves = span.is_far = false;
+  span.has_halves = false;
+  span.distance = TIER_IN_OWN_CACHE;
   run->vectors->reduce_segments(&span);
 }
 

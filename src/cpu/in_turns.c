@@ -57,7 +57,9 @@ void tier_reduce_in_turns(const tier_segment *line, tier_carry *carry, int64_t f
   if (runs.length && to - from >= 2 * runs.length) {
     const int64_t most = TOTALS_BYTES / line->slot_size;
     runs.count = tier_least(tier_least(runs.count, most / 2), (to - from) / runs.length);
-    const int level = (int)tier_most(SMALLEST_LEVEL, tier_high_bit(runs.count * runs.length / most | 1) + 1);
+    const int fair = (int)tier_least(tier_high_bit(runs.length) - 2, tier_high_bit(line->run->long_tile));
+    const int level =
+        (int)tier_most(tier_most(SMALLEST_LEVEL, fair), tier_high_bit(runs.count * runs.length / most | 1) + 1);
     const int64_t ahead = -carry->count & (((int64_t)1 << level) - 1);
     tier_reduce_tiles(line, carry, from, from + ahead);
     for (from += ahead; (runs.count = tier_least(runs.count, (to - from) / runs.length)) > 1;)

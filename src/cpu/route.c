@@ -14,7 +14,8 @@ enum {
   BYTES_PER_THREAD = 64 << 10,
   SHORTEST_FOLDED_SCAN = 1024, /* in a shorter one the lead changes too often */
   SHORTEST_PAIR = 16,          /* of columns that repay taking them apart */
-  FAR_BYTES = 32 << 20,        /* shorter arrays and streams are likely in some cache, where prefetching only costs */
+  OWN_CACHE_BYTES = 1 << 20,   /* shorter arrays and streams are likely in L2, where prefetching only costs */
+  SHARED_CACHE_BYTES = 32 << 20,
   PAST_CACHE_BYTES = 24 << 20, /* a larger output would be evicted before anyone read it */
   FEWEST_PAST_CACHE = 1 << 14  /* items in a line or a chunk that repay the fence after stores past the cache */
 };
@@ -87,7 +88,10 @@ static tier_fold_kind fold_kind_for(tier_operator_id id, const tier_job *job, bo
   const int type = job->in.type;
   switch (id & ~1) {
   case TIER_ID_integer_sum32: return is_narrow ? TIER_FOLD_SUM : TIER_FOLD_NONE;
-  case TIER_ID_integer_or32: return type == TIER_BOOL ? TIER_FOLD_BEST : is_narrow ? TIER_FOLD_OR : TIER_FOLD_NONE;
+  case TIER_ID_integer_or32:
+    if (job->form.tests && job->form.flip) /* `all`, for which no input is less than zero, unless it has a sign */
+      return is_narrow && job->form.kept >> (8 * job->in.size - 1) ? TIER_FOLD_BEST : TIER_FOLD_NONE;
+    return type == TIER_BOOL ? TIER_FOLD_BEST : is_narrow ? TIER_FOLD_OR : TIER_FOLD_NONE;
   case TIER_ID_integer_xor32: return is_narrow && type != TIER_BOOL ? TIER_FOLD_XOR : TIER_FOLD_NONE;
   case TIER_ID_integer_max32: return is_narrow ? TIER_FOLD_BEST : TIER_FOLD_NONE;
   case TIER_ID_float_max32: return job->in.size > 2 || job->form.nan_key & 1 ? TIER_FOLD_BEST : TIER_FOLD_NONE;
@@ -104,9 +108,8 @@ static void prepare_fold(tier_cpu_run *run) {
   if (!kind) return;
   /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
   const bool is_signed = is_narrow ? tier_is_signed(job->in.type) : !__builtin_parityll(job->form.flip);
-  run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size,
-                          is_signed,     job->form.flip & 1,    !(job->form.nan_key & 1),
-                          run->is_far};
+  run->fold = (tier_fold){(uint8_t)kind,      (uint8_t)job->in.type,    (uint8_t)job->in.size, is_signed,
+                          job->form.flip & 1, !(job->form.nan_key & 1), (uint8_t)run->distance};
 }
 
 static bool has_sparse_rows(const tier_cpu_run *run) {
@@ -193,6 +196,23 @@ static route choose_route(const tier_cpu_run *run, int most_threads) {
   return (route){"cpu/long_rows", tier_run_long_rows, threads};
 }
 
+/* AMD's cores with AVX-512 can have so many lines on their way to L1 that a fetch in two steps only costs. */
+static bool fetches_in_one_step(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
+#else
+  return false;
+#endif
+}
+
+static tier_distance distance_of(const tier_job *job) {
+  const int64_t items = job->position + job->outer * job->items * job->inner;
+  const int level = tier_high_bit(job->in.size) + (job->second.data != NULL);
+  if (items <= OWN_CACHE_BYTES >> level) return TIER_IN_OWN_CACHE;
+  if (items <= SHARED_CACHE_BYTES >> level) return TIER_IN_SHARED_CACHE;
+  return tier_is_scan(job) || job->inner > 1 || !fetches_in_one_step() ? TIER_IN_RAM : TIER_IN_SHARED_CACHE;
+}
+
 tier_status tier_run_on_cpu(const tier_plan *plan, int most_threads) {
   const tier_job *job = &plan->job;
   if (job->verb == TIER_VERB_PARTITION) return tier_run_partition(job);
@@ -201,8 +221,7 @@ tier_status tier_run_on_cpu(const tier_plan *plan, int most_threads) {
   run.job = job;
   run.isa = tier_choose_isa();
   if (!run.isa) return TIER_ERROR_ARGUMENT;
-  run.is_far = job->position + job->outer * job->items * job->inner > FAR_BYTES >> tier_high_bit(job->in.size) &&
-               (tier_is_scan(job) || job->inner > 1 || !tier_reads_plainly());
+  run.distance = distance_of(job);
   if (job->verb == TIER_VERB_CONVERT) {
     run.fold.kind = TIER_FOLD_NONE;
     return tier_run_conversion(&run, threads_for(&run, most_threads, job->items));

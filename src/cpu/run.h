@@ -2,6 +2,8 @@
 #ifndef TIERFOLD_CPU_RUN_H
 #define TIERFOLD_CPU_RUN_H
 
+#include <tierfold/kernels/cpu/cache.h>
+
 #include "core/wide.h"
 #include "cpu/simd/isa.h"
 
@@ -28,7 +30,7 @@ typedef struct tier_cpu_run {
   int64_t tile;                    /* items that are staged at a time: a power of two */
   int64_t long_tile;               /* the same where nothing else needs the stage */
   tier_fold fold;
-  bool is_far; /* the input is larger than the cache, and worth prefetching */
+  tier_distance distance;
   bool writes_past_cache;
   bool has_own_starts;                  /* each line or segment starts from its own initial value or state */
   bool packs_rows;                      /* short ones with gaps are staged, so that several share a vector */
@@ -65,7 +67,7 @@ static inline void tier_start_span(tier_cpu_span *span, const tier_cpu_run *run,
   span->init = run->job->has_init ? run->plan->init.bytes : NULL;
   span->place_step = run->job->reverse ? -1 : 1;
   span->closes = !run->plan->carry;
-  span->is_far = run->is_far;
+  span->distance = (uint8_t)run->distance;
   span->has_halves = run->input.size < run->wide_input.size;
   span->waiting = NULL;
   span->offsets = NULL;
@@ -208,7 +210,7 @@ void tier_transfer(const tier_cpu_run *run, const tier_lines *lines, int64_t fir
                    const tier_grid *grid, bool writes);
 
 /* The bytes from index 0 to every `unit`-th of `count` from `first`. Those and the fastest extent are whole units. */
-void tier_list_offsets(const tier_job *job, const tier_steps *steps, int64_t first, int64_t count, int64_t unit,
+void tier_list_offsets(const tier_cpu_run *run, const tier_steps *steps, int64_t first, int64_t count, int64_t unit,
                        int64_t *offsets);
 
 /* ---- stage.c ---- */
@@ -252,6 +254,12 @@ static inline tier_dimension tier_step_at(const tier_job *job, const tier_steps 
 
 static inline tier_dimension tier_fastest(const tier_job *job, const tier_steps *steps) {
   return tier_step_at(job, steps, 0);
+}
+
+/* How an array moves from a line to the one `apart` lines on, and for how many such steps. Lines count inner first. */
+static inline tier_dimension tier_step_between(const tier_job *job, const tier_view *view, int64_t apart) {
+  return apart < job->inner ? tier_dimension_from(job, &view->inner, job->inner, apart)
+                            : tier_dimension_from(job, &view->outer, job->outer, apart / job->inner);
 }
 
 /* The columns that lie evenly apart in every array, but for a reduce's results, which can be staged. */

@@ -1,7 +1,11 @@
 /* A segment's items as the kernels take and give them: where they lie, by a list of where they lie, or in a stage. */
 #include "cpu/run.h"
 
-enum { FEWEST_PIECES = 4 }; /* in a run that ends within one. Shorter runs are copied as soon as they are listed */
+enum {
+  FEWEST_PIECES = 4,  /* in a run that ends within one. Shorter runs are copied as soon as they are listed */
+  BLOCK_BYTES = 4096, /* of an aligned block that repays a call of its own */
+  FEWEST_BLOCKS = 8   /* in a run that ends within one */
+};
 
 /* The index in its line of the first in memory of the segment's items [from, from + count). */
 static int64_t first_item(const tier_segment *segment, int64_t from, int64_t count) {
@@ -76,7 +80,7 @@ static void apply_mask(tier_cpu_span *span, const tier_segment *segment, int64_t
   int64_t pitch;
   const char *mask = read_view(segment, &run->job->mask, (tier_element){1, TIER_U8}, segment->mask, segment->mask_step,
                                from, count, stage->mask.bytes, &pitch);
-  span->is_far = false;
+  span->distance = TIER_IN_OWN_CACHE;
   if (run->plan->definition->takes_places) {
     span->mask = mask;
     return;
@@ -105,7 +109,7 @@ void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t fr
   span->second_pitch = 0;
   span->out_pitch = direct_pitch(segment, &job->out, segment->out_step);
   if (has_uneven_rows(segment, from, count)) {
-    tier_list_offsets(job, &job->in.items, segment->begin + from, count, 1, (int64_t *)stage->in.bytes);
+    tier_list_offsets(run, &job->in.items, segment->begin + from, count, 1, (int64_t *)stage->in.bytes);
     span->offsets = (const int64_t *)stage->in.bytes;
     span->items.in = segment->in;
     span->in_pitch = direct_pitch(segment, &job->in, segment->in_step);
@@ -113,7 +117,7 @@ void tier_read_span(tier_cpu_span *span, const tier_segment *segment, int64_t fr
     span->items.in = read_view(segment, &job->in, run->input, segment->in, segment->in_step, from, count, stage->inputs,
                                &span->in_pitch);
   }
-  span->is_far &= span->items.in != stage->in.bytes;
+  if (span->items.in == stage->in.bytes) span->distance = TIER_IN_OWN_CACHE;
   if (job->second.data)
     span->items.second = read_view(segment, &job->second, run->input, segment->second, segment->second_step, from,
                                    count, stage->second.bytes, &span->second_pitch);
@@ -134,9 +138,15 @@ static void list_broken(const tier_segment *segment, int64_t first, int64_t coun
   const tier_steps *steps = &job->in.items, slower = {steps->stride, steps->first + 1, steps->count - 1};
   const int64_t length = tier_fastest(job, steps).extent, size = job->in.size, skipped = first % length;
   int64_t *runs = (int64_t *)stage->out.bytes;
-  tier_list_offsets(job, &slower, first / length, tier_parts_in(skipped + count, length), 1, runs);
+  tier_list_offsets(segment->run, &slower, first / length, tier_parts_in(skipped + count, length), 1, runs);
   segment->run->isa->list_pieces(segment->in, runs, length * size, skipped * size, count * size, offsets,
                                  stage->inputs);
+}
+
+/* How many of a run's `rest` items need no list. */
+static int64_t count_unlisted(const tier_job *job, int64_t position, int64_t rest) {
+  const int64_t block = BLOCK_BYTES >> tier_low_bit(job->in.size), whole = rest & -block;
+  return !(position & (block - 1)) && (whole == rest || whole >= FEWEST_BLOCKS * block) ? whole : 0;
 }
 
 int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t position, int64_t most,
@@ -147,6 +157,11 @@ int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t
   if (!may_be_listed(run) || position % TIER_CPU_GRAIN) return 0;
   const int64_t per_piece = TIER_CPU_PIECE >> tier_low_bit(job->in.size), first = segment->begin + from;
   const int64_t length = tier_fastest(job, &job->in.items).extent, listed = TIER_MOST_OFFSETS * per_piece;
+  const int64_t unlisted = count_unlisted(job, position, tier_least(most, length - first % length));
+  if (unlisted) {
+    tier_read_span(span, segment, from, unlisted, stage);
+    return unlisted;
+  }
   const bool is_broken = (length | first) & (per_piece - 1);
   const int64_t tile =
       (int64_t)1 << tier_high_bit(is_broken ? tier_least(listed, MOST_BROKEN * tier_least(length, listed)) : listed);
@@ -156,10 +171,9 @@ int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t
   if (is_broken)
     list_broken(segment, first, count, offsets, stage);
   else
-    tier_list_offsets(job, &job->in.items, first, count, per_piece, offsets);
+    tier_list_offsets(run, &job->in.items, first, count, per_piece, offsets);
   tier_start_span(span, run, (tier_cpu_items){segment->in, NULL, NULL, count, 0});
   span->closes &= from + count == segment->count;
-  span->is_far = false;
   span->offsets = offsets;
   return count;
 }

@@ -77,7 +77,7 @@ static void prefetch(const tier_grid *grid, int64_t count, int64_t lines) {
 
 static void move_between(const tier_cpu_run *run, const tier_grid *array, const tier_grid *grid, int64_t count,
                          int64_t lines, bool writes) {
-  if (run->is_far && !writes) prefetch(array, count, lines);
+  if (run->distance == TIER_IN_RAM && !writes) prefetch(array, count, lines);
   tier_move_grid(run, writes ? array : grid, writes ? grid : array, count, lines,
                  writes || run->job->verb == TIER_VERB_CONVERT);
 }
@@ -222,19 +222,16 @@ void tier_transfer(const tier_cpu_run *run, const tier_lines *lines, int64_t fir
     }
 }
 
-void tier_list_offsets(const tier_job *job, const tier_steps *steps, int64_t first, int64_t count, int64_t unit,
+void tier_list_offsets(const tier_cpu_run *run, const tier_steps *steps, int64_t first, int64_t count, int64_t unit,
                        int64_t *offsets) {
   for (int64_t listed; count; first += listed * unit, count -= listed * unit, offsets += listed) {
     box it;
     it.rank = 0, it.offset = 0;
-    extend_box(&it, job, steps, first, count, 0);
+    extend_box(&it, run->job, steps, first, count, 0);
     if (it.rank) it.sides[0].extent /= unit, it.sides[0].in_array *= unit;
     offsets[0] = it.offset;
     listed = 1;
-    for (const struct side *side = it.sides; side < it.sides + it.rank; side++)
-      for (int64_t all = listed * side->extent, step = side->in_array, more; listed < all; listed += more, step *= 2) {
-        more = tier_least(listed, all - listed);
-        for (int64_t i = 0; i < more; i++) offsets[listed + i] = offsets[i] + step;
-      }
+    for (const struct side *side = it.sides; side < it.sides + it.rank; listed *= side++->extent)
+      run->isa->repeat_offsets(offsets, listed, listed * side->extent, side->in_array);
   }
 }

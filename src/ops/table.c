@@ -12,7 +12,7 @@
 #define AVERAGE NONE, FLOAT(average), NONE, TIER_GIVES_MEAN, TIER_NAN
 #define MOMENTS FLOAT(moments), FLOAT(moments), NONE, TIER_GIVES_MEAN, TIER_NAN
 #define NORM(name) NONE, FLOAT(name), COMPLEX(norm), TIER_GIVES_NORM, .absent = TIER_ZERO
-#define COUNT INTEGER(count), INTEGER(count), NONE
+#define TRUTH INTEGER(or), INTEGER(or), NONE, TIER_GIVES_TRUTH
 
 const tier_op_row tier_op_rows[] = {
     [TIER_SUM] = {"sum", INTEGER(sum), FLOAT(sum), COMPLEX(sum), .absent = TIER_ZERO},
@@ -43,9 +43,10 @@ const tier_op_row tier_op_rows[] = {
     [TIER_NANAVERAGE] = {"nanaverage", AVERAGE, .skips_nan = true},
     [TIER_NANVAR] = {"nanvar", MOMENTS, .skips_nan = true},
     [TIER_NANSTD] = {"nanstd", MOMENTS, .skips_nan = true, .roots = true},
-    [TIER_ANY] = {"any", COUNT, TIER_GIVES_TRUTH, .absent = TIER_ZERO},
-    [TIER_ALL] = {"all", COUNT, TIER_GIVES_TRUTH, TIER_ONE, .inverts = true},
-    [TIER_COUNT_NONZERO] = {"count_nonzero", COUNT, TIER_GIVES_COUNT, .absent = TIER_ZERO}};
+    [TIER_ANY] = {"any", TRUTH, .absent = TIER_ZERO},
+    [TIER_ALL] = {"all", TRUTH, TIER_ONE, .inverts = true},
+    [TIER_COUNT_NONZERO] = {"count_nonzero", INTEGER(count), INTEGER(count), NONE, TIER_GIVES_COUNT,
+                            .absent = TIER_ZERO}};
 
 #define DECLARE(name) const tier_definition *tier_definition_##name##32(void), *tier_definition_##name##64(void);
 #define LIST(name) tier_definition_##name##32, tier_definition_##name##64,

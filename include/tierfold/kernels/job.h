@@ -39,7 +39,7 @@ typedef struct tier_form {
   int32_t squares; /* its inputs */
   int32_t roots;   /* its result */
   int32_t takes_largest;
-  int32_t tests; /* whether a count is not 0 */
+  int32_t tests; /* whether each input is not 0 */
 } tier_form;
 
 typedef enum tier_cut {

@@ -229,12 +229,60 @@ typedef struct tasks {
   int threads; /* for each panel */
 } tasks;
 
+/* How many whole panels from this one on, up to `most`, lie evenly apart and need no stage. */
+static int64_t count_alike(const tasks *all, const tier_segment *panel, int64_t most) {
+  const tier_cpu_run *run = panel->run;
+  const tier_job *job = run->job;
+  const bool scans = tier_is_scan(job);
+  if (most < 2 || all->threads > 1 || all->panels.per_even > 1 || run->has_own_starts || run->plan->carry ||
+      is_staged(panel, scans) || panel->count > tier_rows_at_once(panel, scans) ||
+      (!scans && panel->count >= SHORTEST_BLOCK && is_narrow(panel)))
+    return 1;
+  const tier_view *views[] = {&job->in, &job->second, &job->out};
+  const int64_t index = tier_number_of(panel) / panel->lines;
+  for (int i = 0; i < 2 + scans; i++) {
+    const int64_t extent = tier_step_between(job, views[i], panel->lines).extent;
+    most = tier_least(most, extent - index % extent);
+  }
+  return scans ? most : tier_least(most, tier_most(run->tile / panel->lines, 1));
+}
+
+/* Such panels share one span, and a reduce's results are written together. */
+TIER_OUTLINE void run_alike(const tier_segment *first, int64_t count) {
+  const tier_cpu_run *run = first->run;
+  const tier_job *job = run->job;
+  const bool scans = tier_is_scan(job);
+  const int64_t in_step = tier_step_between(job, &job->in, first->lines).stride,
+                second_step = tier_step_between(job, &job->second, first->lines).stride,
+                out_step =
+                    scans ? tier_step_between(job, &job->out, first->lines).stride : first->lines * run->output.size;
+  alignas(64) char slots[(tier_high_bit(first->count) + 1) * first->slot_size];
+  const tier_cpu_carries empty = {slots, first->slot_size, 0, NULL},
+                         full = {slots, first->slot_size, first->count, NULL};
+  tier_stage stage;
+  tier_cpu_span span;
+  tier_read_span(&span, first, 0, first->count, &stage);
+  span.items.out = scans ? tier_direct_outputs(first, 0, first->count) : stage.out.bytes;
+  for (int64_t i = 0; i < count; i++) {
+    (scans ? run->vectors->scan_columns : run->vectors->reduce_columns)(&span, &empty);
+    if (!scans) run->vectors->finish_columns(&span, &full);
+    span.items.in += in_step, span.items.second += second_step, span.items.out += out_step;
+  }
+  const tier_lines results = {&job->out, count * first->lines, NULL, 0, tier_number_of(first)};
+  if (!scans)
+    tier_transfer(run, &results, 0, 1, &(tier_grid){stage.out.bytes, run->output, {0, run->output.size}}, true);
+}
+
 static void run_panels(void *context, int64_t task) {
   const tasks *all = context;
-  for (int64_t index = task * all->per_task; index < tier_least((task + 1) * all->per_task, all->panels.count);
-       index++) {
+  const int64_t end = tier_least((task + 1) * all->per_task, all->panels.count);
+  for (int64_t index = task * all->per_task, count; index < end; index += count) {
     const tier_segment panel = tier_panel_at(&all->panels, index);
-    tier_run_segment(&panel, all->threads);
+    count = count_alike(all, &panel, end - index);
+    if (count > 1)
+      run_alike(&panel, count);
+    else
+      tier_run_segment(&panel, all->threads);
   }
 }
 

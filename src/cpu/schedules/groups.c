@@ -154,7 +154,8 @@ static tier_carry append(const buffers *all, uint64_t group, int64_t count) {
   tier_carry carry = {own + all->slots, 0, all->counts[group] - count};
   tier_cpu_span span;
   tier_start_span(&span, all->run, (tier_cpu_items){own, own + all->second, NULL, count, carry.count});
-  span.closes = span.is_far = false;
+  span.closes = false;
+  span.distance = TIER_IN_OWN_CACHE;
   all->run->vectors->reduce(&span, &carry);
   return carry;
 }

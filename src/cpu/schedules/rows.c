@@ -42,12 +42,6 @@ tier_status tier_run_long_rows(const tier_cpu_run *run, int threads) {
   return TIER_OK;
 }
 
-/* How an array moves from a line to the one `apart` lines on, and for how many such steps. Lines count inner first. */
-static tier_dimension step_of(const tier_job *job, const tier_view *view, int64_t apart) {
-  return apart < job->inner ? tier_dimension_from(job, &view->inner, job->inner, apart)
-                            : tier_dimension_from(job, &view->outer, job->outer, apart / job->inner);
-}
-
 /* A batch is rows that lie evenly apart in every array: along the fastest dimension that has enough, or the longest. */
 typedef struct batches {
   const tier_cpu_run *run;
@@ -60,8 +54,10 @@ typedef struct batches {
 static void choose_dimension(batches *all) {
   const tier_job *job = all->run->job;
   for (int64_t apart = 1, extent; apart < job->outer * job->inner; apart *= extent) {
-    const tier_dimension in = step_of(job, &job->in, apart), second = step_of(job, &job->second, apart),
-                         mask = step_of(job, &job->mask, apart), out = step_of(job, &job->out, apart);
+    const tier_dimension in = tier_step_between(job, &job->in, apart),
+                         second = tier_step_between(job, &job->second, apart),
+                         mask = tier_step_between(job, &job->mask, apart),
+                         out = tier_step_between(job, &job->out, apart);
     extent = tier_least(tier_least(in.extent, second.extent), tier_least(mask.extent, out.extent));
     if (extent > all->extent)
       *all = (batches){all->run, apart, extent, in.stride, second.stride, mask.stride, out.stride, 0, 0, 0, 0};
@@ -91,7 +87,8 @@ tier_status tier_run_short_rows(const tier_cpu_run *run, int threads) {
   if (!count) return TIER_OK;
   batches all = {.run = run, .apart = 1, .extent = 1};
   choose_dimension(&all);
-  all.most = tier_needs_stage(run) ? run->tile / job->items : tier_least(run->tile, tier_parts_in(count, tasks));
+  const int64_t staged = tier_is_scan(job) ? run->tile : run->long_tile;
+  all.most = tier_least(run->tile, tier_needs_stage(run) ? staged / job->items : tier_parts_in(count, tasks));
   if (all.apart > 1) all.most = tier_least(all.most, MOST_APART);
   all.per_extent = tier_parts_in(all.extent, all.most);
   all.count = count / all.extent * all.per_extent;

@@ -183,8 +183,8 @@ TIER_INLINE void transpose_blocks(char *to, int64_t to_pitch, const char *from, 
       tier_prefetch(source, k * from_pitch, 1);
       tier_prefetch(source, k * from_pitch + lines * size - 1, 1);
     }
-    for (int64_t left = (inner + inner_step - 1) / inner_step; left >= 0; left--) {
-      if (!left) target = last, source = last_source;
+    for (int64_t left = inner; left > -inner_step; left -= inner_step) {
+      if (left <= 0) target = last, source = last_source;
       transpose_stack(target, to_pitch, source, from_pitch, size, blocks);
       target += inner_step * to_strides[1], source += inner_step * from_strides[1];
     }
@@ -245,6 +245,15 @@ void TIER_FOR_ISA(copy)(char *to, const int64_t to_strides[2], const char *from,
     copy_transposed(to, to_strides[0], from, from_strides[1], size, lines, count);
   else
     copy_unblocked(to, to_strides, from, from_strides, size, count, lines);
+}
+
+/* Each round doubles them. */
+void TIER_FOR_ISA(repeat_offsets)(int64_t *offsets, int64_t listed, int64_t all, int64_t step) {
+  for (int64_t more; listed < all; listed += more, step *= 2) {
+    more = listed < all - listed ? listed : all - listed;
+#pragma omp simd
+    for (int64_t i = 0; i < more; i++) offsets[listed + i] = offsets[i] + step;
+  }
 }
 
 /* The two moves into the room are of whole pieces, and spill into the gaps. */

@@ -55,22 +55,22 @@ static bool contains(const tier_fold *fold, const char *in, int64_t bytes, uint6
 /* The bits of floats of one sign sort as integers, by magnitude, with their NaNs last. So the winner is the largest
  * signed integer or the largest unsigned one; or, where all have one sign, it may be the smallest. */
 static uint64_t pick_half(const tier_fold *fold, const char *in, int64_t bytes) {
-  const uint64_t positive = pick_integer16(in, bytes, 0, fold->is_far),
-                 negative = pick_integer16(in, bytes, 0x8000, false);
+  const uint64_t positive = pick_integer16(in, bytes, 0, fold->distance),
+                 negative = pick_integer16(in, bytes, 0x8000, TIER_IN_OWN_CACHE);
   const uint64_t outer = fold->is_least ? negative : positive;
   if (is_nan(fold, positive) || is_nan(fold, negative)) return 0x7fff;
-  return outer >> 15 == fold->is_least ? outer : pick_integer16(in, bytes, 0xffff, false);
+  return outer >> 15 == fold->is_least ? outer : pick_integer16(in, bytes, 0xffff, TIER_IN_OWN_CACHE);
 }
 
 static uint64_t pick(const tier_fold *fold, const char *in, int64_t bytes) {
   const uint64_t sign = sign_of(fold);
   if (!tier_is_float(fold->type))
     return BY_SIZE(pick_integer, fold->size)(in, bytes, (fold->is_signed ? 0 : sign) ^ -(uint64_t)fold->is_least,
-                                             fold->is_far);
+                                             fold->distance);
   if (fold->size == 2) return pick_half(fold, in, bytes);
   bool has_nan;
   const uint64_t winner =
-      (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, fold->is_far, &has_nan);
+      (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, fold->distance, &has_nan);
   const uint64_t losing_sign = fold->is_least ? 0 : sign, nan = sign - 1;
   if (has_nan && !fold->skips_nan) return nan;
   if (has_nan && winner == (tier_infinity_bits(fold->type) | losing_sign) && !contains(fold, in, bytes, winner))
@@ -118,7 +118,7 @@ TIER_INLINE uint64_t fold_bits(bool is_or, const tier_fold *fold, const char *in
   const uint64_t flip = is_or ? -(uint64_t)fold->is_least : 0;
   tier_words all = load_rest(in, bytes, flip);
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (__builtin_expect(fold->is_far, 0)) tier_read_ahead(in, STEP);
+    tier_read_ahead(fold->distance, in, STEP);
     TIER_UNROLL
     for (int at = 0; at < STEP; at += TIER_VECTOR_BYTES)
       all = is_or ? all | (tier_load_words(in + at) ^ flip) : all ^ tier_load_words(in + at);
@@ -151,7 +151,7 @@ TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, c
     part = left < MOST_VECTORS ? left : MOST_VECTORS;
     int64_t i = 0;
     for (; i + WAYS <= part; i += WAYS, in += STEP) {
-      if (__builtin_expect(fold->is_far, 0)) tier_read_ahead(in, STEP);
+      tier_read_ahead(fold->distance, in, STEP);
       TIER_UNROLL
       for (int at = 0; at < STEP; at += TIER_VECTOR_BYTES)
         add_narrow(bits, is_bool, tier_load_words(in + at) ^ biases, &whole, &odd);

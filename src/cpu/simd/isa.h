@@ -11,6 +11,9 @@
 typedef void tier_copy_loop(char *to, const int64_t to_strides[2], const char *from, const int64_t from_strides[2],
                             int size, int64_t count, int64_t lines);
 
+/* Makes `all` offsets of the first `listed`, by adding `step` to those again and again. */
+typedef void tier_repeat_offsets_loop(int64_t *offsets, int64_t listed, int64_t all, int64_t step);
+
 /* Lists the offsets from a line of its pieces, for `bytes` that start `skipped` into the first of some runs, and may
  * write a vector more. A piece that has a part of two runs is put together in the room, of which it takes twice its
  * size. */
@@ -49,7 +52,8 @@ typedef enum tier_fold_kind {
 
 typedef struct tier_fold {
   uint8_t kind, type, size;
-  bool is_signed, is_least, skips_nan, is_far;
+  bool is_signed, is_least, skips_nan;
+  uint8_t distance; /* a tier_distance */
 } tier_fold;
 
 enum { TIER_FEWEST_FOLDED = 64 }; /* bytes */
@@ -57,9 +61,11 @@ enum { TIER_FEWEST_FOLDED = 64 }; /* bytes */
 /* The bits of the winner, or of the total. A sum has 64. */
 typedef uint64_t tier_fold_loop(const tier_fold *fold, const char *in, int64_t count, int64_t *index);
 
-#define TIER_ISA_LOOPS(X)                                                                                              \
-  X(fold)                                                                                                              \
-  X(copy) X(list_pieces) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) X(add_exactly) X(mask) X(multiply)
+// clang-format off
+#define TIER_ISA_LOOPS(X) \
+  X(fold) X(copy) X(repeat_offsets) X(list_pieces) X(copy_past_cache) X(cast) X(find_bad_offset) X(mark_heads) \
+  X(add_exactly) X(mask) X(multiply)
+// clang-format on
 
 typedef struct tier_isa {
   const char *description;

@@ -34,11 +34,11 @@ TIER_INLINE INTEGER NAMED(largest_lane)(INTEGERS v) {
 }
 
 /* The bits of the number that is the largest signed integer once `flip` is inverted in it. */
-static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip, bool prefetch) {
+static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip, int distance) {
   INTEGERS last = NAMED(flipped)(in + bytes - TIER_VECTOR_BYTES, flip);
   INTEGERS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (prefetch) tier_read_ahead(in, STEP);
+    tier_read_ahead(distance, in, STEP);
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++)
       best[i] = NAMED(larger_integers)(best[i], NAMED(flipped)(in + i * TIER_VECTOR_BYTES, flip));
@@ -82,7 +82,11 @@ TIER_INLINE FLOATS NAMED(better_floats)(bool least, FLOATS best, FLOATS other) {
 
 /* Those of the lanes `clean` in which neither is a NaN. AVX-512 keeps them in a mask, with one instruction. */
 #if TIER_VECTOR_BYTES == 64
-typedef uint16_t LANE_SET;
+#if TIER_WIDTH == 32 /* Any other type would take a trip through a general register at each step. */
+typedef __mmask16 LANE_SET;
+#else
+typedef __mmask8 LANE_SET;
+#endif
 
 TIER_INLINE LANE_SET NAMED(without_nans)(LANE_SET clean, FLOATS a, FLOATS b) {
   return TIER_JOIN(TIER_X86(TIER_JOIN(mask_cmp_, TIER_SUFFIX)), _mask)(clean, a, b, _CMP_ORD_Q);
@@ -108,13 +112,13 @@ TIER_INLINE bool NAMED(lacks_a_lane)(LANE_SET set) { return tier_bits_of_bytes((
 
 /* The bits of the least or the largest float. NaNs are skipped, and noted. Of equal zeros it gives either, and with
  * nothing but NaNs it gives the losing infinity. */
-TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, bool prefetch, bool *has_nan) {
+TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, int distance, bool *has_nan) {
   FLOATS last = (FLOATS)tier_load_words(in + bytes - TIER_VECTOR_BYTES);
   LANE_SET clean = NAMED(without_nans)((LANE_SET) ~(LANE_SET){0}, last, last), also_clean = clean;
   last = NAMED(better_floats)(least, (FLOATS){0} + (TIER_NUMBER)(least ? INFINITY : -INFINITY), last);
   FLOATS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    if (__builtin_expect(prefetch, 0)) tier_read_ahead(in, STEP);
+    tier_read_ahead(distance, in, STEP);
     FLOATS next[WAYS];
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++) {
@@ -141,9 +145,9 @@ TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t by
   return NAMED(tier_bits_f)(NAMED(tier_from_key_f)(NAMED(largest_lane)(keys) ^ flip));
 }
 
-static uint64_t NAMED(pick_float)(bool least, const char *in, int64_t bytes, bool prefetch, bool *has_nan) {
-  return least ? NAMED(pick_float_as)(true, in, bytes, prefetch, has_nan)
-               : NAMED(pick_float_as)(false, in, bytes, prefetch, has_nan);
+static uint64_t NAMED(pick_float)(bool least, const char *in, int64_t bytes, int distance, bool *has_nan) {
+  return least ? NAMED(pick_float_as)(true, in, bytes, distance, has_nan)
+               : NAMED(pick_float_as)(false, in, bytes, distance, has_nan);
 }
 
 #undef FLOATS

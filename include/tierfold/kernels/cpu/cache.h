@@ -10,6 +10,9 @@ enum {
   TIER_NEAR_AHEAD = 1024 /* bytes that hide the latency of L2 */
 };
 
+/* Where an input is likely to be, by its size. */
+typedef enum tier_distance { TIER_IN_OWN_CACHE, TIER_IN_SHARED_CACHE, TIER_IN_RAM } tier_distance;
+
 /* Before a loop whose length is constant once its function is inlined. clang's plain hint would not wait for that. */
 #ifdef __clang__
 #define TIER_UNROLLED _Pragma("clang loop unroll(full)")
@@ -36,20 +39,12 @@ TIER_HOST void tier_prefetch_near(const void *base, ptrdiff_t ahead, int bytes) 
     __builtin_prefetch((const void *)(address + (uintptr_t)i), 0, 3); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* For a loop that only reads, and reads these bytes now. */
-TIER_HOST void tier_read_ahead(const void *base, int bytes) {
-  tier_prefetch(base, TIER_FAR_AHEAD, bytes);
-  tier_prefetch_near(base, TIER_NEAR_AHEAD, bytes);
-}
-
-/* Whether a loop that only reads from RAM should leave that to the hardware. AMD's cores with AVX-512 follow one plain
- * stream at full speed, and lose a quarter of that to prefetches or to a second stream. */
-TIER_HOST bool tier_reads_plainly(void) {
-#ifdef __x86_64__
-  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f");
-#else
-  return false;
-#endif
+/* For a loop that reads these bytes now. Without it, the operations that wait for their loads leave a core too little
+ * room to keep more on their way; and AMD's cores do not follow masked loads. */
+TIER_HOST void tier_read_ahead(int distance, const void *base, int bytes) {
+  if (__builtin_expect(distance == TIER_IN_OWN_CACHE, true)) return;
+  if (distance == TIER_IN_RAM) tier_prefetch(base, TIER_FAR_AHEAD, bytes);
+  tier_prefetch_near(base, distance == TIER_IN_RAM ? TIER_NEAR_AHEAD : TIER_FAR_AHEAD, bytes);
 }
 
 #endif

@@ -86,18 +86,29 @@ TIER_SIMD_INLINE TIER_PART(rows)
   return rows;
 }
 
+/* Fetches a pack of columns of later rows. From a cache the hardware does that, but AMD's not for masked loads. */
+TIER_SIMD_INLINE void TIER_PART(prefetch_rows)(int n, const tier_cpu_span *span, const TIER_PART(rows) * rows,
+                                               int64_t column, tier_cpu_items items) {
+  const int64_t size = TIER_OWN(cpu_in_size)(span);
+  if (span->distance == TIER_IN_RAM ? column * size % TIER_CACHE_LINE : span->in_pitch > TIER_NEAR_AHEAD / 4) return;
+  const int64_t ahead = span->distance != TIER_IN_RAM
+                            ? TIER_FAR_AHEAD / 2
+                            : n * span->in_pitch * (span->lines * size * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
+  TIER_UNROLLED
+  for (int v = 0; v < n; v++) {
+    tier_prefetch(items.in + rows->offsets.in[v], ahead, 1);
+    if (TIER_OWN(takes_second)) tier_prefetch(items.second + rows->offsets.second[v], ahead, 1);
+  }
+}
+
 /* Loads a pack of columns of n rows, and returns their items in the first. */
 TIER_SIMD_INLINE tier_cpu_items TIER_PART(load_rows)(int n, bool scans, const tier_cpu_span *span,
                                                      const TIER_PART(rows) * rows, int64_t column, TIER_PACK *packs) {
   tier_cpu_items items = TIER_OWN(part_of)(span, rows->first, column, span->lines - column);
   items.place = rows->first.place;
-  if (__builtin_expect(span->is_far, false) && column * TIER_OWN(cpu_in_size)(span) % TIER_CACHE_LINE == 0) {
-    const int64_t ahead =
-        n * span->in_pitch * (span->lines * TIER_OWN(cpu_in_size)(span) * n < TIER_FAR_AHEAD / 2 ? 8 : 1);
-    TIER_UNROLLED
-    for (int v = 0; v < n; v++) tier_prefetch(items.in + rows->offsets.in[v], ahead, 1);
-  }
-  TIER_PART(load_any)(n, scans, true, span, items, rows->offsets, items.count < TIER_LANES, packs);
+  const bool is_partial = items.count < TIER_LANES;
+  if (__builtin_expect(span->distance > !is_partial, false)) TIER_PART(prefetch_rows)(n, span, rows, column, items);
+  TIER_PART(load_any)(n, scans, true, span, items, rows->offsets, is_partial, packs);
   return items;
 }
 

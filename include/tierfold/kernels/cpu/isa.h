@@ -12,6 +12,7 @@
 #define TIER_SIMD_OPTIONS(width) min_vector_width(width)
 #define TIER_PREFER(width) ""
 #define TIER_EACH_LANE
+#define TIER_NO_COPIES noinline
 #else
 #define TIER_SIMD_OPTIONS(width)                                                                                       \
   optimize("fp-contract=off", "no-tree-slp-vectorize", "no-trapping-math", "tree-loop-vectorize",                      \
@@ -19,6 +20,7 @@
            "no-thread-jumps", "no-schedule-insns2", "no-gcse", "no-tree-pre", "no-code-hoisting")
 #define TIER_PREFER(width) ",prefer-vector-width=" #width
 #define TIER_EACH_LANE _Pragma("GCC ivdep")
+#define TIER_NO_COPIES noinline, noclone
 #endif
 
 #define TIER_ROLLED _Pragma("GCC unroll 1")
@@ -37,7 +39,7 @@
 /* Sanitizers keep those loops from vectorising, and would make a kernel many times as dear to compile. */
 #define TIER_SIMD unused, no_sanitize("address", "undefined"), TIER_JOIN(TIER_ISA_, TIER_BYTES)
 #define TIER_SIMD_INLINE static inline __attribute__((always_inline, TIER_SIMD))
-#define TIER_SIMD_OUTLINE static __attribute__((noinline, flatten, TIER_SIMD))
+#define TIER_SIMD_OUTLINE static __attribute__((TIER_NO_COPIES, flatten, TIER_SIMD))
 
 /* Names for one instruction set: of a move, and of a part of the operator's kernels. */
 #define TIER_MOVE(name) TIER_JOIN(tier_##name##_v, TIER_BYTES)

@@ -35,7 +35,7 @@ typedef struct tier_cpu_span {
   const void *init; /* an item, or NULL */
   int place_step;   /* 1 or -1 */
   bool closes;      /* no item follows, so the carry may keep a ragged end whole, as if it were one item */
-  bool is_far;      /* the input is larger than the cache */
+  uint8_t distance; /* a tier_distance */
   bool has_halves;  /* the inputs are of the vectors' half_type */
   /* NULL, or earlier outputs that a scan should take off as it goes, since a core can hold few such stores at once. */
   tier_cpu_lines *waiting;

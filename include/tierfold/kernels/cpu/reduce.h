@@ -82,14 +82,21 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(neutral_beyond)(int skipped, int count, TIE
   return pack;
 }
 
+/* Sets the packs [begin, end). Only an operator with a neutral item has any such. */
+TIER_SIMD_INLINE void TIER_PART(pad)(TIER_PACK *packs, int begin, int end) {
+#ifdef TIER_NEUTRAL
+  TIER_ROLLED
+  for (; begin < end; begin++) packs[begin] = TIER_PART(repeat)(TIER_NEUTRAL);
+#endif
+  (void)packs, (void)begin, (void)end;
+}
+
 /* Makes one pack of every 2^stages, in order and in place. There must be room for whole groups. */
 TIER_SIMD_OUTLINE void TIER_PART(merge_all)(TIER_PACK *packs, int count, int stages) {
   for (; stages > 0; stages -= TIER_PACK_BITS, count >>= TIER_PACK_BITS) {
     const int each = stages < TIER_PACK_BITS ? 1 << stages : TIER_PACKS;
-#ifdef TIER_NEUTRAL
-    TIER_ROLLED
-    for (; (count & (each - 1)) != 0; count++) packs[count] = TIER_PART(repeat)(TIER_NEUTRAL);
-#endif
+    TIER_PART(pad)(packs, count, (count + each - 1) & -each);
+    count = (count + each - 1) & -each;
     TIER_PACK *next = packs;
     for (int v = 0; each == TIER_PACKS && v < count; v += each)
       *next++ = TIER_PART(merge)(TIER_PACK_BITS, true, packs + v);
@@ -122,77 +129,103 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(shrink_group)(const tier_cpu_span *span, ti
   return TIER_PART(merge)(TIER_PACK_BITS - 1, true, packs);
 }
 
-/* The same for the whole groups of items that lie in the cache as they are. A cheap operator's loop is so short that
- * tests for anything else would show. Returns how many items it took. */
-TIER_SIMD_INLINE int64_t TIER_PART(shrink_plainly)(tier_cpu_span span, tier_cpu_items items, TIER_PACK *merged) {
-  enum { group_items = TIER_PACKS * TIER_LANES };
+/* The same for the whole groups of items that lie in a row as they are. A cheap operator's loop is so short that tests
+ * for anything else would show. Returns how many items it took. */
+TIER_SIMD_INLINE int64_t TIER_PART(shrink_plainly)(tier_cpu_span span, tier_cpu_items items, ptrdiff_t gaps,
+                                                   TIER_PACK *merged) {
+  enum { group_items = TIER_PACKS * TIER_LANES, bytes = group_items * sizeof(TIER_OWN(input)) };
   span.has_halves = false;
   const int64_t whole = items.count & -group_items;
   TIER_ROLLED
   for (int64_t at = 0; at < whole; at += group_items) {
     const tier_cpu_items group = TIER_OWN(part_of)(&span, items, at, group_items);
-    if (TIER_BYTES == 32 && !TIER_OWN(takes_second))
-      tier_prefetch_near(group.in, TIER_NEAR_AHEAD, group_items * sizeof(TIER_OWN(input)));
+    if (TIER_BYTES == 32 && !TIER_OWN(takes_second) && !span.distance)
+      tier_prefetch_near(group.in, TIER_NEAR_AHEAD, bytes);
+    TIER_OWN(read_ahead)(&span, group, gaps, bytes);
     *merged++ = TIER_PART(shrink_group)(&span, group, NULL, false);
   }
   return whole;
 }
 
-/* Makes a pack of each group of the items; or, where their order changes nothing, one pack of all. */
-TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *given_span, const tier_cpu_items *given,
-                                                TIER_PACK *merged) {
+/* Makes a pack of each group of the items; or, where their order changes nothing, one pack of all. Returns how many.
+ * Prefetches skip so many bytes of `gaps`. */
+TIER_SIMD_INLINE int TIER_PART(shrink_row)(const tier_cpu_span *span, tier_cpu_items items, ptrdiff_t gaps,
+                                           TIER_PACK *packs) {
   enum { group_items = TIER_PACKS * TIER_LANES, bytes = group_items * sizeof(TIER_OWN(input)) };
-  const tier_form form = *given_span->form;
-  tier_cpu_span span = *given_span;
-  span.form = &form;
-  const tier_cpu_items items = TIER_OWN(part_of)(&span, *given, 0, given->count);
-  const int64_t *list = TIER_OWN(cpu_lists) ? span.offsets : NULL;
+  const int64_t *list = TIER_OWN(cpu_lists) ? span->offsets : NULL;
+  TIER_PACK *merged = packs;
   int64_t at = 0;
-  if (TIER_WORDS == 1 && !TIER_IN_ANY_ORDER && !list && !span.is_far && !TIER_PART(has_halves)(&span)) {
-    at = TIER_PART(shrink_plainly)(span, items, merged);
+  if (TIER_WORDS == 1 && !TIER_IN_ANY_ORDER && !list && !TIER_PART(has_halves)(span)) {
+    at = TIER_PART(shrink_plainly)(*span, items, gaps, merged);
     merged += (uint64_t)at / group_items;
   }
-  if (list) list += (items.in - span.items.in) / TIER_CPU_PIECE;
+  if (list) list += (items.in - span->items.in) / TIER_CPU_PIECE;
   TIER_PACK all = {{{0}}};
   TIER_ROLLED
   for (; at < items.count; at += group_items) {
-    tier_cpu_items group = TIER_OWN(part_of)(&span, items, at, items.count - at);
-    if (__builtin_expect(span.is_far, false)) tier_read_ahead(group.in, bytes);
-    if (span.is_far && TIER_OWN(takes_second)) tier_read_ahead(group.second, bytes);
-    if (list) group.in = span.items.in;
-    TIER_PACK one = TIER_PART(shrink_group)(&span, group, list, TIER_PADS && group.count < group_items);
-    if (list) list += group_items * TIER_OWN(cpu_in_size)(&span) / TIER_CPU_PIECE;
+    tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
+    if (list) group.in = span->items.in;
+    TIER_OWN(read_ahead)(span, group, list ? *list : gaps, bytes);
+    TIER_PACK one = TIER_PART(shrink_group)(span, group, list, TIER_PADS && group.count < group_items);
+    if (list) list += group_items * TIER_OWN(cpu_in_size)(span) / TIER_CPU_PIECE;
     if (TIER_IN_ANY_ORDER && at) TIER_PART(combine)(1, false, &all, &one);
     all = one;
     if (!TIER_IN_ANY_ORDER) *merged++ = one;
   }
-  if (TIER_IN_ANY_ORDER) *merged = all;
+  if (TIER_IN_ANY_ORDER) *merged++ = all;
+  return (int)(merged - packs);
 }
 
-/* A pack with the tree of more than a group of items. */
-TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items,
+/* The same for the items of several rows. All but the last are padded to `each` packs. */
+TIER_SIMD_OUTLINE void TIER_PART(shrink_groups)(const tier_cpu_span *given_span, const tier_cpu_items *given, int rows,
+                                                int each, TIER_PACK *merged) {
+  const tier_form form = *given_span->form;
+  tier_cpu_span span = *given_span;
+  span.form = &form;
+  tier_cpu_items items = TIER_OWN(part_of)(&span, *given, 0, given->count);
+  const int64_t bytes = items.count * TIER_OWN(cpu_in_size)(&span);
+  const ptrdiff_t gaps =
+      rows > 1 && span.distance ? (span.in_pitch - bytes) * (TIER_FAR_AHEAD >> tier_high_bit(bytes)) : 0;
+  for (;; merged += each, items.in += span.in_pitch, items.second += TIER_OWN(takes_second) ? span.second_pitch : 0) {
+    const int made = TIER_PART(shrink_row)(&span, items, gaps, merged);
+    if (!--rows) return;
+    TIER_PART(pad)(merged, made, each);
+  }
+}
+
+/* For each of some rows, a pack with the tree of more than a group of items. */
+TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const tier_cpu_items *items, int rows,
                                               TIER_PACK *shrunk) {
   enum { part_bits = 2 * TIER_PACK_BITS, group_level = TIER_PACK_BITS + TIER_LANE_BITS };
   const int stages = tier_high_bit(items->count - 1) + 1 - group_level, lower = (stages - 1) / part_bits * part_bits;
   const int64_t each = (int64_t)1 << (group_level + lower);
   const int count = (int)((items->count - 1) >> (group_level + lower)) + 1;
   TIER_PACK parts[1 << part_bits];
-  if (!lower) TIER_PART(shrink_groups)(span, items, parts);
-  for (int64_t at = 0, i = 0; lower && i < count; i++, at += each) {
-    const tier_cpu_items part =
-        TIER_OWN(part_of)(span, *items, at, items->count - at < each ? items->count - at : each);
-    (part.count > 1 << group_level ? TIER_PART(shrink_many) : TIER_PART(shrink_groups))(span, &part, parts + i);
+  for (int row = 0, together; row < rows; row += together) {
+    tier_cpu_items own = *items;
+    if (row) own.in += row * span->in_pitch, own.second += TIER_OWN(takes_second) ? row * span->second_pitch : 0;
+    together = (int)tier_within(lower ? 1 : 1 << part_bits >> stages, 1, rows - row);
+    if (!lower) TIER_PART(shrink_groups)(span, &own, together, 1 << stages, parts);
+    for (int64_t at = 0, i = 0; lower && i < count; i++, at += each) {
+      const tier_cpu_items part = TIER_OWN(part_of)(span, own, at, own.count - at < each ? own.count - at : each);
+      if (part.count > 1 << group_level)
+        TIER_PART(shrink_many)(span, &part, 1, parts + i);
+      else
+        TIER_PART(shrink_groups)(span, &part, 1, 1, parts + i);
+    }
+    TIER_PART(merge_all)(parts, ((together - 1) << (stages - lower)) + count, stages - lower);
+    TIER_ROLLED
+    for (int i = 0; i < together; i++) TIER_PART(copy)(shrunk + row + i, parts + i);
   }
-  TIER_PART(merge_all)(parts, count, stages - lower);
-  TIER_PART(copy)(shrunk, parts);
 }
 
 /* The same for any items. */
-TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_items *items, TIER_PACK *shrunk) {
+TIER_SIMD_INLINE void TIER_PART(shrink)(const tier_cpu_span *span, const tier_cpu_items *items, int rows,
+                                        TIER_PACK *shrunk) {
   if (!TIER_IN_ANY_ORDER && items->count > (int64_t)TIER_PACKS * TIER_LANES)
-    TIER_PART(shrink_many)(span, items, shrunk);
+    TIER_PART(shrink_many)(span, items, rows, shrunk);
   else
-    TIER_PART(shrink_groups)(span, items, shrunk);
+    TIER_PART(shrink_groups)(span, items, rows, 1, shrunk);
 }
 
 /* Each step leaves every pair's total in both its lanes. */
@@ -211,7 +244,7 @@ TIER_SIMD_INLINE TIER_CPU_ITEM TIER_PART(total_of)(const tier_cpu_span *span, ti
   } else {
     const tier_cpu_items many = items;
     TIER_PACK shrunk;
-    TIER_PART(shrink)(span, &many, &shrunk);
+    TIER_PART(shrink)(span, &many, 1, &shrunk);
     TIER_PART(copy)(&pack, &shrunk);
   }
   pack = TIER_PART(join_lanes)(1, pack);
@@ -252,9 +285,8 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
                                              TIER_PACK *packs) {
   const int length = (int)span->items.count, lanes = 1 << level;
   const int lines = span->lines - first < wanted ? (int)(span->lines - first) : wanted;
-  for (int at = 0; span->is_far && at < (int64_t)length * wanted * TIER_OWN(cpu_in_size)(span); at += TIER_CACHE_LINE)
-    tier_prefetch(TIER_OWN(row_of)(span, first).in, TIER_FAR_AHEAD + at, 1);
   const int rows = level < TIER_LANE_BITS ? TIER_LANES >> level : 1, each = rows * lanes / TIER_LANES;
+  const int ahead = span->distance ? wanted : 0;
   const TIER_INDICES within = TIER_PART(lane)() & (lanes - 1), from = (TIER_PART(lane)() >> level) * length + within;
   for (int v = 0; v < each; v++) {
     const int count = rows * length - v * TIER_LANES;
@@ -263,10 +295,13 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
     int row = 0;
     tier_cpu_span part = *span;
     part.items = TIER_OWN(part_of)(span, TIER_OWN(row_of)(span, first), (int64_t)v * TIER_LANES, count);
-    for (; count >= TIER_LANES && row < lines; row += rows, pack += each)
+    for (; count >= TIER_LANES && row < lines; row += rows, pack += each) {
+      TIER_OWN(prefetch_row)(&part, row, ahead);
       TIER_PART(load)(1, false, span, TIER_OWN(row_of)(&part, row), false, pack);
+    }
     for (; count > 0 && row < lines; row += rows, pack += each) {
       TIER_PACK some;
+      TIER_OWN(prefetch_row)(&part, row, ahead);
       TIER_PART(load)(1, false, span, TIER_OWN(row_of)(&part, row), true, &some);
       *pack = TIER_PART(choose)(is_real, TIER_PART(permute)(some, from), TIER_PART(repeat)(TIER_NEUTRAL));
     }
@@ -281,7 +316,11 @@ TIER_SIMD_OUTLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, int64_
   const tier_cpu_span span = *given;
   const int lines = span.lines - first < TIER_LANES ? (int)(span.lines - first) : TIER_LANES;
   int64_t any_is_empty = 0;
-  unsigned are_long = span.bounds ? 0 : (1U << lines) - 1;
+  unsigned are_long = 0;
+  if (!span.bounds) {
+    const tier_cpu_items row = TIER_OWN(row_of)(given, first);
+    TIER_PART(shrink)(given, &row, lines, packs);
+  }
   for (int i = 0; span.bounds && i < lines; i++) { /* with no branch that lengths could mislead */
     tier_cpu_items one = TIER_OWN(segment_of)(&span, first + i);
     counts[i] = one.count;
@@ -293,9 +332,8 @@ TIER_SIMD_OUTLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, int64_
   }
   for (; are_long; are_long &= are_long - 1) {
     const int i = __builtin_ctz(are_long);
-    const tier_cpu_items one =
-        given->bounds ? TIER_OWN(segment_of)(given, first + i) : TIER_OWN(row_of)(given, first + i);
-    TIER_PART(shrink)(given, &one, packs + i);
+    const tier_cpu_items one = TIER_OWN(segment_of)(given, first + i);
+    TIER_PART(shrink)(given, &one, 1, packs + i);
   }
   TIER_ROLLED
   for (int i = lines; i < TIER_LANES; i++) TIER_PART(copy)(packs + i, packs);
@@ -323,7 +361,7 @@ TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
       stages = level - TIER_PACK_BITS;
       results = tier_within(room / 2 >> stages, 1, whole);
       const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
-      TIER_PART(shrink_groups)(given, &blocks, packs);
+      TIER_PART(shrink_groups)(given, &blocks, 1, 1, packs);
     } else if (level <= TIER_LANE_BITS + (TIER_IN_ANY_ORDER ? 2 : TIER_PACK_BITS)) {
       if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
       if (whole) results = tier_within(room / 2 >> stages, 1, whole);

@@ -53,7 +53,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_block)(const tier_cpu_span *span, tier_cpu_
                                             tier_carry *carry, TIER_CPU_ITEM *prefix) {
   enum { bytes = sizeof(TIER_OWN(input)) * TIER_PACKS * TIER_LANES };
   const bool is_partial = TIER_PADS && items.count < (int64_t)TIER_PACKS * TIER_LANES;
-  if (span->is_far) tier_read_ahead(items.in, bytes);
+  tier_read_ahead(span->distance, items.in, bytes);
   TIER_PACK packs[TIER_PACKS];
   TIER_PART(load)(TIER_PACKS, true, span, items, is_partial, packs);
   const TIER_CPU_ITEM first = TIER_PART(item_in)(packs[0], 0);
@@ -165,7 +165,7 @@ TIER_SIMD_INLINE void TIER_PART(scan_shared)(const tier_cpu_span *span) {
   for (int64_t row = 0; row < span->lines; row += rows) {
     tier_cpu_items items = TIER_OWN(row_of)(span, row);
     items.count *= span->lines - row < rows ? span->lines - row : rows;
-    if (span->is_far) tier_prefetch(items.in, TIER_FAR_AHEAD, 1);
+    tier_read_ahead(span->distance, items.in, 1);
     tier_prefetch_near(items.out, TIER_NEAR_AHEAD, 1);
     TIER_PACK pack;
     TIER_PART(load)(1, true, span, items, items.count < TIER_LANES, &pack);
@@ -188,8 +188,8 @@ TIER_SIMD_OUTLINE void TIER_PART(scan_segments)(const tier_cpu_span *given) {
   }
   for (int64_t s = 0; s < span.lines; s++) {
     const tier_cpu_items one = span.bounds ? TIER_OWN(segment_of)(&span, s) : TIER_OWN(row_of)(&span, s);
-    if (span.is_far) tier_prefetch(one.in, TIER_FAR_AHEAD, 2 * TIER_CACHE_LINE);
-    tier_prefetch_near(one.out, TIER_NEAR_AHEAD, 3 * TIER_CACHE_LINE);
+    tier_read_ahead(span.distance, one.in, 4 * TIER_CACHE_LINE);
+    tier_prefetch_near(one.out, TIER_NEAR_AHEAD, 4 * TIER_CACHE_LINE);
     TIER_PART(scan_whole)(given, &one);
   }
 }

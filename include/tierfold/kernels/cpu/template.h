@@ -119,6 +119,18 @@ TIER_HOST tier_cpu_items TIER_OWN(row_of)(const tier_cpu_span *span, int64_t row
   return one;
 }
 
+TIER_HOST void TIER_OWN(read_ahead)(const tier_cpu_span *span, tier_cpu_items items, ptrdiff_t further, int bytes) {
+  tier_read_ahead(span->distance, items.in + further, bytes);
+  if (TIER_OWN(takes_second)) tier_read_ahead(span->distance, items.second + further, bytes);
+}
+
+/* Fetches the start of the row that is so many after another, unless that is none. */
+TIER_HOST void TIER_OWN(prefetch_row)(const tier_cpu_span *span, int64_t row, int ahead) {
+  if (!ahead) return;
+  tier_prefetch_near(span->items.in, (row + ahead) * span->in_pitch, 1);
+  if (TIER_OWN(takes_second)) tier_prefetch_near(span->items.second, (row + ahead) * span->second_pitch, 1);
+}
+
 /* A segment counts its places from its own first item, in array order. */
 TIER_HOST tier_cpu_items TIER_OWN(segment_of)(const tier_cpu_span *span, int64_t s) {
   const int64_t *bounds = span->bounds;
