@@ -2,6 +2,8 @@
  * code for that. Any other array is left to the opener in _shortcut.py. */
 #include "operand.h"
 
+#include <stdlib.h>
+
 /* What PyTorch._introduce gives. */
 enum {
   TENSOR,
@@ -150,11 +152,40 @@ static PyObject *empty_tensor(bool on_gpu, int rank, const int64_t *shape, PyObj
   return tensor;
 }
 
-PyObject *operand_empty(const operand *like, int rank, const int64_t *shape, PyObject *item, PyObject *dtype) {
+/* Whether strides fall from axis to axis; or say nothing, as where an array is broadcast. */
+static bool suggest_row_major(int rank, const int64_t *shape, const int64_t *strides) {
+  bool fall = true;
+  for (int64_t d = 0, before = INT64_MAX; d < rank && rank > 1; d++) {
+    if (shape[d] == 1) continue;
+    if (!strides[d]) return true;
+    fall &= llabs(strides[d]) <= before;
+    before = llabs(strides[d]);
+  }
+  return fall;
+}
+
+/* Its axes lie in the order of the given strides, as those of NumPy's own results do. */
+static PyObject *empty_ndarray(int rank, const int64_t *shape, const int64_t *like, PyObject *sizes, PyObject *dtype) {
+  if (suggest_row_major(rank, shape, like)) return PyObject_CallFunctionObjArgs(numpy_empty, sizes, dtype, NULL);
+  const long size = to_long(PyObject_GetAttrString(dtype, "itemsize"));
+  int64_t strides[TIER_MAX_RANK];
+  for (int d = 0; d < rank; d++) {
+    strides[d] = size;
+    for (int other = 0; other < rank; other++)
+      if (llabs(like[other]) < llabs(like[d]) + (other > d)) strides[d] *= shape[other];
+  }
+  PyObject *steps = size == LONG_MAX ? NULL : tuple_of(strides, rank);
+  PyObject *array = steps ? PyObject_CallFunction(ndarray, "OOOiO", sizes, dtype, Py_None, 0, steps) : NULL;
+  Py_XDECREF(steps);
+  return array;
+}
+
+PyObject *operand_empty(const operand *like, int rank, const int64_t *shape, const int64_t *strides, PyObject *item,
+                        PyObject *dtype) {
   PyObject *sizes = tuple_of(shape, rank), *array = NULL;
   if (!sizes) return NULL;
   switch (like->kind) {
-  case NDARRAY: array = PyObject_CallFunctionObjArgs(numpy_empty, sizes, dtype, NULL); break;
+  case NDARRAY: array = empty_ndarray(rank, shape, strides, sizes, dtype); break;
   case PLAIN_TENSOR: array = empty_tensor(like->queue != Py_None, rank, shape, sizes, dtype); break;
   case OTHER_ARRAY: array = PyObject_CallMethodObjArgs(like->library, empty_name, like->array, sizes, item, NULL);
   }

@@ -25,8 +25,10 @@ bool operand_is_bool(const operand *found);
 /* Tells autograd of a change to the array. It is not for OTHER_ARRAY. */
 bool operand_note_write(const operand *found);
 
-/* A new row-major array beside `like`, and what view_open takes for such a one. `item` is the Type of `dtype`. */
-PyObject *operand_empty(const operand *like, int rank, const int64_t *shape, PyObject *item, PyObject *dtype);
+/* A new array beside `like`, and what view_open takes for such a one. `item` is the Type of `dtype`. An ndarray's axes
+ * lie in the order of `strides`, and others are row-major. */
+PyObject *operand_empty(const operand *like, int rank, const int64_t *shape, const int64_t *strides, PyObject *item,
+                        PyObject *dtype);
 PyObject *operand_lend(const operand *like, PyObject *array);
 
 bool prepare_operands(PyObject *numpy);

@@ -28,8 +28,8 @@ typedef struct quick_call {
   const tier_array *where, *factors;
   double ddof;
   uint64_t axes;
-  int rank; /* of the result */
-  int64_t shape[TIER_MAX_RANK];
+  int rank;                                             /* of the result */
+  int64_t shape[TIER_MAX_RANK], strides[TIER_MAX_RANK]; /* the second are those of x along its axes */
 } quick_call;
 
 static PyObject *item(PyObject *tuple, int index) { return PyTuple_GetItem(tuple, index); }
@@ -72,7 +72,9 @@ static bool find_shape(quick_call *call) {
   }
   for (int d = 0; d < in->rank; d++) {
     bool folded = call->verb == REDUCE && along >> d & 1;
-    if (!folded || keepdims == Py_True) call->shape[call->rank++] = folded ? 1 : in->shape[d];
+    if (folded && keepdims != Py_True) continue;
+    call->strides[call->rank] = in->strides[d];
+    call->shape[call->rank++] = folded ? 1 : in->shape[d];
   }
   /* The general path lays a result of the input's shape out as the input is. */
   return call->verb == REDUCE || view_is_dense(in);
@@ -141,8 +143,8 @@ static PyObject *fold_to_scalar(const quick_call *call) {
 }
 
 static PyObject *fold_to_new_array(const quick_call *call) {
-  PyObject *result =
-      operand_empty(&call->x, call->rank, call->shape, item(call->types, OUT_ITEM), item(call->types, OUT_DTYPE));
+  PyObject *result = operand_empty(&call->x, call->rank, call->shape, call->strides, item(call->types, OUT_ITEM),
+                                   item(call->types, OUT_DTYPE));
   PyObject *loan = result ? operand_lend(&call->x, result) : NULL;
   if (!loan || !fill(call, loan)) Py_CLEAR(result);
   Py_XDECREF(loan);

@@ -225,7 +225,10 @@ typedef union tier_stage {
   struct {
     tier_tile in, second, mask, out;
   };
-  char inputs[2 * sizeof(tier_tile)];
+  struct {
+    char inputs[2 * sizeof(tier_tile)];
+    int64_t pieces[TIER_MOST_OFFSETS + TIER_CPU_LISTED_AHEAD], runs[TIER_MOST_OFFSETS / 2]; /* of a list */
+  };
 } tier_stage;
 
 /* Lists up to `most` items of a reduce, from one that has `position` in its carry, if they are runs that the kernels

@@ -132,21 +132,19 @@ static bool may_be_listed(const tier_cpu_run *run) {
 }
 
 /* Where runs end within pieces, the runs are listed first. */
-static void list_broken(const tier_segment *segment, int64_t first, int64_t count, int64_t *offsets,
-                        tier_stage *stage) {
+static void list_broken(const tier_segment *segment, int64_t first, int64_t count, tier_stage *stage) {
   const tier_job *job = segment->run->job;
   const tier_steps *steps = &job->in.items, slower = {steps->stride, steps->first + 1, steps->count - 1};
   const int64_t length = tier_fastest(job, steps).extent, size = job->in.size, skipped = first % length;
-  int64_t *runs = (int64_t *)stage->out.bytes;
-  tier_list_offsets(segment->run, &slower, first / length, tier_parts_in(skipped + count, length), 1, runs);
-  segment->run->isa->list_pieces(segment->in, runs, length * size, skipped * size, count * size, offsets,
+  tier_list_offsets(segment->run, &slower, first / length, tier_parts_in(skipped + count, length), 1, stage->runs);
+  segment->run->isa->list_pieces(segment->in, stage->runs, length * size, skipped * size, count * size, stage->pieces,
                                  stage->inputs);
 }
 
-/* How many of a run's `rest` items need no list. */
-static int64_t count_unlisted(const tier_job *job, int64_t position, int64_t rest) {
-  const int64_t block = BLOCK_BYTES >> tier_low_bit(job->in.size), whole = rest & -block;
-  return !(position & (block - 1)) && (whole == rest || whole >= FEWEST_BLOCKS * block) ? whole : 0;
+/* How many of a run's `rest` items need no list. Without one, prefetches would stray beyond a short run. */
+static int64_t count_unlisted(const tier_cpu_run *run, int64_t position, int64_t rest) {
+  const int64_t block = BLOCK_BYTES >> tier_low_bit(run->job->in.size), whole = rest & -block;
+  return !(position & (block - 1)) && ((whole == rest && !run->distance) || whole >= FEWEST_BLOCKS * block) ? whole : 0;
 }
 
 int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t from, int64_t position, int64_t most,
@@ -157,7 +155,7 @@ int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t
   if (!may_be_listed(run) || position % TIER_CPU_GRAIN) return 0;
   const int64_t per_piece = TIER_CPU_PIECE >> tier_low_bit(job->in.size), first = segment->begin + from;
   const int64_t length = tier_fastest(job, &job->in.items).extent, listed = TIER_MOST_OFFSETS * per_piece;
-  const int64_t unlisted = count_unlisted(job, position, tier_least(most, length - first % length));
+  const int64_t unlisted = count_unlisted(run, position, tier_least(most, length - first % length));
   if (unlisted) {
     tier_read_span(span, segment, from, unlisted, stage);
     return unlisted;
@@ -167,14 +165,15 @@ int64_t tier_list_span(tier_cpu_span *span, const tier_segment *segment, int64_t
       (int64_t)1 << tier_high_bit(is_broken ? tier_least(listed, MOST_BROKEN * tier_least(length, listed)) : listed);
   const int64_t count = tier_least(most, tile - (position & (tile - 1))) & -TIER_CPU_GRAIN;
   if (!count || (is_broken && length < FEWEST_PIECES * per_piece)) return 0;
-  int64_t *offsets = (int64_t *)stage->mask.bytes;
   if (is_broken)
-    list_broken(segment, first, count, offsets, stage);
+    list_broken(segment, first, count, stage);
   else
-    tier_list_offsets(run, &job->in.items, first, count, per_piece, offsets);
+    tier_list_offsets(run, &job->in.items, first, count, per_piece, stage->pieces);
+  if (run->distance) memset(stage->pieces + count / per_piece, 0, TIER_CPU_LISTED_AHEAD * sizeof *stage->pieces);
   tier_start_span(span, run, (tier_cpu_items){segment->in, NULL, NULL, count, 0});
   span->closes &= from + count == segment->count;
-  span->offsets = offsets;
+  if (span->distance) span->distance = TIER_IN_SHARED_CACHE;
+  span->offsets = stage->pieces;
   return count;
 }
 

@@ -10,7 +10,8 @@ enum {
   TIER_CPU_MOST_LANES = 16,             /* items in a vector */
   TIER_CPU_GRAIN = TIER_CPU_GROUP * 16, /* items that are whole groups on every instruction set */
   TIER_CPU_PIECE = 64,                  /* bytes of a line that go by one offset in a list */
-  TIER_CPU_ISAS = 3                     /* vectors of 16, 32 and 64 bytes */
+  TIER_CPU_LISTED_AHEAD = 64, /* pieces, by which prefetches run ahead. A list that is prefetched has as many more */
+  TIER_CPU_ISAS = 3           /* vectors of 16, 32 and 64 bytes */
 };
 
 /* Neighbouring items of a line. */

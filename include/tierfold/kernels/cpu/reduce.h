@@ -165,7 +165,8 @@ TIER_SIMD_INLINE int TIER_PART(shrink_row)(const tier_cpu_span *span, tier_cpu_i
   for (; at < items.count; at += group_items) {
     tier_cpu_items group = TIER_OWN(part_of)(span, items, at, items.count - at);
     if (list) group.in = span->items.in;
-    TIER_OWN(read_ahead)(span, group, list ? *list : gaps, bytes);
+    if (span->distance)
+      TIER_OWN(read_ahead)(span, group, list ? list[TIER_CPU_LISTED_AHEAD] - TIER_FAR_AHEAD : gaps, bytes);
     TIER_PACK one = TIER_PART(shrink_group)(span, group, list, TIER_PADS && group.count < group_items);
     if (list) list += group_items * TIER_OWN(cpu_in_size)(span) / TIER_CPU_PIECE;
     if (TIER_IN_ANY_ORDER && at) TIER_PART(combine)(1, false, &all, &one);
@@ -286,7 +287,7 @@ TIER_SIMD_INLINE void TIER_PART(spread_rows)(const tier_cpu_span *span, int64_t 
   const int length = (int)span->items.count, lanes = 1 << level;
   const int lines = span->lines - first < wanted ? (int)(span->lines - first) : wanted;
   const int rows = level < TIER_LANE_BITS ? TIER_LANES >> level : 1, each = rows * lanes / TIER_LANES;
-  const int ahead = span->distance ? wanted : 0;
+  const int ahead = span->distance ? 2 * wanted : 0;
   const TIER_INDICES within = TIER_PART(lane)() & (lanes - 1), from = (TIER_PART(lane)() >> level) * length + within;
   for (int v = 0; v < each; v++) {
     const int count = rows * length - v * TIER_LANES;
@@ -340,37 +341,61 @@ TIER_SIMD_OUTLINE bool TIER_PART(shrink_each)(const tier_cpu_span *given, int64_
   return any_is_empty < 0;
 }
 
-/* Each TIER_LANES segments become 2^stages packs, and those one pack of their totals. */
-TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
-  enum { room_bits = TIER_PACK_BITS + 4, room = 1 << room_bits };
+enum { TIER_PART(room_bits) = TIER_PACK_BITS + 4 };
+
+/* Each TIER_LANES segments from `first` become 2^stages packs, and those one pack of their totals. Returns how many of
+ * those it made, which is at most `most`. */
+TIER_SIMD_OUTLINE int64_t TIER_PART(total_segments)(const tier_cpu_span *given, int64_t first, int64_t most,
+                                                    int64_t *counts, bool *any_is_empty, TIER_PACK *packs) {
   const tier_cpu_span span = *given;
-  const int64_t length = span.items.count;
-  const int level = span.bounds ? (int)TIER_LEVELS : tier_high_bit(2 * length - 1);
+  const int64_t length = span.items.count, whole = tier_within((span.lines - first) / TIER_LANES, 0, most);
+  const int level = span.bounds ? (int)TIER_LEVELS : tier_high_bit(2 * length - 1), room = 1 << TIER_PART(room_bits);
   /* Rows that are aligned blocks of a longer line go through its first stages together, if those keep their order. */
-  const bool are_blocks = level >= TIER_PACK_BITS && level <= room_bits + TIER_PACK_BITS && length == 1 << level &&
-                          TIER_OWN(rows_adjoin)(&span) && !TIER_IN_ANY_ORDER;
+  const bool are_blocks = level >= TIER_PACK_BITS && level <= TIER_PART(room_bits) + TIER_PACK_BITS &&
+                          length == 1 << level && TIER_OWN(rows_adjoin)(&span) && !TIER_IN_ANY_ORDER;
+  int stages = TIER_LANE_BITS;
+  int64_t results = 1;
+  if (are_blocks && whole) {
+    stages = level - TIER_PACK_BITS;
+    results = tier_within(room / 2 >> stages, 1, whole);
+    const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
+    TIER_PART(shrink_groups)(given, &blocks, 1, 1, packs);
+  } else if (level <= TIER_LANE_BITS + (TIER_IN_ANY_ORDER ? 2 : TIER_PACK_BITS)) {
+    if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
+    if (whole) results = tier_within(room / 2 >> stages, 1, whole);
+    TIER_PART(spread_rows)(&span, first, (int)results * TIER_LANES, stages, packs);
+  } else {
+    *any_is_empty = TIER_PART(shrink_each)(given, first, counts, packs);
+  }
+  TIER_PART(merge_all)(packs, (int)results << stages, stages);
+  return results;
+}
+
+/* The items of each row that are better taken apart from those before them, which are one block, than padded. */
+TIER_SIMD_INLINE int64_t TIER_PART(tail_of)(const tier_cpu_span *span) {
+  if (span->bounds || TIER_IN_ANY_ORDER || span->items.count <= (int64_t)4 * TIER_LANES) return 0;
+  const int64_t head = (int64_t)1 << tier_high_bit(span->items.count), tail = span->items.count - head;
+  return 2 * tail <= head && 2 * tail <= (int64_t)TIER_PACKS * TIER_LANES ? tail : 0;
+}
+
+TIER_SIMD_OUTLINE void TIER_PART(reduce_segments)(const tier_cpu_span *given) {
+  const tier_cpu_span span = *given;
+  const int64_t length = span.items.count, tail = TIER_PART(tail_of)(&span);
+  tier_cpu_span parts[2] = {span, span};
+  parts[0].items.count -= tail;
+  parts[1].items = TIER_OWN(part_of)(&span, span.items, length - tail, tail);
   int64_t counts[TIER_LANES];
   for (int i = 0; i < TIER_LANES; i++) counts[i] = length;
   for (int64_t first = 0, results; first < span.lines; first += results * TIER_LANES) {
-    TIER_PACK packs[room];
-    const int64_t whole = (span.lines - first) / TIER_LANES;
-    int stages = TIER_LANE_BITS;
+    TIER_PACK packs[(1 << TIER_PART(room_bits)) + 1];
     bool any_is_empty = false;
-    results = 1;
-    if (are_blocks && whole) {
-      stages = level - TIER_PACK_BITS;
-      results = tier_within(room / 2 >> stages, 1, whole);
-      const tier_cpu_items blocks = TIER_OWN(part_of)(&span, span.items, first * length, length * results * TIER_LANES);
-      TIER_PART(shrink_groups)(given, &blocks, 1, 1, packs);
-    } else if (level <= TIER_LANE_BITS + (TIER_IN_ANY_ORDER ? 2 : TIER_PACK_BITS)) {
-      if (level > stages || (whole && TIER_OWN(rows_adjoin)(&span))) stages = level;
-      if (whole) results = tier_within(room / 2 >> stages, 1, whole);
-      TIER_PART(spread_rows)(&span, first, (int)results * TIER_LANES, stages, packs);
-    } else {
-      any_is_empty = TIER_PART(shrink_each)(given, first, counts, packs);
+    results = TIER_PART(total_segments)(parts, first, tail ? 1 : span.lines, counts, &any_is_empty, packs);
+    if (tail) {
+      TIER_PART(total_segments)(parts + 1, first, 1, counts, &any_is_empty, packs + 1);
+      TIER_PART(combine)(1, false, packs, packs + 1);
     }
-    TIER_PART(merge_all)(packs, (int)results << stages, stages);
-    for (int64_t i = 0; i < results; i++) TIER_PART(finish_results)(&span, packs + i, counts, first + i * TIER_LANES);
+    for (int64_t i = 0; i < results; i++)
+      TIER_PART(finish_results)(&span, packs + (tail ? 1 : i), counts, first + i * TIER_LANES);
     for (int64_t s = first; any_is_empty && s < first + TIER_LANES && s < span.lines; s++)
       if (!counts[s - first]) ((TIER_OWN(output) *)span.items.out)[s] = *(const TIER_OWN(output) *)span.empty;
   }
