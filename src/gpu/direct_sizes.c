@@ -14,18 +14,22 @@ enum {
   /* The bytes of the largest partial results for which a crew's joins cost less than staging. */
   LARGEST_FOR_COLUMNS = 8,
   LARGEST_FOR_ROWS = 16,
-  NARROW_ITEM = 2,             /* bytes */
-  SHORT_SHARE_LEVEL = 9,       /* of the bytes that a lane takes of a row that has less than a warp */
-  SMALLEST_CREW_LEVEL = 2,     /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
-  SHORTEST_FED_ROW = 256,      /* bytes */
-  SHORTEST_GATHERED_ROW = 64,  /* items */
-  SHORTEST_FOLDED_LINE = 4096, /* items that repay a block of the second kernel */
-  LONGEST_GATHERED_PERIOD = 5, /* with a longer one, lanes that take neighbouring runs would read too many rows */
-  MOST_GATHERED_COLUMNS = 4,   /* likewise */
-  FOLDED_WAVES = 2,            /* of blocks, beyond which strips grow */
-  NARROWEST_LONE_LEVEL = 3,    /* of a panel of folds in which each lane has strips of its own */
-  FOLDED_SHARE = 8,            /* the totals of folds' strips take at most this part of their bytes */
-  MOST_STEPS_LEVEL = 28        /* of all their lanes, so that those can be counted in 31 bits however they are padded */
+  NARROW_ITEM = 2,                /* bytes */
+  SHORT_SHARE_LEVEL = 9,          /* of the bytes that a lane takes of a row that has less than a warp */
+  SMALLEST_CREW_LEVEL = 2,        /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
+  SHORTEST_FED_ROW = 256,         /* bytes */
+  SHORTEST_GATHERED_ROW = 64,     /* items */
+  SHORTEST_FOLDED_LINE = 4096,    /* items that repay a block of the second kernel */
+  SHORTEST_UNGATHERED_LINE = 512, /* the same, where they would else be staged */
+  /* Beyond these, lanes that take neighbouring runs would read too many rows of memory. */
+  LONGEST_GATHERED_PERIOD = 10,
+  LONGEST_PERIOD_IN_FOLDS = 5,
+  MOST_GATHERED_COLUMNS = 4,
+  LONGEST_GATHERED_FOLD = 96,
+  FOLDED_WAVES = 2,         /* of blocks, beyond which strips grow */
+  NARROWEST_LONE_LEVEL = 3, /* of a panel of folds in which each lane has strips of its own */
+  FOLDED_SHARE = 8,         /* the totals of folds' strips take at most this part of their bytes */
+  MOST_STEPS_LEVEL = 28     /* of all their lanes, so that those can be counted in 31 bits however they are padded */
 };
 
 static bool may_be_direct(const tier_gpu_call *call) {
@@ -122,6 +126,13 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
   return true;
 }
 
+/* Whether lanes that take neighbouring runs of a row would read few enough rows of memory. */
+static bool may_gather(tier_folding folding, const tier_job *job) {
+  if (folding.length <= LONGEST_GATHERED_FOLD) return true;
+  if (folding.length == job->items) return folding.period <= LONGEST_GATHERED_PERIOD;
+  return folding.columns <= MOST_GATHERED_COLUMNS && folding.period <= LONGEST_PERIOD_IN_FOLDS;
+}
+
 bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   if (job->mask.data || !may_be_direct(call)) return false;
@@ -130,10 +141,7 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding f
   if (size_fed_rows(call, route)) return true;
   if (job->in.size <= NARROW_ITEM && job->in.size << tier_at_most(dense_level(job, &job->in) + 1, 5) > TIER_CHUNK)
     return false; /* narrow items are staged sooner, as chunks */
-  if (job->items < SHORTEST_GATHERED_ROW || is_dear(call, LARGEST_FOR_ROWS) ||
-      (folding.length < job->items && folding.columns > MOST_GATHERED_COLUMNS) ||
-      folding.period > LONGEST_GATHERED_PERIOD)
-    return false;
+  if (job->items < SHORTEST_GATHERED_ROW || is_dear(call, LARGEST_FOR_ROWS) || !may_gather(folding, job)) return false;
   const share_levels levels = gathered_levels(call);
   size_parts(call, crew_for_rows(call, route, levels.least, levels.least + 1), levels, route);
   return true;
@@ -144,14 +152,15 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding f
 bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t all = job->outer * job->inner * job->items;
-  if ((folding.length == job->items && folding.period <= LONGEST_GATHERED_PERIOD) ||
-      job->items < SHORTEST_FOLDED_LINE || job->items > INT32_MAX / 2 ||
-      all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
+  const bool gathers = may_gather(folding, job) && !is_dear(call, LARGEST_FOR_ROWS);
+  if ((folding.length == job->items && (gathers || folding.period <= LONGEST_PERIOD_IN_FOLDS)) ||
+      job->items < (may_gather(folding, job) ? SHORTEST_FOLDED_LINE : SHORTEST_UNGATHERED_LINE) ||
+      job->items > INT32_MAX / 2 || all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
     return false;
   const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL),
             least = call->kernels->gather_level;
   const bool is_wide = column_level >= NARROWEST_LONE_LEVEL;
-  if (is_wide || folding.period <= LONGEST_GATHERED_PERIOD) folding.period = 0;
+  if (is_wide || folding.period <= LONGEST_PERIOD_IN_FOLDS) folding.period = 0;
   const int crew_level = is_wide || folding.period ? 0 : TIER_WARP_LEVEL - column_level;
   const int longest = tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(folding.length) - crew_level);
   if (longest < least + (crew_level ? FEWEST_STEPS_LEVEL : 0)) return false;

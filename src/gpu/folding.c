@@ -4,7 +4,7 @@
 #include "gpu/device.h"
 
 enum {
-  SHORTEST_FOLD = 64, /* in a shorter one, too many strips would reach into the next */
+  SHORTEST_FOLD = 32, /* in a shorter one, too many strips would reach into the next */
   ENOUGH_BYTES = 64,  /* of neighbouring lines or items, that a warp reads well without folds */
   CACHE_LINE = 128
 };

@@ -74,8 +74,8 @@ TIER_INLINE TIER_FLOAT TIER_F(spread_of)(const tier_form *form, TIER_F(moments) 
 
 #define TIER_TYPE TIER_F(moments)
 #define TIER_LOAD_WITH(form, x, second, place) TIER_F(moments_of)(x, TIER_F(is_kept)(form, x))
-#define TIER_LOAD_PAIR(form, x, has_x, y, has_y)                                                                       \
-  TIER_F(moments_of_pair)(x, (int)(has_x)&TIER_F(is_kept)(form, x), y, (int)(has_y)&TIER_F(is_kept)(form, y))
+#define TIER_KEEPS TIER_F(is_kept)
+#define TIER_LOAD_PAIR TIER_F(moments_of_pair)
 #define TIER_COMBINE TIER_F(join_moments)
 #define TIER_ARE_PLAIN(a, b) ((a).count == (b).count)
 #define TIER_PLAIN_COMBINE TIER_F(join_equals)

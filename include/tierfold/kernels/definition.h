@@ -10,7 +10,9 @@
  *   TIER_ONLY_REDUCES                        leaves the scans' kernels out
  *   TIER_HAS_ADJOINT                         gives the scans of tiles the steps of gpu/adjoint.h
  *   TIER_LOAD_TOTAL(form, x, count, place)   a cheaper way to the total of a constant count of neighbouring inputs
- *   TIER_LOAD_PAIR(form, x, has_x, y, has_y) a cheaper way to the total of two, where a masked input is neutral
+ *   TIER_LOAD_PAIR(x, has_x, y, has_y), TIER_KEEPS(form, x)
+ *                                            a cheaper way to the total of two, if they count; and whether one does,
+ *                                            as all do unless the form skips NaNs. Whole pairs are plain together
  *   TIER_ARE_PLAIN(a, b), TIER_PLAIN_COMBINE(a, b)
  *                                            a cheaper combine with the same bits, for items that are plain together.
  *                                            That must be symmetric and transitive, and hold for their result too;

@@ -70,22 +70,17 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_in_steps)(const TIER_OWN(origin) * origin, 
   for (int done = 0; done < runs; done += TIER_WARP, step++) {
     const int first = (done + lane) << level;
     TIER_ITEM total = TIER_OWN(total_of_run)(origin, size, level, start + first, length - first, origin->place - start);
-    total = tier_from_lane(TIER_OWN(total_crew)(total, tier_fewer(runs - done, TIER_WARP) - lane, 0), 0);
+    total = tier_from_lane(TIER_OWN(total_crew)(total, lane, tier_fewer(runs - done, TIER_WARP) - lane, 0), 0);
     if (lane == step) kept = total;
   }
-  return tier_from_lane(TIER_OWN(total_crew)(kept, step - lane, 0), 0);
+  return tier_from_lane(TIER_OWN(total_crew)(kept, lane, step - lane, 0), 0);
 }
 
 /* Each lane brings a segment, and gets its total if it has items. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_segments)(const TIER_OWN(origin) * origin, int size, int start, int length) {
-  enum { LONE = 1 << TIER_OWN(lone_run_level) };
+TIER_DEVICE TIER_ITEM TIER_OWN(total_in_crews)(const TIER_OWN(origin) * origin, int size, int start, int length) {
   const int level = TIER_OWN(crew_level_for)(size), longest = TIER_WARP << level;
+  const int lanes = length <= longest ? (length + (1 << level) - 1) >> level : 0;
   TIER_ITEM own = TIER_OWN(blank)();
-  if (tier_vote(length && length <= LONE))
-    own = TIER_OWN(total_of_run)(origin, size, TIER_OWN(lone_run_level), start, length <= LONE ? length : 0,
-                                 origin->place - start);
-  if (!tier_vote(length > LONE)) return own;
-  const int lanes = length > LONE && length <= longest ? ((length - 1) >> level) + 1 : 0;
   const int so_far = tier_counts_so_far(lanes), all = tier_from_lane(so_far, TIER_WARP - 1);
   TIER_NO_UNROLL
   for (int done = 0; done < all;) {
@@ -93,7 +88,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_segments)(const TIER_OWN(origin) * origin, 
     const int first = so_far - lanes - done;
     TIER_ITEM total = TIER_OWN(total_of_run)(origin, size, level, run.start, run.live,
                                              origin->place + ((run.number << level) - run.start));
-    total = tier_from_lane(TIER_OWN(total_crew)(total, (run.live + (1 << level) - 1) >> level, 0), first);
+    total = tier_from_lane(TIER_OWN(total_crew)(total, run.number, (run.live + (1 << level) - 1) >> level, 0), first);
     if (lanes && first >= 0) own = total;
     done += tier_count_lanes(tier_vote(run.live));
   }
@@ -107,38 +102,60 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_segments)(const TIER_OWN(origin) * origin, 
   return own;
 }
 
-/* Takes a window's segments, of which the first edges are on their way, or else a `piece`. */
+/* Gives each lane one of the segments that are left, or none, and its total. */
+TIER_DEVICE tier_entry TIER_OWN(total_next)(const TIER_OWN(origin) * origin, int size, tier_agenda *agenda, int *asked,
+                                            TIER_ITEM *total) {
+  enum { LONE = 1 << TIER_OWN(lone_run_level) };
+  const bool are_new = agenda->taken < agenda->count && agenda->waiting < TIER_WARP;
+  tier_entry own = are_new ? tier_take_new(origin->job, agenda) : tier_take_waiting(agenda);
+  if (are_new && size)
+    *asked = tier_prefetch_next(origin->source.in.start, agenda->last_end * size, *asked, origin->end * size);
+  if (!are_new || !tier_vote(own.number >= 0 && own.length <= LONE)) {
+    *total = TIER_OWN(total_in_crews)(origin, size, own.start, own.length);
+    return own;
+  }
+  const uint32_t are_long = tier_vote(own.length > LONE);
+  if (are_long) {
+    tier_put_off(agenda, are_long, own);
+    if (own.length > LONE) own.length = 0, own.number = -1;
+  }
+  *total =
+      TIER_OWN(total_of_run)(origin, size, TIER_OWN(lone_run_level), own.start, own.length, origin->place - own.start);
+  return own;
+}
+
+/* Takes a window's segments, or else a `piece`. */
 TIER_DEVICE void TIER_OWN(take_segments)(const TIER_OWN(args) * own, const TIER_OWN(origin) * origin, int size,
-                                         const tier_segments *segments, uint32_t next_edge, tier_window_piece piece) {
+                                         tier_agenda agenda, tier_window_piece piece) {
   if (size && !TIER_OWN(may_feed)(size)) return;
   const tier_gpu_args *args = &own->common;
   const tier_job *job = &args->job;
-  const int lane = tier_lane_in_warp(), count = piece.length ? 1 : segments->count;
-  if (piece.length) next_edge = (uint32_t)(piece.begin + piece.length);
+  const int64_t first = agenda.segments->first, stride = job->out.items.stride;
+  const bool is_plain =
+      !piece.length && !job->cuts.out_keys && !job->out.items.count && !job->has_init && stride == (int32_t)stride;
+  const char *results = job->out.data + first * stride;
   TIER_NO_UNROLL
-  for (int first = 0, last_end = 0; first < count; first += TIER_WARP) {
-    const int nth = first + lane, end = (int)(next_edge - (uint32_t)piece.begin),
-              left_end = tier_from_lane(end, lane - 1);
-    const int start = lane ? left_end : last_end, length = nth < count ? end - start : 0;
-    last_end = tier_from_lane(end, TIER_WARP - 1);
-    if (size)
-      tier_prefetch_next(origin->source.in.start, tier_from_lane(start, 0) * size, last_end * size, origin->end * size);
-    if (first + TIER_WARP < count) next_edge = tier_edge_of(job, segments, nth + TIER_WARP + 1, false);
-    const TIER_ITEM total = TIER_OWN(total_segments)(origin, size, nth < count ? start : 0, length);
-    const int64_t segment = segments->first + nth;
-    if (piece.length) {
-      if (!lane) ((TIER_ITEM *)args->totals)[piece.slot] = total;
-    } else if (nth < count) {
-      if (job->cuts.out_keys) tier_claim_key(&job->cuts, segment, piece.begin + start);
-      TIER_OWN(write_result)
-      (own, job->out.data + tier_offset_at(args, &job->out.items, segment), 0, segment, total, length);
+  for (int asked = 0; agenda.taken < agenda.count || agenda.waiting;) {
+    TIER_ITEM total;
+    const tier_entry entry = TIER_OWN(total_next)(origin, size, &agenda, &asked, &total);
+    if (entry.number < 0) continue;
+    char *result = (char *)tier_scaled_address(results, entry.number, (int32_t)stride);
+    bool has_total = entry.length;
+    if (!TIER_MOSTLY(is_plain)) {
+      if (piece.length) {
+        ((TIER_ITEM *)args->totals)[piece.slot] = total;
+        continue;
+      }
+      result = tier_claim_result(args, 0, first + entry.number, piece.begin + entry.start);
+      has_total = TIER_OWN(join_init)(own, 0, first + entry.number, entry.length, &total);
     }
+    TIER_OWN(put_result)(own, result, has_total, total, entry.length);
   }
 }
 
 /* The same, where the items end at `end`. */
-TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, const tier_segments *segments, uint32_t next_edge,
-                                       tier_window_piece piece, int64_t end) {
+TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, tier_agenda agenda, tier_window_piece piece,
+                                       int64_t end) {
   const tier_gpu_args *args = &own->common;
   const tier_job *job = &args->job;
   const TIER_OWN(origin) origin = {job,
@@ -153,24 +170,26 @@ TIER_DEVICE void TIER_OWN(take_window)(const TIER_OWN(args) * own, const tier_se
                                    piece.place,
                                    (int)(end - piece.begin)};
   if (TIER_MOSTLY(piece.begin >= args->fed_begin && end <= args->fed_end && args->fed_end))
-    TIER_WITH_UNIT(job->in.size, TIER_OWN(take_segments)(own, &origin, unit, segments, next_edge, piece))
+    TIER_WITH_UNIT(job->in.size, TIER_OWN(take_segments)(own, &origin, unit, agenda, piece))
   else
-    TIER_OWN(take_segments)(own, &origin, 0, segments, next_edge, piece);
+    TIER_OWN(take_segments)(own, &origin, 0, agenda, piece);
 }
 
 #ifndef TIER_MIRRORED
 /* The last window is taken first, since the end of an array may be slow to read. */
 TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(threads), TIER_OWN(resident_crews)) {
+  TIER_SHARED(tier_agenda_room, rooms, TIER_OWN(warps));
   const tier_gpu_args *args = &own->common;
-  const int block = (tier_block_index(TIER_X) ? tier_block_index(TIER_X) : tier_grid_size(TIER_X)) - 1;
-  const int64_t window = ((int64_t)block << TIER_OWN(warps_level)) + tier_warp_in_block();
+  const int warp = tier_warp_in_block(),
+            block = (tier_block_index(TIER_X) ? tier_block_index(TIER_X) : tier_grid_size(TIER_X)) - 1;
+  const int64_t window = ((int64_t)block << TIER_OWN(warps_level)) + warp;
   tier_await_launch();
   tier_allow_launch();
   tier_segments segments = tier_open_window(args, window);
   tier_bounds bounds = {0, 0, 0};
   uint32_t next_edge = 0;
   if (segments.count) {
-    next_edge = tier_edge_of(&args->job, &segments, tier_lane_in_warp() + 1, false);
+    next_edge = tier_next_edges(&args->job, &segments, 0, &rooms[warp]);
     bounds = tier_bound_window(args, &segments);
   }
   if (args->dropped && window < args->window_count && !tier_lane_in_warp())
@@ -181,8 +200,10 @@ TIER_KERNEL_RESIDENT(TIER_OWN(reduce_windows), TIER_OWN(args), own, TIER_OWN(thr
     tier_window_piece piece = {bounds.low, 0, 0, 0};
     if (turn)
       piece = turn == 1 ? tier_first_piece(args, window, bounds) : tier_later_piece(args, segments.first, window);
-    if (!turn || tier_vote(piece.length))
-      TIER_OWN(take_window)(own, &segments, next_edge, piece, turn ? piece.begin + piece.length : bounds.high);
+    const int64_t end = turn ? piece.begin + piece.length : bounds.high;
+    const tier_agenda agenda = {&segments, &rooms[warp],          turn ? 1 : segments.count,       0, 0,
+                                0,         (uint32_t)piece.begin, turn ? (uint32_t)end : next_edge};
+    if (!turn || tier_vote(piece.length)) TIER_OWN(take_window)(own, agenda, piece, end);
   }
 }
 #endif

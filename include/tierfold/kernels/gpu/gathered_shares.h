@@ -4,9 +4,7 @@ enum {
   /* A lane gathers up to 128 bytes at once, if it has the registers for their items. */
   TIER_OWN(gather_level) =
       TIER_SMALLER(TIER_LARGER(1, TIER_LEVEL_FOR(2 * sizeof(TIER_OWN(input)) * (1 + TIER_OWN(takes_second)))),
-                   TIER_OWN(regroups) || TIER_OWN(size) <= 4 ? 5
-                   : TIER_OWN(size) <= 16                    ? 4
-                                                             : 3),
+                   TIER_OWN(regroups) || TIER_OWN(size) <= 4 ? 5 : 4),
   TIER_OWN(gathered) = 1 << TIER_OWN(gather_level),
   TIER_OWN(gathered_run) = TIER_SMALLER(4, TIER_OWN(gathered)),
   TIER_OWN(may_swap) = TIER_OWN(commutes) && !TIER_OWN(takes_places)
@@ -54,12 +52,13 @@ TIER_DEVICE void TIER_OWN(read_course)(const tier_course *course, const tier_ste
 TIER_DEVICE void TIER_OWN(read_fold)(const tier_fold_args *folds, const tier_course *course, const tier_step *step,
                                      TIER_OWN(input) * x, int size) {
   enum { COUNT = TIER_OWN(gathered) };
-  uint32_t offsets[COUNT];
-  tier_offsets_in_fold(folds, course, step, offsets);
+  uint32_t strides[COUNT];
+  tier_strides_in_fold(folds, course, step, strides);
+  const char *address = course->start;
   TIER_WITH_UNIT(size, {
     TIER_GPU_UNROLL
     for (int k = 0; k < COUNT; k++) {
-      const char *address = tier_scaled_address(course->start, (int32_t)offsets[k], unit);
+      address = tier_scaled_address(address, (int32_t)strides[k], unit);
       TIER_OWN(read_bits)(&address, unit, 1, &x[k]);
     }
   })

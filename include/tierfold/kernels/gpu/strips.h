@@ -11,11 +11,13 @@ TIER_DEVICE tier_spot TIER_OWN(spot_of)(const TIER_OWN(stage) * stage, const tie
 TIER_DEVICE void TIER_OWN(end_segment)(const TIER_OWN(args) * own, const tier_piece *piece, int64_t line,
                                        TIER_ITEM total, bool may_be_chunk) {
   const tier_gpu_args *args = &own->common;
-  if (may_be_chunk && args->source == TIER_FROM_CHUNK)
+  if (may_be_chunk && args->source == TIER_FROM_CHUNK) {
     ((TIER_ITEM *)args->blocks)[TIER_LEVELS + piece->segment] = total;
-  else
-    TIER_OWN(write_result)
-  (own, tier_claim_result(args, line, piece->segment, piece->begin), line, piece->segment, total, piece->length);
+    return;
+  }
+  char *result = tier_claim_result(args, line, piece->segment, piece->begin);
+  const bool has_total = TIER_OWN(join_init)(own, line, piece->segment, piece->length, &total);
+  TIER_OWN(put_result)(own, result, has_total, total, piece->length);
 }
 
 /* Returns the strip's total, from runs of 2^level items. `level` is a constant. Where a line is no longer than a strip,

@@ -47,8 +47,8 @@ TIER_DEVICE void TIER_OWN(meet)(TIER_OWN(tally) * kept, int count, int nth) {
   TIER_GPU_UNROLL
   for (int i = 0; i < EACH; i++) totals[i] = kept->met[((crew.number << crew.level) + crew.member) * (EACH + 1) + i];
   tier_meet_warp();
-  const TIER_ITEM total =
-      TIER_OWN(total_crew)(TIER_OWN(total_run)(totals, EACH, live), (live + EACH - 1) / EACH, crew.spacing);
+  const TIER_ITEM total = TIER_OWN(total_crew)(TIER_OWN(total_run)(totals, EACH, live), crew.member,
+                                               (live + EACH - 1) / EACH, crew.spacing);
   if (!crew.member && count > 0)
     kept->total = TIER_OWN(add_run)(kept->total, total, kept->counter, TIER_COUNTER_LEVELS, nth);
 }
@@ -57,7 +57,7 @@ TIER_DEVICE void TIER_OWN(meet)(TIER_OWN(tally) * kept, int count, int nth) {
 TIER_DEVICE TIER_ITEM TIER_OWN(close_tally)(const TIER_OWN(tally) * kept, int count) {
   if (TIER_OWN(meets)) return kept->total;
   const tier_crew crew = kept->crew;
-  return TIER_OWN(total_crew)(kept->total, tier_fewer(count, 1 << crew.level) - crew.member, crew.spacing);
+  return TIER_OWN(total_crew)(kept->total, crew.member, tier_fewer(count, 1 << crew.level) - crew.member, crew.spacing);
 }
 
 /* A crew's share. Its items lie in every input as that says, from `line` on. */

@@ -1,5 +1,6 @@
 /* Template: the GPU kernels of an operator, in the common subset of C, CUDA and HIP. It follows definition.h, and
  * defines TIER_OWN(gpu_kernels). */
+#include "parts/agenda.h"
 #include "parts/cursor.h"
 #include "parts/feed.h"
 #include "parts/long_segments.h"

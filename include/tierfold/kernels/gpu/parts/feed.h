@@ -61,11 +61,14 @@ TIER_DEVICE void tier_read_chunks(const tier_feed *feed, int skipped, int live, 
   }
 }
 
-/* A warp that is about to read the bytes [begin, end) asks for as many after those, up to a limit. */
-TIER_DEVICE void tier_prefetch_next(const char *start, int begin, int end, int limit) {
-  enum { BYTES = 64 }; /* of a lane */
-  const int own = tier_lane_in_warp() * BYTES;
-  if (own < end - begin + BYTES && end + own < limit) tier_prefetch_line(start + (end + own));
+/* A warp that is about to read up to byte `end` asks for those after it, up to a limit, unless it has `asked` for
+ * enough. Returns how far it now has. */
+TIER_DEVICE int tier_prefetch_next(const char *start, int end, int asked, int limit) {
+  enum { BYTES = 64, ALL = TIER_WARP * BYTES }; /* of a lane, and of the warp */
+  if (asked - end >= ALL / 2) return asked;
+  const int first = asked > end ? asked : end, own = first + tier_lane_in_warp() * BYTES;
+  if (own < limit) tier_prefetch_line(start + own);
+  return first + ALL;
 }
 
 /* Shifts those by a skew. That is a multiple of `alignment`, which is a constant. */

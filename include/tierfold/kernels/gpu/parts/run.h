@@ -336,15 +336,17 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(tier_loading how, TIER_OWN(input) *
 #if defined(TIER_LOAD_PAIR)
   TIER_ITEM y[TIER_LONGEST_RUN / 2];
   (void)second, (void)place;
-  if (TIER_MOSTLY(!has_mask && live >= count)) {
+  if (TIER_MOSTLY(!has_mask && live >= count && !how.form->skips_nan)) {
     TIER_GPU_UNROLL
-    for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(how.form, x[i], true, x[i + 1], true);
-  } else {
-    TIER_GPU_UNROLL
-    for (int i = 0; i < count; i += 2)
-      y[i / 2] = TIER_LOAD_PAIR(how.form, x[i], (!has_mask || tier_keeps(mask, i)) & (i < live), x[i + 1],
-                                (!has_mask || tier_keeps(mask, i + 1)) & (i + 1 < live));
+    for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(x[i], true, x[i + 1], true);
+    return TIER_OWN(total_levels)(y, count / 2, count / 2, true);
   }
+  bool counts[TIER_LONGEST_RUN];
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i++)
+    counts[i] = (!has_mask || tier_keeps(mask, i)) & (i < live) & TIER_KEEPS(how.form, x[i]);
+  TIER_GPU_UNROLL
+  for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(x[i], counts[i], x[i + 1], counts[i + 1]);
   return TIER_OWN(total_run)(y, count / 2, count / 2);
 #elif defined(TIER_LOAD_TOTAL)
   if ((!TIER_OWN(takes_places) || !how.reverse) && !has_mask) {
@@ -409,16 +411,20 @@ TIER_DEVICE void TIER_OWN(store_run)(const TIER_OWN(stage) * stage, tier_spot sp
   TIER_WITH_OUT_TYPE(job->out.type, TIER_OWN(write_as)(type, stage, spot, outputs))
 }
 
-/* Writes a reduce's result for a segment of `length` items, with this total if there are any. */
-TIER_DEVICE void TIER_OWN(write_result)(const TIER_OWN(args) * own, char *address, int64_t line, int64_t segment,
-                                        TIER_ITEM total, int64_t length) {
+/* Joins any initial value to the total of a segment of `length` items. Returns whether there is a total now. */
+TIER_DEVICE bool TIER_OWN(join_init)(const TIER_OWN(args) * own, int64_t line, int64_t segment, int64_t length,
+                                     TIER_ITEM *total) {
+  if (!own->common.job.has_init) return length != 0;
+  const TIER_ITEM init = TIER_OWN(init)(own, line, segment);
+  *total = length ? TIER_OWN(join)(init, *total) : init;
+  return true;
+}
+
+/* Writes a reduce's result. */
+TIER_DEVICE void TIER_OWN(put_result)(const TIER_OWN(args) * own, char *address, bool has_total, TIER_ITEM total,
+                                      int64_t length) {
   const tier_job *job = &own->common.job;
   const tier_element_grid to = tier_one_element(address);
-  if (job->has_init) {
-    const TIER_ITEM init = TIER_OWN(init)(own, line, segment);
-    total = length ? TIER_OWN(join)(init, total) : init;
-  }
-  const TIER_OWN(output) result =
-      length || job->has_init ? TIER_OWN(output_of)(&job->form, total, length) : TIER_OWN(empty)(own);
+  const TIER_OWN(output) result = has_total ? TIER_OWN(output_of)(&job->form, total, length) : TIER_OWN(empty)(own);
   TIER_OWN(write_grid)(job->out.type, &to, 1, 1, &result);
 }

@@ -84,35 +84,31 @@ TIER_DEVICE void tier_locate_items(const tier_course *course, const tier_step *s
                        : tier_scaled_address(course->start, (int32_t)offsets[k], size);
 }
 
-/* The offsets of a whole step of a lane that is a crew by itself, in a fold's first input. Each is the last plus a
- * stride, and plus a dimension's jump where a mask says that a row ends. That takes a third of the instructions of the
- * divisions. */
-TIER_DEVICE void tier_offsets_in_fold(const tier_fold_args *folds, const tier_course *course, const tier_step *step,
-                                      uint32_t *offsets) {
+/* For a whole step of a lane that is a crew by itself, in a fold's first input: the offset of its first item, and then
+ * from each to the next. That is a stride, plus a dimension's jump where a mask says that a row ends, and it takes a
+ * third of the instructions of the divisions. The step must cross a dimension. */
+TIER_DEVICE void tier_strides_in_fold(const tier_fold_args *folds, const tier_course *course, const tier_step *step,
+                                      uint32_t *strides) {
   const tier_narrow_steps *steps = course->steps;
-  const uint32_t first = (uint32_t)course->first, stride = (uint32_t)steps->stride, all = ~0U >> (32 - step->count);
-  uint32_t whole = (uint32_t)step->count * stride; /* from the step's first item to the next step's */
-  offsets[0] = (first + (uint32_t)step->turn) * stride + course->rest;
+  const uint32_t first = (uint32_t)course->first, all = ~0U >> (32 - step->count);
+  const uint32_t places[3] = {first + (uint32_t)step->turn, first, first + (uint32_t)step->count};
+  const uint32_t wraps = (uint32_t)tier_unhoisted((int)(1U << (step->count - 1 - step->turn)));
+  uint32_t offsets[3];
+  tier_narrow_offsets(steps, course->crossed, course->rest, places, 3, offsets);
+  const uint32_t stride = (uint32_t)steps->stride, back = stride + offsets[1] - offsets[2];
+  strides[0] = offsets[0];
   TIER_GPU_UNROLL
-  for (int k = 1; k < step->count; k++) offsets[k] = stride;
+  for (int k = 1; k < step->count; k++) strides[k] = wraps >> (k - 1) & 1 ? back : stride;
+  int d = 0;
   TIER_NO_UNROLL
-  for (int d = 0; d < course->crossed; d++) {
-    const uint32_t before = tier_steps_before(steps, d, first), jump = steps->dimensions[d].jump;
-    const uint32_t last = (before + 1) * folds->rows[d].span - first - 1,
-                   ends = last < 32 ? folds->rows[d].marks << last & all : 0;
+  do {
+    const uint32_t last = (tier_steps_before(steps, d, first) + 1) * folds->rows[d].span - first - 1;
+    const uint32_t ends = last < 32 ? folds->rows[d].marks << last & all : 0, jump = steps->dimensions[d].jump;
     const uint32_t turned = (uint32_t)(((uint64_t)ends << step->count | ends) >> step->turn);
-    offsets[0] += (before + (uint32_t)tier_count_lanes(ends & ((1U << step->turn) - 1))) * jump;
-    whole += (uint32_t)tier_count_lanes(ends) * jump;
     TIER_GPU_UNROLL
     for (int k = 1; k < step->count; k++)
-      if (turned >> (k - 1) & 1) offsets[k] += jump;
-  }
-  const uint32_t wraps = 1U << (step->count - 1 - step->turn);
-  TIER_GPU_UNROLL
-  for (int k = 1; k < step->count; k++) {
-    offsets[k] += offsets[k - 1];
-    if (wraps >> (k - 1) & 1) offsets[k] -= whole;
-  }
+      if (turned >> (k - 1) & 1) strides[k] += jump;
+  } while (++d < course->crossed);
 }
 
 /* Undoes the turn of a lane that is a crew by itself, in an array of a constant count. If the operands of a join may

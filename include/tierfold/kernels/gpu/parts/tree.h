@@ -155,12 +155,13 @@ TIER_DEVICE TIER_ITEM TIER_OWN(climb)(TIER_ITEM own, int column_level, int level
   return own;
 }
 
-/* Gives the first lane of a crew the total of its lanes, which are 2^spacing apart. Each says how many of those have
- * items from it on. The whole warp calls it. */
-TIER_DEVICE TIER_ITEM TIER_OWN(total_crew)(TIER_ITEM own, int ahead, int spacing) {
+/* Gives the first lane of a crew the total of its lanes, which are 2^spacing apart. Each says which `member` it is, and
+ * how many have items from it on. The whole warp calls it. */
+TIER_DEVICE TIER_ITEM TIER_OWN(total_crew)(TIER_ITEM own, int member, int ahead, int spacing) {
   const int lane = tier_unhoisted(tier_lane_in_warp());
   TIER_GPU_UNROLL
   for (int span = 1; span < TIER_WARP; span *= 2) {
+    if (TIER_OWN(size) > 4 && member & span) ahead = 0; /* its own joins would be of no use, and seldom plain */
     if (TIER_OWN(size) > 4 && !tier_vote(ahead > span)) break;
     const TIER_ITEM right = tier_from_lane(own, lane + (span << spacing));
     if (ahead > span)

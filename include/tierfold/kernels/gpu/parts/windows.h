@@ -40,7 +40,8 @@ TIER_DEVICE int tier_nth_set_bit(uint64_t bits, int nth) {
 typedef struct tier_segments {
   int64_t first;
   int count;
-  bool is_open; /* the window exists, and the call has not been refused */
+  bool is_open;        /* the window exists, and the call has not been refused */
+  const char *offsets; /* from the first's on */
   /* For heads and keys: */
   int so_far;         /* the heads up to this lane's */
   uint64_t heads;     /* this lane's */
@@ -49,19 +50,21 @@ typedef struct tier_segments {
 
 TIER_DEVICE tier_segments tier_open_window(const tier_gpu_args *args, int64_t window) {
   const tier_cuts *cuts = &args->job.cuts;
-  tier_segments found = {0, 0, false, 0, 0, window << args->window_level, 0};
+  tier_segments found = {0, 0, false, NULL, 0, 0, window << args->window_level, 0};
   if (window >= args->window_count) return found;
   found.is_open = true;
   if (cuts->kind == TIER_CUT_LENGTH) {
     const int64_t each = ((int64_t)1 << args->window_level) / (cuts->length + TIER_SEGMENT_WEIGHT);
     found.first = window * each;
     found.count = (int)tier_least(each, cuts->count - found.first);
+    found.end = tier_least((found.first + found.count) * cuts->length, args->job.items);
     return found;
   }
   const bool is_refused = args->ledger.control->bad != 0;
   found.first = args->windows[window].first;
   if (cuts->kind == TIER_CUT_OFFSETS) {
     found.count = (int)(args->windows[window + 1].first - found.first);
+    found.offsets = cuts->marks + found.first * cuts->mark_size;
   } else {
     found.heads = args->heads[window * TIER_WARP + tier_lane_in_warp()];
     found.end = args->windows[window].end;
@@ -84,13 +87,22 @@ TIER_DEVICE int64_t tier_segment_start(const tier_job *job, const tier_segments 
                                 : segments->start + (64 * owner + tier_nth_set_bit(heads, nth - before));
 }
 
-/* The low bits of the bound after the window's first `nth` segments, or before its last. An offset's are not touched on
- * their way, so that a warp can go on while they load. The whole warp calls it. */
+/* The low bits of where a window's `nth` segment starts, by offsets or by a length. An offset's are not touched on
+ * their way, so that a warp can go on while they load. */
+TIER_DEVICE uint32_t tier_given_edge(const tier_job *job, const tier_segments *segments, int nth) {
+  const tier_cuts *cuts = &job->cuts;
+  if (cuts->kind == TIER_CUT_LENGTH)
+    return nth < segments->count ? (uint32_t)(segments->first + nth) * (uint32_t)cuts->length : (uint32_t)segments->end;
+  return (uint32_t)tier_read_bits(tier_scaled_address(segments->offsets, nth, cuts->mark_size), 4);
+}
+
+/* The same for any cuts, of the bound after the window's first `nth` segments, or before its last. The whole warp calls
+ * it. */
 TIER_DEVICE uint32_t tier_edge_of(const tier_job *job, const tier_segments *segments, int nth, bool reverse) {
   nth = tier_fewer(nth, segments->count);
   if (reverse) nth = segments->count - nth;
-  if (job->cuts.kind != TIER_CUT_OFFSETS) return (uint32_t)tier_segment_start(job, segments, nth);
-  return (uint32_t)tier_read_bits(job->cuts.marks + (segments->first + nth) * job->cuts.mark_size, 4);
+  return tier_has_heads(&job->cuts) ? (uint32_t)tier_segment_start(job, segments, nth)
+                                    : tier_given_edge(job, segments, nth);
 }
 
 /* The items of a window's segments. */
@@ -103,10 +115,8 @@ typedef struct tier_bounds {
 TIER_DEVICE tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segments *segments) {
   const tier_job *job = &args->job;
   const int lane = tier_lane_in_warp();
-  if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP) {
-    const char *offsets = job->cuts.marks + segments->first * job->cuts.mark_size;
-    tier_prefetch_range(offsets, offsets + (ptrdiff_t)segments->count * job->cuts.mark_size);
-  }
+  if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP)
+    tier_prefetch_range(segments->offsets, segments->offsets + (ptrdiff_t)segments->count * job->cuts.mark_size);
   const int64_t bound = tier_segment_start(job, segments, lane == 0 ? 0 : segments->count - (lane == 1));
   const int64_t last = tier_from_lane(bound, 1);
   tier_bounds bounds = {tier_from_lane(bound, 0), tier_from_lane(bound, 2), 0};
