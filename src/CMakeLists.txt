@@ -44,6 +44,7 @@ add_subdirectory(lockstep)
 add_library(tierfold SHARED ${TIERFOLD_OBJECTS})
 add_library(tierfold_static STATIC ${TIERFOLD_OBJECTS})
 target_link_options(tierfold PRIVATE LINKER:-Bsymbolic-functions) # its own calls skip the PLT
+target_link_options(tierfold PRIVATE LINKER:--gc-sections)         # for the copies of each TIER_DEVICE_PART
 # The names of static functions would be a twelfth of the library. To profile, build RelWithDebInfo.
 target_link_options(tierfold PRIVATE $<$<CONFIG:Release>:LINKER:--discard-all>)
 set_target_properties(tierfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -9,7 +9,9 @@ add_library(tierfold_lockstep_kernels OBJECT ${other_kernels} ${kernels})
 target_link_libraries(tierfold_lockstep_kernels PRIVATE tierfold_flags)
 # The executor's time goes into switching lanes, so its kernels are built for size and a quick compile. Nothing
 # unwinds through them, and the tables for that would be a fifth of their size.
-target_compile_options(tierfold_lockstep_kernels PRIVATE "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
+target_compile_options(tierfold_lockstep_kernels PRIVATE -ffunction-sections
+                       "$<$<CONFIG:Release>:-Os;-fno-asynchronous-unwind-tables>")
+target_compile_definitions(tierfold_lockstep_kernels PRIVATE TIER_SHARES_PARTS)
 tierfold_spare_operators(tierfold_lockstep_kernels ${kernels})
 set(TIERFOLD_OBJECTS ${TIERFOLD_OBJECTS} $<TARGET_OBJECTS:tierfold_lockstep_kernels> PARENT_SCOPE)
 

@@ -130,8 +130,8 @@ TIER_DEVICE uint64_t tier_draw_first(const tier_gpu_args *args, tier_turn *turn,
 
 /* Gives the block the tile of a ticket, which may have no live items, or returns false. A block takes one, or if the
  * launch takes turns, more until none is left. All threads call it, once they are done with the last tile. */
-TIER_DEVICE bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint64_t drawn, bool takes_turns,
-                                bool has_one_shape) {
+TIER_DEVICE_PART bool tier_open_tile(const tier_gpu_args *args, tier_turn *turn, uint64_t drawn, bool takes_turns,
+                                     bool has_one_shape) {
   if (!tier_thread()) {
     const uint32_t tiles = takes_turns ? turn->tiles : args->tiles;
     const uint32_t tickets = takes_turns ? tiles + (uint32_t)tier_grid_size(TIER_X) : tiles;

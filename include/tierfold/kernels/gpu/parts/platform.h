@@ -5,6 +5,13 @@
 #include "../../../simt.h"
 #include "../args.h"
 
+/* For a large function that is the same for every operator. The library's kernels for the executor share one copy. */
+#ifdef TIER_SHARES_PARTS
+#define TIER_DEVICE_PART __attribute__((weak))
+#else
+#define TIER_DEVICE_PART TIER_DEVICE
+#endif
+
 /* TIER_DEVICE_CALL is TIER_DEVICE for a function that stays a call. */
 #if defined(TIER_PLATFORM_LOCKSTEP)
 #include "../../../lockstep.h"

@@ -6,7 +6,7 @@
 #include "gather.h"
 
 /* `lie` is a constant. */
-TIER_DEVICE tier_skew tier_move_part(const tier_gpu_args *args, tier_move move, tier_part part, tier_lie lie) {
+TIER_DEVICE_PART tier_skew tier_move_part(const tier_gpu_args *args, tier_move move, tier_part part, tier_lie lie) {
   if (lie == TIER_VECTOR || (lie != TIER_COLUMNS && TIER_MOSTLY(move.staging->is_dense)))
     return tier_move_dense(args, move, part, lie == TIER_VECTOR);
   tier_gather(args, move, part);

@@ -48,7 +48,7 @@ typedef struct tier_segments {
   int64_t start, end; /* of the window, and of its last segment */
 } tier_segments;
 
-TIER_DEVICE tier_segments tier_open_window(const tier_gpu_args *args, int64_t window) {
+TIER_DEVICE_PART tier_segments tier_open_window(const tier_gpu_args *args, int64_t window) {
   const tier_cuts *cuts = &args->job.cuts;
   tier_segments found = {0, 0, false, NULL, 0, 0, window << args->window_level, 0};
   if (window >= args->window_count) return found;
@@ -112,7 +112,7 @@ typedef struct tier_bounds {
 } tier_bounds;
 
 /* Drops a last segment that is too long. The window must have some. */
-TIER_DEVICE tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segments *segments) {
+TIER_DEVICE_PART tier_bounds tier_bound_window(const tier_gpu_args *args, tier_segments *segments) {
   const tier_job *job = &args->job;
   const int lane = tier_lane_in_warp();
   if (!lane && job->cuts.kind == TIER_CUT_OFFSETS && segments->count > TIER_WARP)
