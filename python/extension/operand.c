@@ -16,8 +16,7 @@ enum {
   EMPTY_ON_CPU,
   EMPTY_ON_GPU,
   CURRENT_GPU,
-  GPU_NAME,
-  OPEN_DEVICE,
+  OPEN_GPU,
   PYTORCH_PARTS
 };
 
@@ -64,14 +63,12 @@ static bool describe_plain_tensor(PyObject *x, DLTensor *tensor) {
 
 /* EMPTY_ON_GPU serves only the current one. */
 static bool find_gpu(operand *found, PyObject *x, DLDevice gpu) {
-  void *stream;
-  if (!is_gpu(gpu) || to_long(PyObject_CallNoArgs(pytorch[CURRENT_GPU])) != gpu.device_id ||
-      !find_current_stream(x, gpu, &stream))
-    return false;
-  PyObject *name = PyObject_CallFunction(pytorch[GPU_NAME], "i", gpu.device_id);
-  found->device = name ? PyObject_CallFunctionObjArgs(pytorch[OPEN_DEVICE], name, NULL) : NULL;
+  void *stream = NULL;
+  PyObject *current = is_gpu(gpu) ? PyObject_CallNoArgs(pytorch[CURRENT_GPU]) : NULL;
+  if (current && PyLong_AsLong(current) == gpu.device_id && find_current_stream(x, gpu, &stream))
+    found->device = PyObject_CallFunctionObjArgs(pytorch[OPEN_GPU], current, NULL);
   found->queue = found->device ? PyLong_FromVoidPtr(stream) : NULL;
-  Py_XDECREF(name);
+  Py_XDECREF(current);
   return found->queue;
 }
 

@@ -45,11 +45,19 @@ static bool read_capsule(view *loan, PyObject *capsule, bool writable) {
   return read_tensor(loan, &managed->dl_tensor);
 }
 
+/* DLPack lets a type's table be kept. Holding the type keeps another from having its address. */
 static const DLPackExchangeAPI *exchange_of(PyObject *source) {
+  static PyObject *last_type;
+  static const DLPackExchangeAPI *last;
+  if ((PyObject *)Py_TYPE(source) == last_type) return last;
   PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(source), exchange_name);
   const DLPackExchangeAPI *exchange = capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
   Py_XDECREF(capsule);
-  return exchange && is_readable(exchange->header.version) ? exchange : NULL;
+  if (!exchange || !is_readable(exchange->header.version)) return NULL;
+  PyObject *old_type = last_type;
+  last_type = Py_NewRef((PyObject *)Py_TYPE(source)), last = exchange;
+  Py_XDECREF(old_type);
+  return exchange;
 }
 
 bool describe_tensor(PyObject *source, DLTensor *tensor) {

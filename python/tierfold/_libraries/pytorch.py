@@ -1,6 +1,8 @@
 """PyTorch tensors."""
 
+import os
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from .. import _core
@@ -28,6 +30,8 @@ class PyTorch(Library):
         from .._devices import opened  # which imports this package
 
         torch, inside = self.torch, self.inside
+        open_gpu = cache(lambda number: opened(self.gpus(number)))
+        os.register_at_fork(after_in_child=open_gpu.cache_clear)
         interceptors = (
             inside._len_torch_dispatch_stack,
             inside._len_torch_function_stack,
@@ -46,8 +50,7 @@ class PyTorch(Library):
             inside._dynamo.guards._empty_strided_cpu,
             inside._dynamo.guards._empty_strided_cuda,
             inside._cuda_getDevice if torch.backends.cuda.is_built() else None,
-            self.gpus,
-            opened,
+            open_gpu,
         )
 
     def is_traced(self) -> bool:

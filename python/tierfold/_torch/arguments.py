@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias, TypeVar, cast
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
 from .._arguments import axes_of
 from .errors import BadIndex, BadType, BadValue
@@ -15,6 +16,7 @@ Dims: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
 Public = TypeVar("Public", bound=Callable[..., Any])
 
 NARROW = (torch.float16, torch.bfloat16)
+_WIDE = (torch.float32, torch.float64)
 
 _OTHER_NAMES = {"x": "input", "axis": "dim", "keepdims": "keepdim"}
 
@@ -42,6 +44,35 @@ def numpy_names(function: Public) -> Public:
     return cast(Public, entry)
 
 
+def plain_first(
+    shortcut: Callable[..., Any], *, needs_dim: bool = False, correction: float = 0
+) -> Callable[[Public], Public]:
+    """As numpy_names, but a call with only floats and perhaps one `dim` first tries a shortcut, with no other step."""
+
+    def decorate(function: Public) -> Public:
+        general = numpy_names(function)
+        with_dim = 2 if function.__code__.co_varnames[1] == "dim" else -1
+
+        @functools.wraps(function)
+        def entry(*arguments: Any, **keywords: Any) -> Any:
+            if is_dynamo_compiling() or not arguments:
+                return general(*arguments, **keywords)
+            x, dim = arguments[0], arguments[1] if len(arguments) == with_dim else keywords.get("dim")
+            given = len(arguments) + len(keywords)
+            if (
+                (given == 2 if type(dim) is int else given == 1 and not needs_dim)
+                and isinstance(x, Tensor)
+                and (x.dtype in _WIDE or (x.dtype in NARROW and autocast_up(x, on_cpu=True) is None))
+                and (result := shortcut(x, dim, None, None, False, correction)) is not None
+            ):
+                return result
+            return general(*arguments, **keywords)
+
+        return cast(Public, entry)
+
+    return decorate
+
+
 def check(x: object, name: str) -> None:
     if not isinstance(x, Tensor):
         raise TypeError(f"{name} must be a tensor, not {type(x).__name__}")
@@ -51,6 +82,12 @@ def check(x: object, name: str) -> None:
         raise BadType(f"{name} is a sparse or nested tensor, but must be a dense one")
     if not (x.is_cuda or x.is_cpu or x.is_meta):
         raise BadValue(f"{name} is on the device {x.device}, but tierfold runs on a CPU, CUDA or HIP")
+
+
+def checked_dtype(dtype: object) -> torch.dtype:
+    if not isinstance(dtype, torch.dtype):
+        raise TypeError(f"dtype must be a torch.dtype, not {type(dtype).__name__}")
+    return dtype
 
 
 def check_floats(x: Any, name: str) -> None:

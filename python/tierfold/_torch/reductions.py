@@ -11,7 +11,19 @@ from torch.compiler import is_dynamo_compiling
 
 from .._shortcut import shortcut
 from . import kernels
-from .arguments import Dims, autocast_up, axes_in, axis_of, check, check_floats, into, numpy_names, result_type
+from .arguments import (
+    Dims,
+    autocast_up,
+    axes_in,
+    axis_of,
+    check,
+    check_floats,
+    checked_dtype,
+    into,
+    numpy_names,
+    plain_first,
+    result_type,
+)
 from .arithmetic import (
     accumulator,
     constant,
@@ -184,7 +196,7 @@ def _reduced(
     return result
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["sum"])
 def sum(
     input: Tensor,
     dim: Dims = None,
@@ -198,7 +210,7 @@ def sum(
     return into(out, _reduced("sum", input, dim, keepdim, result_type(input, dtype, out)))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["nansum"])
 def nansum(
     input: Tensor,
     dim: Dims = None,
@@ -214,13 +226,13 @@ def nansum(
 
 def _mean(op: str, x: Tensor, dims: Any, keepdim: bool, dtype: torch.dtype | None, out: Tensor | None) -> Tensor:
     check(x, "input")
-    found = dtype or x.dtype
+    found = checked_dtype(dtype or x.dtype)
     if not (found.is_floating_point or found.is_complex):
         raise BadType(f"{op} needs floats, but the dtype is {found}. Pass dtype=torch.float32, or convert the input")
     return into(out, _reduced(op, x, dims, keepdim, dtype if dtype or out is None else out.dtype))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["mean"])
 def mean(
     input: Tensor,
     dim: Dims = None,
@@ -233,7 +245,7 @@ def mean(
     return _mean("mean", input, dim, keepdim, dtype, out)
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["nanmean"])
 def nanmean(
     input: Tensor,
     dim: Dims = None,
@@ -264,14 +276,14 @@ def prod(
     return into(out, whole.reshape([1] * input.ndim) if keepdim else whole)
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["max"])
 def amax(input: Tensor, dim: Dims = (), keepdim: bool = False, *, out: Tensor | None = None) -> Tensor:
     """The greatest item. Equal ones share its gradient."""
     check(input, "input")
     return into(out, _reduced("max", input, dim, keepdim))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["min"])
 def amin(input: Tensor, dim: Dims = (), keepdim: bool = False, *, out: Tensor | None = None) -> Tensor:
     """The least item. Equal ones share its gradient."""
     check(input, "input")
@@ -288,7 +300,7 @@ def _spread(op: str, x: Tensor, dims: Any, unbiased: bool | None, keepdim: bool,
     return _reduced(op, x, dims, keepdim, None, float(found))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["var"], correction=1)
 def var(
     input: Tensor,
     dim: Dims = None,
@@ -302,7 +314,7 @@ def var(
     return into(out, _spread("var", input, dim, unbiased, keepdim, correction))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["std"], correction=1)
 def std(
     input: Tensor,
     dim: Dims = None,
@@ -316,7 +328,7 @@ def std(
     return into(out, _spread("std", input, dim, unbiased, keepdim, correction))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["logaddexp"])
 def logsumexp(input: Tensor, dim: Dims = None, keepdim: bool = False, *, out: Tensor | None = None) -> Tensor:
     """log(sum(exp(input))). An item of -inf has a gradient of 0."""
     check(input, "input")
@@ -335,7 +347,7 @@ def _norm_by_powers(x: Tensor, order: float, dims: Any, keepdim: bool) -> Any:
     return raised(_reduced("sum", raised(widened(x).abs(), order), dims, keepdim), 1 / order)
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["norm2"])
 def vector_norm(
     input: Tensor,
     ord: float = 2,

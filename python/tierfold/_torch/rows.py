@@ -14,7 +14,7 @@ from torch.compiler import is_dynamo_compiling
 from .._functions import CODES
 from .._shortcut import row_shortcut
 from . import kernels
-from .arguments import autocast_up, axis_of, check, check_floats, into, numpy_names
+from .arguments import autocast_up, axis_of, check, check_floats, checked_dtype, into, plain_first
 from .arithmetic import (
     accumulator,
     add,
@@ -108,20 +108,20 @@ def _softmax(x: Tensor, dim: int, dtype: torch.dtype | None, is_log: bool, out: 
     if may_be_plain and (plain := _SHORTCUTS[is_log](x, dim, dtype, None, False)) is not None:
         return into(out, plain)
     axes, dtype = [axis_of(dim, x.ndim)], dtype or x.dtype
-    if not dtype.is_floating_point:
+    if not checked_dtype(dtype).is_floating_point:
         raise BadType(f"a softmax needs real floats, but the dtype is {dtype}")
     if dtype != accumulator(x.dtype):
         x = convert(x, dtype)
     return into(out, normalised(x, axes, is_log, dtype) if x.ndim else normalised(x[None], axes, is_log, dtype)[0])
 
 
-@numpy_names
+@plain_first(_SHORTCUTS[0], needs_dim=True)
 def softmax(input: Tensor, dim: int, dtype: torch.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """exp(input) over its sum along `dim`. Trailing items of -inf change no bit of the others."""
     return _softmax(input, dim, dtype, False, out)
 
 
-@numpy_names
+@plain_first(_SHORTCUTS[1], needs_dim=True)
 def log_softmax(input: Tensor, dim: int, dtype: torch.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The logarithm of softmax, which stays accurate where that underflows."""
     return _softmax(input, dim, dtype, True, out)

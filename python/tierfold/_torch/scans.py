@@ -9,7 +9,7 @@ from torch.compiler import is_dynamo_compiling
 
 from .._shortcut import shortcut
 from . import kernels
-from .arguments import axis_of, check, into, numpy_names, result_type
+from .arguments import axis_of, check, into, plain_first, result_type
 from .arithmetic import convert, exp, gradient_as, multiply, quotient, signed, subtract, widened
 from .operators import Differentiable, Operator, keep
 from .recurrence import adjoint, previous, recurrence
@@ -162,7 +162,7 @@ def _scan(op: str, x: Tensor, dim: Any, reverse: bool, dtype: torch.dtype | None
     return result if dim is None else result.reshape(())
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["sum", False])
 def cumsum(
     input: Tensor,
     dim: int | None = None,
@@ -176,7 +176,7 @@ def cumsum(
     return into(out, _scan("sum", input, dim, bool(reverse), result_type(input, dtype, out)))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["prod", False])
 def cumprod(
     input: Tensor,
     dim: int | None = None,
@@ -190,7 +190,7 @@ def cumprod(
     return into(out, _scan("prod", input, dim, bool(reverse), result_type(input, dtype, out)))
 
 
-@numpy_names
+@plain_first(_SHORTCUTS["logaddexp", False])
 def logcumsumexp(input: Tensor, dim: int | None = None, *, out: Tensor | None = None, reverse: bool = False) -> Tensor:
     """log(cumsum(exp(input))). An item of -inf has a gradient of 0."""
     check(input, "input")
