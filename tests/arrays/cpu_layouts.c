@@ -102,6 +102,14 @@ TEST(narrow_columns) {
   }
 }
 
+/* Panels that are alike share one start, as long as no slice comes between them. */
+TEST(many_small_panels) {
+  for (int left = trials(200); left > 0; left--) {
+    const int64_t shape[RANK] = {draw_extent(5, r), draw_extent(20, r), draw_extent(12, r), draw_extent(70, r)};
+    check_layout(one_in(r, 4) ? SCAN : REDUCE, lay_out(shape, row_major, (int)random_below(r, 8), 1), 4, r);
+  }
+}
+
 /* Stages move boxes of several sides, and results lie in another order than their columns. */
 TEST(any_order_of_four_axes) {
   for (int left = trials(600); left > 0; left--) {

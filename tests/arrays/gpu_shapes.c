@@ -56,6 +56,27 @@ TEST(reduced_segments_of_mixed_lengths) {
   }
 }
 
+/* A window lists its heads in several turns, and its long segments wait until they fill a warp, or the window ends. */
+TEST(long_segments_among_thousands_of_short_ones) {
+  enum { LENGTH = 9000 };
+  for (int left = trials(60); left > 0; left--) {
+    const int64_t rarity = (int64_t)2 << random_below(r, 9), longest = 9 + random_below(r, one_in(r, 2) ? 8 : 600);
+    int32_t offsets[LENGTH + 1] = {0};
+    uint8_t heads[LENGTH] = {0};
+    int count = 0;
+    for (int64_t at = 0; at < LENGTH; offsets[++count] = (int32_t)(at < LENGTH ? at : LENGTH)) {
+      heads[at] = 1;
+      at += 1 + (one_in(r, rarity) ? random_below(r, longest) : one_in(r, 4));
+    }
+    scenario s = scenario_create((recipe){REDUCE, one_in(r, 2) ? TIER_SUM : 0, .length = LENGTH, .maps = true}, r);
+    if (one_in(r, 2))
+      s.call.options.offsets = tier_vector(offsets, count + 1);
+    else
+      s.call.options.heads = tier_vector(heads, LENGTH);
+    check(&s, count, r);
+  }
+}
+
 /* A piece is 8 KiB here. The long segment has three tiers of totals, and the marks of heads take several blocks. */
 TEST(a_segment_of_over_a_thousand_pieces) {
   enum { PIECE = 1024, BEFORE = 35 * PIECE + 5, LONG = (1024 + 32 + 3) * PIECE, ITEMS = BEFORE + LONG + 2 * PIECE };

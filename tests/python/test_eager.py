@@ -4,6 +4,7 @@ import contextlib
 import functools
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -91,6 +92,19 @@ def test_results_and_errors_are_those_of_the_operators(name, torch, tt, tensor):
                 with watching(torch, []):
                     expected = outcome(call)
                 assert outcome(call) == expected, (x, dim, options)
+
+
+@pytest.mark.parametrize("name", [*TORCH_NAMES, "nansum", "nanmean", "amin", "std", "cumprod", "log_softmax"])
+def test_positional_arguments_mean_what_they_do_to_the_operators(name, torch, tt, tensor):
+    for x in tensor(), tensor(5), tensor(4, 5), tensor(4, 5).bfloat16(), tensor(4, 5, dtype="i4"):
+        for rest in (), (0,), (1,), (2,), (None,), (False,), (1, True), (1, 1):
+            for autocasts in False, True:
+                call = functools.partial(getattr(tt, name), x, *rest)
+                with torch.autocast(x.device.type, torch.bfloat16, autocasts), warnings.catch_warnings():
+                    warnings.simplefilter("error")
+                    with watching(torch, []):
+                        expected = outcome(call)
+                    assert outcome(call) == expected, (x, rest, autocasts)
 
 
 def test_too_few_items_for_ddof_still_warn(tt, tensor):

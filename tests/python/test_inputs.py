@@ -3,6 +3,7 @@
 import array
 import collections
 import ctypes
+import itertools
 import tracemalloc
 import types
 
@@ -137,6 +138,19 @@ def test_nothing_is_copied(dtype):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.size // 4
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_a_plain_reduce_lays_its_result_out_as_numpy_does(order):
+    x = np.arange(120.0).reshape(2, 3, 4, 5).transpose(order)[:, ::-1]
+    for axis, keepdims in itertools.product([0, 2, (1, 3)], [False, True]):
+        result, expected = tf.sum(x, axis, keepdims=keepdims), np.sum(x, axis, keepdims=keepdims)
+        assert_same(result, expected)
+        assert result.squeeze().strides == expected.squeeze().strides and result.flags.owndata
+
+
+def test_a_broadcast_array_gives_a_row_major_result():
+    assert tf.sum(np.broadcast_to(np.ones((2, 4)), (3, 2, 4)), 1).flags.c_contiguous
 
 
 def test_a_scan_keeps_the_layout_of_its_input():
