@@ -108,8 +108,8 @@ static void prepare_fold(tier_cpu_run *run) {
   if (!kind) return;
   /* A type that fills the width comes without its sign. Its flip has an odd number of bits if it had none. */
   const bool is_signed = is_narrow ? tier_is_signed(job->in.type) : !__builtin_parityll(job->form.flip);
-  run->fold = (tier_fold){(uint8_t)kind,      (uint8_t)job->in.type,    (uint8_t)job->in.size, is_signed,
-                          job->form.flip & 1, !(job->form.nan_key & 1), (uint8_t)run->distance};
+  run->fold = (tier_fold){(uint8_t)kind, (uint8_t)job->in.type, (uint8_t)job->in.size,
+                          is_signed,     job->form.flip & 1,    !(job->form.nan_key & 1)};
 }
 
 static bool has_sparse_rows(const tier_cpu_run *run) {

@@ -26,12 +26,11 @@ static scenario draw_values(verb v, int64_t count, rng *r) {
   return scenario_create(wanted, r);
 }
 
-/* Holds a random operator to the model. Outputs are in row-major order. */
-static void check_layout(verb v, arrangement it, uint64_t axes, rng *r) {
+/* Holds a call to the model, and uses it up. Outputs are in row-major order. */
+static void check_values(scenario s, arrangement it, uint64_t axes, rng *r) {
   it.axes = axes;
-  scenario s = draw_values(v, span_of(&it), r);
   call *c = &s.call;
-  const int64_t outputs = results_of(&it, v);
+  const int64_t outputs = results_of(&it, c->verb);
   arrange(&c->in, &it, false);
   arrange(&c->options.factors, &it, false);
   void *out = calloc((size_t)outputs, (size_t)size_of(c->out.type));
@@ -42,6 +41,10 @@ static void check_layout(verb v, arrangement it, uint64_t axes, rng *r) {
   free(out);
   scenario_destroy(&s);
   assert_true(agreed);
+}
+
+static void check_layout(verb v, arrangement it, uint64_t axes, rng *r) {
+  check_values(draw_values(v, span_of(&it), r), it, axes, r);
 }
 
 /* Up to about `most`, and often with many factors of two. */
@@ -90,6 +93,20 @@ TEST(totals_of_sliced_rows) {
                                    row_major, 3, 1 + random_below(r, 20));
     check_layout(REDUCE, it, RANDOM_PICK(r, axes), r);
   }
+}
+
+/* Each run of 1 KiB or more leaves one input, and the kernels total those. */
+TEST(folds_of_long_runs_with_gaps) {
+  if (!tested.is_cpu) skip_because("other back ends have no such ways");
+  const tier_op ops[] = {TIER_SUM, TIER_MIN, TIER_MAX, TIER_NANMAX, TIER_AND, TIER_XOR, TIER_ANY, TIER_ALL};
+  for (int i = 0; i < COUNT_OF(ops); i++)
+    for (tier_type in = TIER_I8; in <= TIER_F64; in++)
+      for (tier_type out = TIER_I8; out <= TIER_F64; out++) {
+        if (!types_allowed(ops[i], in, out)) continue;
+        const int64_t shape[RANK] = {1, 2, 2 + random_below(r, 20), (1024 + random_below(r, 200)) / size_of(in)};
+        const arrangement it = lay_out(shape, row_major, 3, 3);
+        check_values(scenario_create((recipe){REDUCE, ops[i], in, out, .length = span_of(&it)}, r), it, 0, r);
+      }
 }
 
 /* Few columns are staged as rows, or gathered from several panels. Rows of two dimensions are listed. */

@@ -16,6 +16,8 @@ enum {
   NEAR_BYTES = 16384 /* among which a winner's place is looked for */
 };
 
+TIER_INLINE void read_ahead(tier_lead lead, const char *in) { tier_read_ahead(lead.distance, in + lead.gaps, STEP); }
+
 #define TIER_WIDTH 8
 #include "cpu/simd/picks.h"
 #define TIER_WIDTH 16
@@ -54,23 +56,21 @@ static bool contains(const tier_fold *fold, const char *in, int64_t bytes, uint6
 
 /* The bits of floats of one sign sort as integers, by magnitude, with their NaNs last. So the winner is the largest
  * signed integer or the largest unsigned one; or, where all have one sign, it may be the smallest. */
-static uint64_t pick_half(const tier_fold *fold, const char *in, int64_t bytes) {
-  const uint64_t positive = pick_integer16(in, bytes, 0, fold->distance),
-                 negative = pick_integer16(in, bytes, 0x8000, TIER_IN_OWN_CACHE);
+static uint64_t pick_half(const tier_fold *fold, tier_lead lead, const char *in, int64_t bytes) {
+  const uint64_t positive = pick_integer16(in, bytes, 0, lead),
+                 negative = pick_integer16(in, bytes, 0x8000, (tier_lead){0});
   const uint64_t outer = fold->is_least ? negative : positive;
   if (is_nan(fold, positive) || is_nan(fold, negative)) return 0x7fff;
-  return outer >> 15 == fold->is_least ? outer : pick_integer16(in, bytes, 0xffff, TIER_IN_OWN_CACHE);
+  return outer >> 15 == fold->is_least ? outer : pick_integer16(in, bytes, 0xffff, (tier_lead){0});
 }
 
-static uint64_t pick(const tier_fold *fold, const char *in, int64_t bytes) {
+static uint64_t pick(const tier_fold *fold, tier_lead lead, const char *in, int64_t bytes) {
   const uint64_t sign = sign_of(fold);
   if (!tier_is_float(fold->type))
-    return BY_SIZE(pick_integer, fold->size)(in, bytes, (fold->is_signed ? 0 : sign) ^ -(uint64_t)fold->is_least,
-                                             fold->distance);
-  if (fold->size == 2) return pick_half(fold, in, bytes);
+    return BY_SIZE(pick_integer, fold->size)(in, bytes, (fold->is_signed ? 0 : sign) ^ -(uint64_t)fold->is_least, lead);
+  if (fold->size == 2) return pick_half(fold, lead, in, bytes);
   bool has_nan;
-  const uint64_t winner =
-      (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, fold->distance, &has_nan);
+  const uint64_t winner = (fold->size == 4 ? pick_float32 : pick_float64)(fold->is_least, in, bytes, lead, &has_nan);
   const uint64_t losing_sign = fold->is_least ? 0 : sign, nan = sign - 1;
   if (has_nan && !fold->skips_nan) return nan;
   if (has_nan && winner == (tier_infinity_bits(fold->type) | losing_sign) && !contains(fold, in, bytes, winner))
@@ -94,12 +94,12 @@ static int64_t locate(const tier_fold *fold, const char *in, int64_t bytes, uint
 }
 
 /* Only the first stretch that holds the winner is read twice. */
-static uint64_t pick_and_locate(const tier_fold *fold, const char *in, int64_t bytes, int64_t *index) {
+static uint64_t pick_and_locate(const tier_fold *fold, tier_lead lead, const char *in, int64_t bytes, int64_t *index) {
   int64_t best = 0, best_bytes = bytes < NEAR_BYTES + STEP ? bytes : NEAR_BYTES;
-  uint64_t winner = pick(fold, in, best_bytes);
+  uint64_t winner = pick(fold, lead, in, best_bytes);
   for (int64_t at = best_bytes, part; at < bytes; at += part) {
     part = bytes - at < NEAR_BYTES + STEP ? bytes - at : NEAR_BYTES;
-    const uint64_t other = pick(fold, in + at, part);
+    const uint64_t other = pick(fold, lead, in + at, part);
     if (rank_of(fold, other) > rank_of(fold, winner)) winner = other, best = at, best_bytes = part;
   }
   *index = (best + locate(fold, in + best, best_bytes, winner)) >> tier_low_bit(fold->size);
@@ -114,11 +114,11 @@ TIER_INLINE tier_words load_rest(const char *in, int64_t bytes, uint64_t flip) {
 }
 
 /* `or` or `xor` of whole words, and then of the numbers in a word. */
-TIER_INLINE uint64_t fold_bits(bool is_or, const tier_fold *fold, const char *in, int64_t bytes) {
+TIER_INLINE uint64_t fold_bits(bool is_or, const tier_fold *fold, tier_lead lead, const char *in, int64_t bytes) {
   const uint64_t flip = is_or ? -(uint64_t)fold->is_least : 0;
   tier_words all = load_rest(in, bytes, flip);
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    tier_read_ahead(fold->distance, in, STEP);
+    read_ahead(lead, in);
     TIER_UNROLL
     for (int at = 0; at < STEP; at += TIER_VECTOR_BYTES)
       all = is_or ? all | (tier_load_words(in + at) ^ flip) : all ^ tier_load_words(in + at);
@@ -139,7 +139,8 @@ TIER_INLINE void add_narrow(int bits, bool is_bool, tier_words v, tier_words *wh
   *odd += bits == 32 ? v >> bits : v >> bits & UINT64_MAX / (((uint64_t)1 << bits) + 1);
 }
 
-TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, const char *in, int64_t bytes) {
+TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, tier_lead lead, const char *in,
+                                int64_t bytes) {
   enum { MOST_VECTORS = 124 }; /* so that both totals of bytes, and the rest, fit 16 bits together */
   const int bits = 8 * size;
   const uint64_t bias = fold->is_signed ? sign_of(fold) : 0; /* makes them unsigned */
@@ -151,7 +152,7 @@ TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, c
     part = left < MOST_VECTORS ? left : MOST_VECTORS;
     int64_t i = 0;
     for (; i + WAYS <= part; i += WAYS, in += STEP) {
-      tier_read_ahead(fold->distance, in, STEP);
+      read_ahead(lead, in);
       TIER_UNROLL
       for (int at = 0; at < STEP; at += TIER_VECTOR_BYTES)
         add_narrow(bits, is_bool, tier_load_words(in + at) ^ biases, &whole, &odd);
@@ -165,17 +166,17 @@ TIER_INLINE uint64_t sum_narrow(int size, bool is_bool, const tier_fold *fold, c
   return sum;
 }
 
-uint64_t TIER_FOR_ISA(fold)(const tier_fold *fold, const char *in, int64_t count, int64_t *index) {
+uint64_t TIER_FOR_ISA(fold)(const tier_fold *fold, tier_lead lead, const char *in, int64_t count, int64_t *index) {
   const int64_t bytes = count * fold->size;
   switch (fold->kind) {
   case TIER_FOLD_SUM:
-    return fold->type == TIER_BOOL ? sum_narrow(1, true, fold, in, bytes)
-           : fold->size == 1       ? sum_narrow(1, false, fold, in, bytes)
-           : fold->size == 2       ? sum_narrow(2, false, fold, in, bytes)
-                                   : sum_narrow(4, false, fold, in, bytes);
-  case TIER_FOLD_OR: return fold_bits(true, fold, in, bytes);
-  case TIER_FOLD_XOR: return fold_bits(false, fold, in, bytes);
-  case TIER_FOLD_BEST: return pick(fold, in, bytes);
-  default: return pick_and_locate(fold, in, bytes, index);
+    return fold->type == TIER_BOOL ? sum_narrow(1, true, fold, lead, in, bytes)
+           : fold->size == 1       ? sum_narrow(1, false, fold, lead, in, bytes)
+           : fold->size == 2       ? sum_narrow(2, false, fold, lead, in, bytes)
+                                   : sum_narrow(4, false, fold, lead, in, bytes);
+  case TIER_FOLD_OR: return fold_bits(true, fold, lead, in, bytes);
+  case TIER_FOLD_XOR: return fold_bits(false, fold, lead, in, bytes);
+  case TIER_FOLD_BEST: return pick(fold, lead, in, bytes);
+  default: return pick_and_locate(fold, lead, in, bytes, index);
   }
 }

@@ -50,16 +50,21 @@ typedef enum tier_fold_kind {
   TIER_FOLD_PLACE /* the same, and where it first occurs */
 } tier_fold_kind;
 
+/* How a fold prefetches. */
+typedef struct tier_lead {
+  int distance; /* a tier_distance */
+  int64_t gaps; /* bytes to skip, between short runs */
+} tier_lead;
+
 typedef struct tier_fold {
   uint8_t kind, type, size;
   bool is_signed, is_least, skips_nan;
-  uint8_t distance; /* a tier_distance */
 } tier_fold;
 
 enum { TIER_FEWEST_FOLDED = 64 }; /* bytes */
 
 /* The bits of the winner, or of the total. A sum has 64. */
-typedef uint64_t tier_fold_loop(const tier_fold *fold, const char *in, int64_t count, int64_t *index);
+typedef uint64_t tier_fold_loop(const tier_fold *fold, tier_lead lead, const char *in, int64_t count, int64_t *index);
 
 // clang-format off
 #define TIER_ISA_LOOPS(X) \

@@ -34,11 +34,11 @@ TIER_INLINE INTEGER NAMED(largest_lane)(INTEGERS v) {
 }
 
 /* The bits of the number that is the largest signed integer once `flip` is inverted in it. */
-static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip, int distance) {
+static uint64_t NAMED(pick_integer)(const char *in, int64_t bytes, uint64_t flip, tier_lead lead) {
   INTEGERS last = NAMED(flipped)(in + bytes - TIER_VECTOR_BYTES, flip);
   INTEGERS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    tier_read_ahead(distance, in, STEP);
+    read_ahead(lead, in);
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++)
       best[i] = NAMED(larger_integers)(best[i], NAMED(flipped)(in + i * TIER_VECTOR_BYTES, flip));
@@ -112,13 +112,13 @@ TIER_INLINE bool NAMED(lacks_a_lane)(LANE_SET set) { return tier_bits_of_bytes((
 
 /* The bits of the least or the largest float. NaNs are skipped, and noted. Of equal zeros it gives either, and with
  * nothing but NaNs it gives the losing infinity. */
-TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, int distance, bool *has_nan) {
+TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t bytes, tier_lead lead, bool *has_nan) {
   FLOATS last = (FLOATS)tier_load_words(in + bytes - TIER_VECTOR_BYTES);
   LANE_SET clean = NAMED(without_nans)((LANE_SET) ~(LANE_SET){0}, last, last), also_clean = clean;
   last = NAMED(better_floats)(least, (FLOATS){0} + (TIER_NUMBER)(least ? INFINITY : -INFINITY), last);
   FLOATS best[WAYS] = {last, last, last, last};
   for (; bytes >= STEP; bytes -= STEP, in += STEP) {
-    tier_read_ahead(distance, in, STEP);
+    read_ahead(lead, in);
     FLOATS next[WAYS];
     TIER_UNROLL
     for (ptrdiff_t i = 0; i < WAYS; i++) {
@@ -145,9 +145,9 @@ TIER_INLINE uint64_t NAMED(pick_float_as)(bool least, const char *in, int64_t by
   return NAMED(tier_bits_f)(NAMED(tier_from_key_f)(NAMED(largest_lane)(keys) ^ flip));
 }
 
-static uint64_t NAMED(pick_float)(bool least, const char *in, int64_t bytes, int distance, bool *has_nan) {
-  return least ? NAMED(pick_float_as)(true, in, bytes, distance, has_nan)
-               : NAMED(pick_float_as)(false, in, bytes, distance, has_nan);
+static uint64_t NAMED(pick_float)(bool least, const char *in, int64_t bytes, tier_lead lead, bool *has_nan) {
+  return least ? NAMED(pick_float_as)(true, in, bytes, lead, has_nan)
+               : NAMED(pick_float_as)(false, in, bytes, lead, has_nan);
 }
 
 #undef FLOATS
