@@ -147,8 +147,31 @@ bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding f
   return true;
 }
 
-/* Strips are as short as their totals allow, since lanes are in step only within a step. But where all strips have one
- * phase, they are as long as leaves enough of them. */
+/* Neighbouring lanes take neighbouring folds. Where those are few, the other lanes form crews, if a fold is long enough
+ * for one. Returns their level, or -1 if a gather or a stage does better. */
+static int crew_for_folds(const tier_gpu_call *call, tier_folding folding, int column_level) {
+  if (column_level >= NARROWEST_LONE_LEVEL || folding.period) return 0;
+  const int level = TIER_WARP_LEVEL - column_level;
+  if (tier_high_bit(folding.length) >= level + call->kernels->gather_level + FEWEST_STEPS_LEVEL) return level;
+  return folding.columns >= MOST_GATHERED_COLUMNS && call->args.job.in.size > NARROW_ITEM ? 0 : -1;
+}
+
+/* The level of a lane's share of a strip. Lanes are in step only within a step, so strips are as short as their totals
+ * allow, and as repays a crew's joins. But where all have one phase, they are as long as leaves enough of them. */
+static int share_for_folds(const tier_gpu_call *call, const tier_route *route) {
+  const tier_job *job = &call->args.job;
+  const int64_t all = job->outer * job->inner * job->items;
+  const int least = call->kernels->gather_level, crew_level = route->crew_level;
+  const int for_joins = is_dear(call, LARGEST_FOR_COLUMNS) ? FEWEST_STEPS_LEVEL : job->in.size <= NARROW_ITEM;
+  const int most = tier_at_least(tier_low_bit(route->folding.length) - crew_level, crew_level ? least + for_joins : 0);
+  int level = tier_at_least(least, tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
+  while (!route->folding.period && level < most &&
+         all >> (level + TIER_WARP_LEVEL) > FOLDED_WAVES * resident_warps(call, route))
+    level++;
+  return tier_at_most(level,
+                      tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(route->folding.length) - crew_level));
+}
+
 bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t all = job->outer * job->inner * job->items;
@@ -157,20 +180,13 @@ bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route
       job->items < (may_gather(folding, job) ? SHORTEST_FOLDED_LINE : SHORTEST_UNGATHERED_LINE) ||
       job->items > INT32_MAX / 2 || all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
     return false;
-  const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL),
-            least = call->kernels->gather_level;
-  const bool is_wide = column_level >= NARROWEST_LONE_LEVEL;
-  if (is_wide || folding.period <= LONGEST_PERIOD_IN_FOLDS) folding.period = 0;
-  const int crew_level = is_wide || folding.period ? 0 : TIER_WARP_LEVEL - column_level;
-  const int longest = tier_at_most(least + TIER_COUNTER_LEVELS, tier_high_bit(folding.length) - crew_level);
-  if (longest < least + (crew_level ? FEWEST_STEPS_LEVEL : 0)) return false;
-  int level = tier_at_least(least, tier_ceil_log2(FOLDED_SHARE * call->plan->item_size / job->in.size) - crew_level);
-  while (!folding.period && (level + crew_level < tier_low_bit(folding.length) || crew_level) &&
-         all >> (level + TIER_WARP_LEVEL) > FOLDED_WAVES * resident_warps(call, route))
-    level++;
+  const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL);
+  if (column_level >= NARROWEST_LONE_LEVEL || folding.period <= LONGEST_PERIOD_IN_FOLDS) folding.period = 0;
+  const int crew_level = crew_for_folds(call, folding, column_level);
+  if (crew_level < 0 || tier_high_bit(folding.length) < call->kernels->gather_level) return false;
   route->column_level = column_level;
   route->crew_level = crew_level;
-  route->part_level = tier_at_most(level, longest) + crew_level;
   route->folding = folding;
+  route->part_level = share_for_folds(call, route) + crew_level;
   return true;
 }

@@ -71,6 +71,15 @@ TEST(transposed_images_with_a_few_channels) {
   }
 }
 
+/* By their length, these go to crews, to lanes that are alone, or to a gather. */
+TEST(few_folds_of_any_length) {
+  for (int left = trials(120); left > 0; left--) {
+    const int64_t few = 2 + random_below(r, 3), length = 60 + random_length(r, 3000), many = 1 + 5000 / (few * length);
+    const arrangement it = {{2, many, few, length}, {many * few * length, few * length, 1, few}, 14 + one_in(r, 2)};
+    check((recipe){REDUCE, one_in(r, 2) ? TIER_SUM : 0, .maps = true}, &it, r);
+  }
+}
+
 /* Items that are neighbours in memory count a few apart. */
 TEST(short_axes_that_are_swapped) {
   for (int left = trials(200); left > 0; left--) {
