@@ -14,22 +14,24 @@ enum {
   /* The bytes of the largest partial results for which a crew's joins cost less than staging. */
   LARGEST_FOR_COLUMNS = 8,
   LARGEST_FOR_ROWS = 16,
-  NARROW_ITEM = 2,                /* bytes */
-  SHORT_SHARE_LEVEL = 9,          /* of the bytes that a lane takes of a row that has less than a warp */
-  SMALLEST_CREW_LEVEL = 2,        /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
-  SHORTEST_FED_ROW = 256,         /* bytes */
-  SHORTEST_GATHERED_ROW = 64,     /* items */
-  SHORTEST_FOLDED_LINE = 4096,    /* items that repay a block of the second kernel */
-  SHORTEST_UNGATHERED_LINE = 512, /* the same, where they would else be staged */
+  NARROW_ITEM = 2,            /* bytes */
+  SHORT_SHARE_LEVEL = 9,      /* of the bytes that a lane takes of a row that has less than a warp */
+  SMALLEST_CREW_LEVEL = 2,    /* for rows. In a smaller one, neighbouring lanes would reach too far apart */
+  SHORTEST_FED_ROW = 256,     /* bytes */
+  SHORTEST_GATHERED_ROW = 64, /* items */
+  /* The items of a line that repay a block of the folds' second kernel, by how it would else be read. */
+  FOLDED_OVER_GATHERED = 4096,
+  FOLDED_OVER_STAGED = 2048,
+  FOLDED_OVER_SPARSE = 512,
   /* Beyond these, lanes that take neighbouring runs would read too many rows of memory. */
-  LONGEST_GATHERED_PERIOD = 10,
-  LONGEST_PERIOD_IN_FOLDS = 5,
+  LONGEST_NEAR_PERIOD = 5,
   MOST_GATHERED_COLUMNS = 4,
-  LONGEST_GATHERED_FOLD = 96,
-  FOLDED_WAVES = 2,         /* of blocks, beyond which strips grow */
-  NARROWEST_LONE_LEVEL = 3, /* of a panel of folds in which each lane has strips of its own */
-  FOLDED_SHARE = 8,         /* the totals of folds' strips take at most this part of their bytes */
-  MOST_STEPS_LEVEL = 28     /* of all their lanes, so that those can be counted in 31 bits however they are padded */
+  LONGEST_GATHERED_PERIOD = 10, /* in a long line */
+  LONGEST_GATHERED_FOLD = 96,   /* in a short one */
+  FOLDED_WAVES = 2,             /* of blocks, beyond which strips grow */
+  NARROWEST_LONE_LEVEL = 3,     /* of a panel of folds in which each lane has strips of its own */
+  FOLDED_SHARE = 8,             /* the totals of folds' strips take at most this part of their bytes */
+  MOST_STEPS_LEVEL = 28 /* of all their lanes, so that those can be counted in 31 bits however they are padded */
 };
 
 static bool may_be_direct(const tier_gpu_call *call) {
@@ -126,11 +128,18 @@ static bool size_columns(const tier_gpu_call *call, int64_t columns, tier_route 
   return true;
 }
 
-/* Whether lanes that take neighbouring runs of a row would read few enough rows of memory. */
+/* Whether the folds that lie side by side are of several lines, so that a stage of one would leave sectors unused. */
+static bool mixes_lines(tier_folding folding, const tier_job *job) {
+  return folding.columns > job->items / folding.length;
+}
+
+/* Whether lanes that take neighbouring runs of a row would read few enough rows of memory, or else beat a stage. */
 static bool may_gather(tier_folding folding, const tier_job *job) {
-  if (folding.length <= LONGEST_GATHERED_FOLD) return true;
-  if (folding.length == job->items) return folding.period <= LONGEST_GATHERED_PERIOD;
-  return folding.columns <= MOST_GATHERED_COLUMNS && folding.period <= LONGEST_PERIOD_IN_FOLDS;
+  const bool is_folded = folding.length < job->items;
+  if (folding.period <= LONGEST_NEAR_PERIOD && (!is_folded || folding.columns <= MOST_GATHERED_COLUMNS)) return true;
+  if (job->items < FOLDED_OVER_SPARSE)
+    return mixes_lines(folding, job) && (!is_folded || folding.length <= LONGEST_GATHERED_FOLD);
+  return !is_folded && (folding.period <= LONGEST_GATHERED_PERIOD || job->items < FOLDED_OVER_GATHERED);
 }
 
 bool tier_size_direct(const tier_gpu_call *call, int64_t columns, tier_folding folding, tier_route *route) {
@@ -176,12 +185,14 @@ bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route
   const tier_job *job = &call->args.job;
   const int64_t all = job->outer * job->inner * job->items;
   const bool gathers = may_gather(folding, job) && !is_dear(call, LARGEST_FOR_ROWS);
-  if ((folding.length == job->items && (gathers || folding.period <= LONGEST_PERIOD_IN_FOLDS)) ||
-      job->items < (may_gather(folding, job) ? SHORTEST_FOLDED_LINE : SHORTEST_UNGATHERED_LINE) ||
+  const int shortest = may_gather(folding, job)    ? FOLDED_OVER_GATHERED
+                       : mixes_lines(folding, job) ? FOLDED_OVER_SPARSE
+                                                   : FOLDED_OVER_STAGED;
+  if ((folding.length == job->items && (gathers || folding.period <= LONGEST_NEAR_PERIOD)) || job->items < shortest ||
       job->items > INT32_MAX / 2 || all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
     return false;
   const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL);
-  if (column_level >= NARROWEST_LONE_LEVEL || folding.period <= LONGEST_PERIOD_IN_FOLDS) folding.period = 0;
+  if (column_level >= NARROWEST_LONE_LEVEL || folding.period <= LONGEST_NEAR_PERIOD) folding.period = 0;
   const int crew_level = crew_for_folds(call, folding, column_level);
   if (crew_level < 0 || tier_high_bit(folding.length) < call->kernels->gather_level) return false;
   route->column_level = column_level;
