@@ -178,8 +178,22 @@ static int64_t take_side(box *it, int dimension, tier_grid *array, tier_grid *gr
   return extent;
 }
 
+/* A side of neighbours that fill one word, and are only copied, becomes one element. */
+static void fuse_side(box *it, tier_grid *array, tier_grid *grid) {
+  const int64_t size = array->element.size;
+  if (array->element.type != grid->element.type || array->element.type == TIER_BOOL) return;
+  for (struct side *side = it->sides; side < it->sides + it->rank; side++) {
+    const int64_t bytes = side->extent * size;
+    if (side->in_array != size || side->in_grid != size || (bytes != 2 && bytes != 4 && bytes != 8)) continue;
+    array->element = grid->element = (tier_element){(int)bytes, TIER_OPAQUE};
+    side->extent = 1;
+    return;
+  }
+}
+
 /* Moves a box, two of its sides at a time. */
 static void move_box(const tier_cpu_run *run, box *it, tier_grid *array, tier_grid *grid, bool writes) {
+  fuse_side(it, array, grid);
   const int64_t count = take_side(it, 0, array, grid), lines = take_side(it, 1, array, grid);
   int64_t left[TIER_MAX_RANK + 1];
   for (int d = 0; d < it->rank; d++) left[d] = it->sides[d].extent;

@@ -11,6 +11,7 @@ enum {
   SHORTEST_BLOCK = 128,      /* of rows that repay a call for each column of a narrow panel */
   SMALLEST_PANEL = 128,      /* items that repay the start of a panel */
   SMALLEST_CONVERTED = 1024, /* the same where they are staged anyway */
+  MOST_ROWS_ACROSS = 63,     /* of small panels that are gathered as many as fit */
   FOLDED_ROWS = 1024,        /* from which a fold finds places sooner even than full vectors of columns */
   PANELS_PER_THREAD = 2
 };
@@ -215,8 +216,12 @@ tier_panels tier_cut_panels(const tier_cpu_run *run, int threads) {
   if (all.are_columns) {
     all.even = tier_even_columns(job);
     all.are_uneven = are_too_few(run, all.even);
+    int64_t widest = CARRIES_BYTES / (tier_high_bit((job->position + job->items) | 1) + 2) / size;
+    /* A stage of few rows of many small panels would take a little from each of too many pages. */
+    if (all.are_uneven && all.even == job->inner && job->items > MOST_ROWS_ACROSS)
+      widest = tier_least(widest, tier_most(run->tile / job->items, 2L * TIER_CPU_MOST_LANES));
     if (all.are_uneven) all.even = all.count;
-    cut_panels(&all, CARRIES_BYTES / (tier_high_bit((job->position + job->items) | 1) + 2) / size);
+    cut_panels(&all, widest);
     if (all.count < enough) cut_panels(&all, tier_least(all.width, SHARED_SLOT_BYTES / size));
   }
   all.are_few = all.count < enough;
