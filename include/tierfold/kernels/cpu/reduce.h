@@ -130,18 +130,19 @@ TIER_SIMD_INLINE TIER_PACK TIER_PART(shrink_group)(const tier_cpu_span *span, ti
 }
 
 /* The same for the whole groups of items that lie in a row as they are. A cheap operator's loop is so short that tests
- * for anything else would show. Returns how many items it took. */
-TIER_SIMD_INLINE int64_t TIER_PART(shrink_plainly)(tier_cpu_span span, tier_cpu_items items, ptrdiff_t gaps,
-                                                   TIER_PACK *merged) {
+ * for anything else would show, so `is_far` is a constant. Returns how many items it took. */
+TIER_SIMD_INLINE int64_t TIER_PART(shrink_plainly)(bool is_far, tier_cpu_span span, tier_cpu_items items,
+                                                   ptrdiff_t gaps, TIER_PACK *merged) {
   enum { group_items = TIER_PACKS * TIER_LANES, bytes = group_items * sizeof(TIER_OWN(input)) };
   span.has_halves = false;
   const int64_t whole = items.count & -group_items;
   TIER_ROLLED
   for (int64_t at = 0; at < whole; at += group_items) {
     const tier_cpu_items group = TIER_OWN(part_of)(&span, items, at, group_items);
-    if (TIER_BYTES == 32 && !TIER_OWN(takes_second) && !span.distance)
+    if (is_far)
+      TIER_OWN(read_ahead)(&span, group, gaps, bytes);
+    else if (TIER_BYTES == 32 && !TIER_OWN(takes_second))
       tier_prefetch_near(group.in, TIER_NEAR_AHEAD, bytes);
-    TIER_OWN(read_ahead)(&span, group, gaps, bytes);
     *merged++ = TIER_PART(shrink_group)(&span, group, NULL, false);
   }
   return whole;
@@ -156,7 +157,8 @@ TIER_SIMD_INLINE int TIER_PART(shrink_row)(const tier_cpu_span *span, tier_cpu_i
   TIER_PACK *merged = packs;
   int64_t at = 0;
   if (TIER_WORDS == 1 && !TIER_IN_ANY_ORDER && !list && !TIER_PART(has_halves)(span)) {
-    at = TIER_PART(shrink_plainly)(*span, items, gaps, merged);
+    at = span->distance ? TIER_PART(shrink_plainly)(true, *span, items, gaps, merged)
+                        : TIER_PART(shrink_plainly)(false, *span, items, 0, merged);
     merged += (uint64_t)at / group_items;
   }
   if (list) list += (items.in - span->items.in) / TIER_CPU_PIECE;
@@ -203,7 +205,7 @@ TIER_SIMD_OUTLINE void TIER_PART(shrink_many)(const tier_cpu_span *span, const t
   const int count = (int)((items->count - 1) >> (group_level + lower)) + 1;
   TIER_PACK parts[1 << part_bits];
   for (int row = 0, together; row < rows; row += together) {
-    tier_cpu_items own = *items;
+    tier_cpu_items own = TIER_OWN(part_of)(span, *items, 0, items->count); /* a whole copy would stall */
     if (row) own.in += row * span->in_pitch, own.second += TIER_OWN(takes_second) ? row * span->second_pitch : 0;
     together = (int)tier_within(lower ? 1 : 1 << part_bits >> stages, 1, rows - row);
     if (!lower) TIER_PART(shrink_groups)(span, &own, together, 1 << stages, parts);

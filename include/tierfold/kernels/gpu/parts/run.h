@@ -344,7 +344,7 @@ TIER_DEVICE TIER_ITEM TIER_OWN(total_inputs)(tier_loading how, TIER_OWN(input) *
   bool counts[TIER_LONGEST_RUN];
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i++)
-    counts[i] = (!has_mask || tier_keeps(mask, i)) & (i < live) & TIER_KEEPS(how.form, x[i]);
+    counts[i] = (int)(!has_mask || tier_keeps(mask, i)) & (i < live) & TIER_KEEPS(how.form, x[i]);
   TIER_GPU_UNROLL
   for (int i = 0; i < count; i += 2) y[i / 2] = TIER_LOAD_PAIR(x[i], counts[i], x[i + 1], counts[i + 1]);
   return TIER_OWN(total_run)(y, count / 2, count / 2);
