@@ -184,12 +184,14 @@ static int share_for_folds(const tier_gpu_call *call, const tier_route *route) {
 bool tier_size_folds(const tier_gpu_call *call, tier_folding folding, tier_route *route) {
   const tier_job *job = &call->args.job;
   const int64_t all = job->outer * job->inner * job->items;
-  const bool gathers = may_gather(folding, job) && !is_dear(call, LARGEST_FOR_ROWS);
-  const int shortest = may_gather(folding, job)    ? FOLDED_OVER_GATHERED
-                       : mixes_lines(folding, job) ? FOLDED_OVER_SPARSE
-                                                   : FOLDED_OVER_STAGED;
-  if ((folding.length == job->items && (gathers || folding.period <= LONGEST_NEAR_PERIOD)) || job->items < shortest ||
-      job->items > INT32_MAX / 2 || all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
+  if (folding.length == job->items && folding.period <= LONGEST_NEAR_PERIOD) return false;
+  if (job->items > INT32_MAX / 2 || all >> (MOST_STEPS_LEVEL + call->kernels->gather_level) || !may_be_direct(call))
+    return false;
+  const bool gathers = may_gather(folding, job);
+  if (folding.length == job->items && gathers && !is_dear(call, LARGEST_FOR_ROWS)) return false;
+  if (job->items < (gathers                     ? FOLDED_OVER_GATHERED
+                    : mixes_lines(folding, job) ? FOLDED_OVER_SPARSE
+                                                : FOLDED_OVER_STAGED))
     return false;
   const int column_level = tier_at_most(tier_ceil_log2(folding.columns), TIER_WARP_LEVEL);
   if (column_level >= NARROWEST_LONE_LEVEL || folding.period <= LONGEST_NEAR_PERIOD) folding.period = 0;
